@@ -1,0 +1,49 @@
+"""What a harness is given and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from turning_git.record.agents import Agent, Failure, Usage
+from turning_git.system.processes import Supervisor
+
+
+@dataclass(frozen=True)
+class Request:
+    agent: Agent
+    prompt: str
+    session: str | None
+    """The session to resume; None starts a new one."""
+    meter: Usage
+    """That session's running totals so far, for programs that report nothing else."""
+    history: Callable[[], Sequence[tuple[str, str]]]
+    """That session's earlier prompts and results, for harnesses whose memory is `replayed`."""
+    worktree: Path
+    outbox: Path
+    env: Mapping[str, str]
+    seconds: float
+    supervisor: Supervisor
+    show: Callable[[str], None]
+    """Tells the user, in a line, what the agent is doing now."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    session: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    meter: Usage = field(default_factory=Usage)
+    log: str = ""
+    failure: Failure | None = None
+
+
+class Harness(Protocol):
+    def complete(self, agent: Agent) -> Agent:
+        """Fill in `memory`, `has_tools` and defaults; raise TurningError on unusable settings."""
+
+    def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
+        """Raise TurningError if the agent cannot start here, without spending anything."""
+
+    def generate(self, request: Request) -> Reply:
+        """Block until the agent has answered. Whatever goes wrong is a `failure` in the reply."""

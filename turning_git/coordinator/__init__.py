@@ -1,0 +1,1 @@
+"""A run from end to end: start, recovery, the loop, finish, land and fork."""

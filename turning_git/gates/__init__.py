@@ -1,0 +1,1 @@
+"""Reading gate.md and running its rules on a directory."""

@@ -1,0 +1,1 @@
+"""Team expressions: the parser, the tree and the schedule."""

@@ -1,0 +1,1 @@
+"""Message files: noticing them, claiming them and reading them."""

@@ -1,0 +1,1 @@
+"""Events, verdicts, the fold to state, and the board's rules."""

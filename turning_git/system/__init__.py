@@ -1,0 +1,1 @@
+"""What the edges share: child processes, settings and templates."""

@@ -1,0 +1,1 @@
+"""State to text: envelopes, the board, threads, final.md and commit messages."""
