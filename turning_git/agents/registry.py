@@ -1,0 +1,31 @@
+"""Which module drives which harness."""
+
+from importlib import import_module
+
+from turning_git.agents.protocol import Harness
+from turning_git.errors import TurningError, nearest
+
+# Each module has a HARNESS, and is imported only when a run uses it.
+HARNESSES = {
+    "claude": "turning_git.agents.programs.claude",
+    "codex": "turning_git.agents.programs.codex",
+    "gemini": "turning_git.agents.programs.gemini",
+    "opencode": "turning_git.agents.programs.opencode",
+    "grok": "turning_git.agents.programs.grok",
+    "ollama": "turning_git.agents.services.ollama",
+    "xai": "turning_git.agents.services.xai",
+    "gemini-api": "turning_git.agents.services.gemini",
+    "openai": "turning_git.agents.services.openai",
+    "command": "turning_git.agents.command",
+    "human": "turning_git.agents.human",
+}
+
+
+def harness_for(name: str) -> Harness:
+    if name not in HARNESSES:
+        raise TurningError(
+            f"there is no harness named {name!r}",
+            hint=f"{nearest(name, HARNESSES)}this version has {', '.join(HARNESSES)}",
+        )
+    harness: Harness = import_module(HARNESSES[name]).HARNESS
+    return harness
