@@ -1,0 +1,158 @@
+"""The board's rules: which messages are accepted, who must answer, and who sees what."""
+
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from turning_git.errors import TurningError, nearest
+from turning_git.language.schedule import next_turn_of, slot_at
+from turning_git.language.tree import Leaf, find, is_within, parent_of
+from turning_git.record.events import KINDS, USER, Kind, Message
+from turning_git.record.state import State
+
+_ALWAYS_ON_BOARD: tuple[Kind, ...] = ("question", "blocker", "decision", "handoff", "steer")
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    """A message as its sender typed it."""
+
+    body: str = ""
+    kind: str | None = None
+    to: tuple[str, ...] = ()
+    reply_to: str | None = None
+    owner: str | None = None
+    due: str | None = None
+    needs_reply: bool = False
+    artifacts: tuple[str, ...] = ()
+    data: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+
+
+def accept(state: State, sender: str, draft: Draft, *, out_of_turn: bool = False) -> Message:
+    """The message that a draft makes, or a TurningError that tells the sender how to mend it."""
+    kind = _kind(draft, sender)
+    if not (draft.body.strip() or draft.artifacts or draft.data or kind == "ack"):
+        raise TurningError("the message is empty", hint="write its text as the body")
+    earlier = _replied_to(state, draft.reply_to)
+    request = state.requests.get(earlier.id) if earlier else None
+
+    to = [state.names.resolve(name) for name in draft.to]
+    if not to:
+        to = [earlier.sender if earlier and kind == "answer" else "all"]
+    to += state.names.mentioned(draft.body)
+    if kind == "handoff" and "all" not in to and sender.count("/") > 1:
+        to.append(parent_of(parent_of(sender)))
+
+    reassigns = kind == "steer" and request is not None and draft.owner is not None
+    needs_reply = not reassigns and (draft.needs_reply or kind in ("question", "blocker"))
+    owner = None
+    if draft.owner:
+        owner = _owner(state, sender, [state.names.resolve(draft.owner)])
+    elif needs_reply:
+        owner = _owner(state, sender, to)
+    if owner and not _includes(to, sender, owner):
+        to.append(owner)
+
+    # While someone else is acting, the file may well be theirs.
+    trusted = not (out_of_turn and state.acting)
+    return Message(
+        id=f"m{len(state.messages) + 1}",
+        sender=sender,
+        kind=kind,
+        to=tuple(dict.fromkeys(to)),
+        body=draft.body,
+        turn=state.current_turn,
+        reply_to=earlier.id if earlier else None,
+        owner=owner,
+        due=_due(draft.due),
+        needs_reply=needs_reply,
+        closes=kind == "answer" and trusted and request is not None and request.owner == sender,
+        out_of_turn=out_of_turn,
+        data=draft.data,
+        extra=draft.extra,
+    )
+
+
+def reaches(message: Message, address: str) -> bool:
+    return address != message.sender and _includes(message.to, message.sender, address)
+
+
+def team_of(sender: str) -> str:
+    return "root" if sender == USER else parent_of(sender)
+
+
+def is_on_board(message: Message) -> bool:
+    return message.to != ("team",) or message.needs_reply or message.kind in _ALWAYS_ON_BOARD
+
+
+def is_overdue(state: State, message: Message) -> bool:
+    return message.due is not None and state.current_turn > int(message.due.split()[1])
+
+
+def blocker_for_user(state: State) -> Message | None:
+    """An open blocker that the run must wait for."""
+    if state.definition.on_blocker == "wait":
+        for request in state.requests.values():
+            message = request.message
+            if message.kind == "blocker" and request.owner == USER and USER in message.to:
+                return message
+    return None
+
+
+def _includes(to: tuple[str, ...] | list[str], sender: str, address: str) -> bool:
+    return any(name == "all" or is_within(address, _scope(name, sender)) for name in to)
+
+
+def _scope(name: str, sender: str) -> str:
+    return {"all": "root", "team": team_of(sender)}.get(name, name)
+
+
+def _kind(draft: Draft, sender: str) -> Kind:
+    word = (draft.kind or "update").strip().lower()
+    kind = next((known for known in KINDS if known == word), None)
+    if kind is None:
+        raise TurningError(
+            f"{word[:80]!r} is not a kind of message",
+            hint=f"{nearest(word, KINDS)}the kinds are {', '.join(KINDS)}",
+        )
+    if kind == "steer" and sender != USER:
+        raise TurningError("only the user may steer", hint="send a decision or an update")
+    return kind
+
+
+def _replied_to(state: State, typed: str | None) -> Message | None:
+    if not typed:
+        return None
+    number = re.fullmatch(r"[@#]?m?([0-9]+)", typed.strip().lower())
+    if number and (found := state.messages.get(f"m{number[1]}")):
+        return found
+    known = f"m1 to m{len(state.messages)}" if state.messages else "none yet"
+    raise TurningError(
+        f"reply_to names no message: {typed[:80]!r}", hint=f"give one message's id ({known})"
+    )
+
+
+def _due(typed: str | None) -> str | None:
+    if not typed:
+        return None
+    if number := re.fullmatch(r"(?:turn)?\s*([0-9]{1,12})", typed.strip().lower()):
+        return f"turn {int(number[1])}"
+    raise TurningError(f"due is not a turn: {typed[:80]!r}", hint="write it as `due: turn 8`")
+
+
+def _owner(state: State, sender: str, to: list[str]) -> str:
+    scopes = {_scope(name, sender) for name in to} - {USER}
+    if len(set(to)) == 1 and isinstance(find(state.team, to[0]), Leaf):
+        return to[0]
+    after = state.current_turn if state.acting else state.turns_done
+    turns = (_next_other_turn(state, scope, sender, after) for scope in scopes)
+    soonest = min(filter(None, turns), default=None)
+    return slot_at(state.team, soonest).leaf.address if soonest else USER
+
+
+def _next_other_turn(state: State, scope: str, sender: str, after: int) -> int | None:
+    turn = next_turn_of(state.team, scope, after)
+    while turn and slot_at(state.team, turn).leaf.address == sender:
+        turn = next_turn_of(state.team, scope, turn)
+    return turn

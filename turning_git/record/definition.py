@@ -1,0 +1,50 @@
+"""All that `start` freezes, so that no later edit can change a run under way."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from turning_git.record.agents import Agent
+from turning_git.record.rules import Rule
+
+_YEAR = 365 * 24 * 3600
+Seconds = Annotated[float, Meta(gt=0, le=_YEAR)]
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+
+
+class Limits(Struct, frozen=True):
+    attempt_seconds: Seconds = 1800
+    gate_seconds: Seconds = 900
+    tries: Count = 3
+    breaker: Count = 5
+    backoff_seconds: Annotated[float, Meta(ge=0, le=_YEAR)] = 15
+
+
+class Budget(Struct, frozen=True):
+    turns: int = 1000
+    usd: float | None = None
+    tokens: int | None = None
+    minutes: float | None = None
+
+
+class Definition(Struct, frozen=True, kw_only=True):
+    expression: str
+    goal: str
+    agents: dict[str, Agent]
+    roles: dict[str, str]
+    rules: tuple[Rule, ...]
+    templates: dict[str, str]
+    limits: Limits = Limits()
+    budget: Budget = Budget()
+    setup: str | None = None
+    notify: str | None = None
+    include: str = ""
+    """The patterns of `.worktreeinclude`."""
+    on_blocker: Literal["wait", "continue"] = "wait"
+    judge: Literal["checkout", "worktree"] = "checkout"
+    guard_checks: bool = True
+    until_pass: bool = False
+
+    @property
+    def acceptance_rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self.rules if rule.when == "finish")

@@ -1,0 +1,319 @@
+"""The events of a run. Their names and fields are the record's format."""
+
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import Struct, field
+
+from turning_git.errors import TurningError
+from turning_git.record.agents import Failure, Usage
+from turning_git.record.definition import Budget, Definition
+from turning_git.record.rules import Check, Fact, Judgement, Verdict
+
+FORMAT = 1
+USER = "user"
+
+Kind = Literal["update", "question", "answer", "blocker", "decision", "handoff", "ack", "steer"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Driver = Literal["loop", "submit"]
+Standing = Literal["TODO", "PASS", "REVIEW", "SKIPPED", "BLOCKED", "UNCHECKED", "DONE"]
+
+
+class Change(Struct, frozen=True):
+    """New code: its tree, and the commit of the work branch that holds it."""
+
+    tree: str
+    files: tuple[str, ...]
+    """The first few of the `count` paths that changed."""
+    count: int
+    folded: tuple[str, ...] = ()
+    """The subjects of commits that the agent made itself."""
+    commit: str = ""
+
+
+class Claim(Struct, frozen=True):
+    """The file that an event came from. It is what makes intake exactly once."""
+
+    name: str
+    file: str
+    digest: str | None = None
+
+
+class Event(Struct, frozen=True, kw_only=True, tag_field="type"):
+    seq: int = 0
+    at: str = ""
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class RunStarted(Event, frozen=True, kw_only=True, tag="run_started"):
+    format: int = FORMAT
+    run: str
+    id: str
+    definition: Definition
+    base: str
+    head: str | None
+    """The user's commit. It differs from `base` if that had to be made, as for `--dirty`."""
+    tree: str
+    base_checks: Judgement
+    forked_from: str | None = None
+
+
+class CodeEvent(Event, frozen=True, kw_only=True):
+    """An event that looked at the files."""
+
+    change: Change | None = None
+    set_aside: tuple[str, ...] = ()
+    """The first few of the paths whose edits are in a patch instead of the code."""
+    unrecorded: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):
+    turn: int
+    attempt: int
+    address: str
+    item: str | None = None
+
+
+class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorded"):
+    turn: int
+    attempt: int
+    address: str
+    item: str | None = None
+    driver: Driver
+    verdict: Verdict
+    state: Standing
+    root_cause: str | None = None
+    facts: tuple[Fact, ...] = ()
+    passed: tuple[str, ...] = ()
+    """The rules that ran and did not fire."""
+    acceptance: Judgement | None = None
+    failure: Failure | None = None
+    result: str = ""
+    saw: int
+    """The `seq` that the envelope was composed at."""
+    session: str | None = None
+    home: str | None = None
+    """Stands for the machine and directory that hold the session."""
+    usage: Usage = Usage()
+    meter: Usage = Usage()
+    seconds: float = 0
+
+
+class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_interrupted"):
+    turn: int
+    attempt: int
+    address: str
+    item: str | None = None
+    seconds: float = 0
+
+
+class UserEdit(CodeEvent, frozen=True, kw_only=True, tag="user_edit"):
+    discard: bool = False
+
+
+class Attached(Struct, frozen=True):
+    name: str
+    version: int
+    tag: str
+
+
+class Message(Event, frozen=True, kw_only=True, tag="message"):
+    id: str
+    sender: str = field(name="from")
+    kind: Kind
+    to: tuple[str, ...]
+    body: str
+    turn: int
+    reply_to: str | None = None
+    owner: str | None = None
+    due: str | None = None
+    needs_reply: bool = False
+    closes: bool = False
+    out_of_turn: bool = False
+    artifacts: tuple[Attached, ...] = ()
+    data: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+    claim: Claim | None = None
+
+
+class MessageRejected(Event, frozen=True, kw_only=True, tag="message_rejected"):
+    sender: str = field(name="from")
+    turn: int
+    reason: str
+    hint: str
+    original: str
+    """How the file began. All of it is kept beside the events."""
+    claim: Claim
+
+
+class Artifact(Event, frozen=True, kw_only=True, tag="artifact"):
+    name: str
+    version: int
+    tag: str
+    sender: str = field(name="from")
+    turn: int
+    digest: str
+    size: int
+    claim: Claim | None = None
+
+
+class SessionReconstructed(Event, frozen=True, kw_only=True, tag="session_reconstructed"):
+    address: str
+    reason: str
+
+
+class LimitsChanged(Event, frozen=True, kw_only=True, tag="limits_changed"):
+    budget: Budget
+
+
+class Ruling(Event, frozen=True, kw_only=True, tag="ruling"):
+    approved: bool
+    turn: int | None = None
+    """None rules on the run as a whole."""
+    item: str | None = None
+    note: str = ""
+
+
+class RunWaiting(Event, frozen=True, kw_only=True, tag="run_waiting"):
+    reason: Literal["paused", "human", "blocker"]
+    detail: str
+
+
+class RunHalted(Event, frozen=True, kw_only=True, tag="run_halted"):
+    reason: Literal["breaker", "budget", "login", "gate", "setup"]
+    detail: str
+    hint: str
+
+
+class ScheduleExhausted(Event, frozen=True, kw_only=True, tag="schedule_exhausted"):
+    turns: int
+
+
+class ScheduleStopped(Event, frozen=True, kw_only=True, tag="schedule_stopped"):
+    turns: int
+
+
+class LooseEnd(Struct, frozen=True):
+    what: str
+    owner: str = USER
+
+
+class Ending(Event, frozen=True, kw_only=True):
+    """A verdict on the whole run, and the code that it is about."""
+
+    verdict: Verdict
+    root_cause: str | None = None
+    facts: tuple[Fact, ...] = ()
+    checks: tuple[Check, ...] = ()
+    doubts: tuple[LooseEnd, ...] = ()
+    """What keeps a pass from counting without a person's word."""
+    ruled: bool = False
+    tree: str
+    commit: str
+
+
+class RunCompleted(Ending, frozen=True, kw_only=True, tag="run_completed"):
+    pass
+
+
+class RunFailed(Ending, frozen=True, kw_only=True, tag="run_failed"):
+    pass
+
+
+class ReviewRequested(Ending, frozen=True, kw_only=True, tag="review_requested"):
+    pass
+
+
+class RunExtended(Event, frozen=True, kw_only=True, tag="run_extended"):
+    rounds: int
+
+
+class RunLanded(Event, frozen=True, kw_only=True, tag="run_landed"):
+    branch: str
+    commit: str
+    work: str
+    forced: bool = False
+
+
+class RunCancelled(Event, frozen=True, kw_only=True, tag="run_cancelled"):
+    pass
+
+
+AnyEvent = (
+    RunStarted
+    | AttemptStarted
+    | AttemptRecorded
+    | AttemptInterrupted
+    | UserEdit
+    | Message
+    | MessageRejected
+    | Artifact
+    | SessionReconstructed
+    | LimitsChanged
+    | Ruling
+    | RunWaiting
+    | RunHalted
+    | ScheduleExhausted
+    | ScheduleStopped
+    | RunCompleted
+    | RunFailed
+    | ReviewRequested
+    | RunExtended
+    | RunLanded
+    | RunCancelled
+)
+
+
+class Header(Struct):
+    """The part of the first event that every format keeps."""
+
+    at: str
+    format: int
+
+
+class DamagedRecord(TurningError):
+    exit_code = 4
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"the record is damaged: {cause}", hint="`turning verify` names the first bad commit"
+        )
+
+
+_encoder = msgspec.json.Encoder()
+_decoder: msgspec.json.Decoder[AnyEvent] = msgspec.json.Decoder(AnyEvent)
+
+
+def encode(event: Event) -> bytes:
+    line = _encoder.encode(event)
+    # Readers that split on every Unicode line break would otherwise cut an event in two.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line + b"\n"
+
+
+def decode(page: bytes) -> list[AnyEvent]:
+    try:
+        return _decoder.decode_lines(page)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DamagedRecord(f"an event cannot be read ({error})") from None
+
+
+def header_of(first_page: bytes) -> Header:
+    try:
+        return msgspec.json.decode(first_page.partition(b"\n")[0], type=Header)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedRecord("it does not begin with run_started") from None
+
+
+def require_known_format(first_page: bytes) -> None:
+    found = header_of(first_page).format
+    if found > FORMAT:
+        raise TurningError(
+            f"this run is recorded in format {found}, and this turning reads format {FORMAT}",
+            hint="upgrade turning-git",
+        )

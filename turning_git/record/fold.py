@@ -1,0 +1,246 @@
+"""State as a fold over events.
+
+`apply` updates the state in place, since copying it would make each event cost more than the last.
+"""
+
+from collections.abc import Iterable
+from functools import singledispatch
+
+from msgspec.structs import replace
+
+from turning_git.language.parser import parse
+from turning_git.language.tree import with_goal, with_rounds
+from turning_git.record import events as e
+from turning_git.record.names import Names
+from turning_git.record.rules import Judgement
+from turning_git.record.state import Outcome, Progress, Request, Result, Session, State, Status
+
+_ENDINGS: dict[type[e.Ending], Status] = {
+    e.RunCompleted: "completed",
+    e.RunFailed: "failed",
+    e.ReviewRequested: "needs_review",
+}
+_RESULT_KEPT = 16_000
+
+
+def fold(events: Iterable[e.Event]) -> State:
+    stream = iter(events)
+    state = begin(next(stream))
+    for event in stream:
+        apply(state, event)
+    return state
+
+
+def begin(first: e.Event) -> State:
+    if not isinstance(first, e.RunStarted) or first.seq != 1:
+        raise e.DamagedRecord("it does not begin with run_started")
+    team = with_goal(parse(first.definition.expression), first.definition.goal)
+    return State(
+        started=first,
+        team=team,
+        names=Names(team),
+        budget=first.definition.budget,
+        code=first.tree,
+        work=first.base,
+        acceptance=first.base_checks,
+        accepted_code=first.tree,
+        ever_passed={check.rule for check in first.base_checks.checks if not check.fired},
+    )
+
+
+def apply(state: State, event: e.Event) -> None:
+    if event.seq != state.seq + 1:
+        raise e.DamagedRecord(f"event {event.seq} follows event {state.seq}")
+    state.seq = event.seq
+    if isinstance(event, e.CodeEvent):
+        if isinstance(event, e.AttemptInterrupted):
+            state.code_before_interruption = state.code_before_interruption or state.code
+        if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
+            state.progress.setdefault(event.turn, Progress(state.code))
+        if event.change:
+            state.code, state.work = event.change.tree, event.change.commit
+        state.unrecorded = event.unrecorded
+    try:
+        _apply(event, state)
+    except KeyError as error:
+        raise e.DamagedRecord(f"event {event.seq} refers to an unknown {error}") from None
+
+
+@singledispatch
+def _apply(event: e.Event, state: State) -> None:
+    raise e.DamagedRecord(f"event {event.seq} is an unexpected {event.type}")
+
+
+@_apply.register
+def _attempt_started(event: e.AttemptStarted, state: State) -> None:
+    state.in_flight[event.turn] = event
+    if state.status == "halted":
+        state.errors_in_a_row = 0
+    state.status, state.stop = "running", None
+
+
+@_apply.register
+def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> None:
+    state.in_flight.pop(event.turn, None)
+    state.progress[event.turn].unreported += event.change.files if event.change else ()
+    state.seconds += event.seconds
+    state.status = "interrupted"
+
+
+@_apply.register
+def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
+    state.in_flight.pop(event.turn, None)
+    state.status, state.stop = "running" if state.in_flight else "ready", None
+    state.code_before_interruption = None
+    _add_usage(event, state)
+    progress = state.progress[event.turn]
+    progress.attempts += 1
+    session = state.sessions.setdefault(event.address, Session())
+    if event.driver == "loop" and (session.id or not event.failure):
+        session.meter = event.meter
+    if event.failure:
+        progress.unreported += event.change.files if event.change else ()
+        state.errors_in_a_row += event.failure.kind != "rate_limit"
+        return
+    state.errors_in_a_row = 0
+    progress.tries += 1
+    _hear_result(event, state, progress)
+    _move_cursor(event, state, session, progress.tries)
+    if event.acceptance:
+        state.acceptance, state.accepted_code = event.acceptance, state.code
+    if not event.set_aside:
+        state.ever_passed.update(event.passed)
+    if event.state == "TODO":
+        progress.feedback = Judgement(event.verdict, event.root_cause, event.facts)
+        rules = state.definition.rules
+        progress.escalated |= any(r.escalate and r.name == event.root_cause for r in rules)
+    else:
+        del state.progress[event.turn]
+        state.outcomes[event.turn] = Outcome(event.state, progress.tries, event.address)
+
+
+def _add_usage(event: e.AttemptRecorded, state: State) -> None:
+    state.seconds += event.seconds
+    for tokens in (event.usage.input_tokens, event.usage.output_tokens):
+        if tokens is not None:
+            state.tokens = (state.tokens or 0) + tokens
+    if event.usage.cost_usd is not None:
+        state.cost_usd = round((state.cost_usd or 0) + event.usage.cost_usd, 10)
+
+
+def _hear_result(event: e.AttemptRecorded, state: State, progress: Progress) -> None:
+    files, count = (event.change.files, event.change.count) if event.change else ((), 0)
+    earlier = set(progress.unreported) - set(files)
+    progress.unreported = ()
+    if len(event.result) > _RESULT_KEPT:
+        cut = f"\n[... {len(event.result) - _RESULT_KEPT} more characters are in the record ...]"
+        event = replace(event, result=event.result[:_RESULT_KEPT] + cut)
+    files = tuple(sorted({*files, *earlier}))
+    state.news.append(Result(event, progress.tries, files, count + len(earlier)))
+
+
+def _move_cursor(event: e.AttemptRecorded, state: State, session: Session, tries: int) -> None:
+    session.last_acted = event.saw
+    if event.driver == "loop":
+        session.id, session.home, session.cursor = event.session, event.home, event.saw
+        session.exchanges.append((event.turn, tries))
+    elif state.definition.agents[event.address].harness == "human":
+        session.cursor = event.saw
+
+
+@_apply.register
+def _session_reconstructed(event: e.SessionReconstructed, state: State) -> None:
+    old = state.session_of(event.address)
+    state.sessions[event.address] = Session(
+        cursor=old.cursor, last_acted=old.last_acted, reconstructions=old.reconstructions + 1
+    )
+
+
+@_apply.register
+def _user_edit(event: e.UserEdit, state: State) -> None:
+    if not event.discard:
+        state.news.append(event)
+        return
+    state.code_before_interruption = None
+    for progress in state.progress.values():
+        progress.unreported = ()
+
+
+@_apply.register
+def _message(event: e.Message, state: State) -> None:
+    _post(event, state)
+    state.messages[event.id] = event
+    if event.closes and event.reply_to:
+        del state.requests[event.reply_to]
+    if event.kind == "steer" and event.owner and event.reply_to in state.requests:
+        state.requests[event.reply_to].owner = event.owner
+        return
+    if event.needs_reply and event.owner:
+        state.requests[event.id] = Request(event, event.owner)
+    if event.kind == "steer":
+        state.steers.append(event)
+    elif event.kind == "decision":
+        state.decisions.append(event)
+
+
+@_apply.register
+def _artifact(event: e.Artifact, state: State) -> None:
+    _post(event, state)
+    state.artifacts.setdefault(event.name, []).append(event)
+
+
+@_apply.register(e.MessageRejected)
+def _post(event: e.Message | e.MessageRejected | e.Artifact, state: State) -> None:
+    state.news.append(event)
+    if event.claim:
+        receipt = state.receipts.setdefault(event.claim.name, [])
+        receipt.append(event)
+        if event.claim.digest:
+            state.receipts[event.claim.digest] = receipt
+
+
+@_apply.register
+def _limits_changed(event: e.LimitsChanged, state: State) -> None:
+    state.budget = event.budget
+
+
+@_apply.register
+def _ruling(event: e.Ruling, state: State) -> None:
+    if event.turn is not None:
+        state.outcomes[event.turn].approved = event.approved
+
+
+@_apply.register
+def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> None:
+    state.status, state.stop = "waiting" if isinstance(event, e.RunWaiting) else "halted", event
+
+
+@_apply.register
+def _schedule_over(event: e.ScheduleExhausted | e.ScheduleStopped, state: State) -> None:
+    state.status, state.stop, state.schedule_over = "ready", None, True
+
+
+@_apply.register
+def _ended(event: e.Ending, state: State) -> None:
+    state.status, state.stop, state.ending = _ENDINGS[type(event)], None, event
+    state.acceptance = Judgement(event.verdict, event.root_cause, event.facts, event.checks)
+    state.accepted_code = event.tree
+
+
+@_apply.register
+def _extended(event: e.RunExtended, state: State) -> None:
+    # After an early stop, the new rounds follow those that ran, not those that were planned.
+    round_length = state.team.turns // state.team.rounds
+    rounds = state.turns_done // round_length if state.schedule_over else state.team.rounds
+    state.team = with_rounds(state.team, rounds + event.rounds)
+    state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
+
+
+@_apply.register
+def _landed(event: e.RunLanded, state: State) -> None:
+    state.landed = event
+
+
+@_apply.register
+def _cancelled(event: e.RunCancelled, state: State) -> None:
+    state.status, state.stop = "cancelled", None

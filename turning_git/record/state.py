@@ -1,0 +1,172 @@
+"""Where a run stands. Only the fold changes it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from turning_git.language.tree import Team
+from turning_git.record.agents import Usage
+from turning_git.record.definition import Budget, Definition
+from turning_git.record.events import (
+    Artifact,
+    AttemptRecorded,
+    AttemptStarted,
+    Ending,
+    Message,
+    MessageRejected,
+    RunHalted,
+    RunLanded,
+    RunStarted,
+    RunWaiting,
+    Standing,
+    UserEdit,
+)
+from turning_git.record.names import Names
+from turning_git.record.rules import Judgement
+
+Status = Literal[
+    "ready",
+    "running",
+    "interrupted",
+    "waiting",
+    "halted",
+    "needs_review",
+    "completed",
+    "failed",
+    "cancelled",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A judged attempt, as the team hears of it."""
+
+    event: AttemptRecorded
+    tries: int
+    files: tuple[str, ...]
+    file_count: int
+
+    @property
+    def seq(self) -> int:
+        return self.event.seq
+
+
+News = Message | MessageRejected | Artifact | Result | UserEdit
+
+
+@dataclass(slots=True)
+class Progress:
+    """A turn that has begun and is not locked."""
+
+    code_before: str
+    attempts: int = 0
+    tries: int = 0
+    feedback: Judgement | None = None
+    escalated: bool = False
+    unreported: tuple[str, ...] = ()
+    """Files changed by attempts that were never judged."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    state: Standing
+    tries: int
+    address: str
+    approved: bool | None = None
+
+
+@dataclass(slots=True)
+class Session:
+    id: str | None = None
+    home: str | None = None
+    meter: Usage = field(default_factory=Usage)
+    cursor: int = 0
+    """The `seq` up to which this session has been told the news."""
+    last_acted: int = 0
+    """The same for the leaf, whether its agent or a person took the turn."""
+    reconstructions: int = 0
+    exchanges: list[tuple[int, int]] = field(default_factory=list)
+    """The turn and try of each judged attempt in this session."""
+
+
+@dataclass(slots=True)
+class Request:
+    message: Message
+    owner: str
+
+
+@dataclass
+class State:
+    started: RunStarted
+    team: Team
+    names: Names
+    budget: Budget
+    code: str
+    work: str
+    acceptance: Judgement
+    """How the acceptance rules last fared."""
+    accepted_code: str
+    """The code that they ran on."""
+    seq: int = 1
+    status: Status = "ready"
+
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    progress: dict[int, Progress] = field(default_factory=dict)
+    in_flight: dict[int, AttemptStarted] = field(default_factory=dict)
+    sessions: dict[str, Session] = field(default_factory=dict)
+    ever_passed: set[str] = field(default_factory=set)
+    errors_in_a_row: int = 0
+    code_before_interruption: str | None = None
+    unrecorded: tuple[str, ...] = ()
+
+    news: list[News] = field(default_factory=list)
+    messages: dict[str, Message] = field(default_factory=dict)
+    requests: dict[str, Request] = field(default_factory=dict)
+    steers: list[Message] = field(default_factory=list)
+    decisions: list[Message] = field(default_factory=list)
+    artifacts: dict[str, list[Artifact]] = field(default_factory=dict)
+    receipts: dict[str, list[Message | MessageRejected | Artifact]] = field(default_factory=dict)
+    """What came of each claimed file, by the claim's name and by its digest."""
+
+    tokens: int | None = None
+    cost_usd: float | None = None
+    seconds: float = 0
+
+    schedule_over: bool = False
+    stop: RunWaiting | RunHalted | None = None
+    ending: Ending | None = None
+    landed: RunLanded | None = None
+
+    @property
+    def run(self) -> str:
+        return self.started.run
+
+    @property
+    def definition(self) -> Definition:
+        return self.started.definition
+
+    @property
+    def turns_done(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def turns_total(self) -> int:
+        return self.team.turns
+
+    @property
+    def current_turn(self) -> int:
+        """The turn under way, or else the one that comes next."""
+        return next(iter(self.in_flight), self.turns_done + 1)
+
+    @property
+    def acting(self) -> str | None:
+        return next((attempt.address for attempt in self.in_flight.values()), None)
+
+    @property
+    def edited_since_verdict(self) -> bool:
+        return self.ending is not None and self.ending.tree != self.code
+
+    def session_of(self, address: str) -> Session:
+        return self.sessions.get(address) or Session()
+
+    def progress_of(self, turn: int) -> Progress:
+        return self.progress.get(turn) or Progress(self.code)
