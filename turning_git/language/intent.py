@@ -4,7 +4,7 @@ import re
 
 # What pasting leaves in front: comment lines, white space, a byte order mark, quotes.
 _PREAMBLE = re.compile(r"(?:#[^\n]*\n|[\s\ufeff\u200b\"'`“‘])*")
-_TEAM_OPENING = re.compile(r"""t(?:\s*:\s*[^\s(]*)?\s*[(\[{（"“]|team(?::[^\s(]*)?\(""", re.I)
+_TEAM_OPENING = re.compile(r"""t(?:\s*:(?:\s*[^\s(]+)?)?\s*[(\[{（"“]|team(?::[^\s(]*)?\(""", re.I)
 _OTHER_OPENING = re.compile(r"""[\w:.-]*(?:\s*(?=\(\s*["'“‘])|(?=\())""")
 _STRING_OR_MARK = re.compile(r'"(?:[^"\\]|\\.?)*"?|[(),]')
 
