@@ -99,4 +99,5 @@ def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
 
 
 def _count(number: int, noun: str) -> str:
+    # No thousands separators, unlike text.counted: these numbers get pasted into --max-turns.
     return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from turning_git.language.parser import parse
+from turning_git.language.schedule import Slot, next_turn_of, passes_ending_at, slot_at, slots
+from turning_git.language.tree import Leaf, is_within, walk
+
+TEAM = parse('t("g", 2, a, t(2, b, t(c)), d)')
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+
+
+def member_lists(depth):
+    member = st.just("a")
+    if depth:
+        member |= member_lists(depth - 1).map("t({})".format)
+    members = st.lists(member, min_size=1, max_size=3).map(",".join)
+    return st.builds("{},{}".format, st.integers(1, 3), members)
+
+
+teams = member_lists(3).map('t("g",{})'.format).map(parse)
+
+
+def expand(node, rounds=()):
+    """The schedule the slow, obvious way: (leaf, rounds, teams that end there) for each turn."""
+    if isinstance(node, Leaf):
+        return [(node, rounds, [])]
+    turns = [
+        turn
+        for number in range(1, node.rounds + 1)
+        for member in node.members
+        for turn in expand(member, (*rounds, number))
+    ]
+    if rounds:
+        turns[-1][2].append(node)
+    return turns
+
+
+@seeded
+@given(teams)
+def test_slots_and_passes_match_a_full_expansion(team):
+    expanded = list(enumerate(expand(team), start=1))
+    assert list(slots(team)) == [Slot(turn, leaf, rounds) for turn, (leaf, rounds, _) in expanded]
+    for turn, (_, _, ending) in expanded:
+        assert passes_ending_at(team, turn) == ending
+
+
+@seeded
+@given(teams)
+def test_next_turns_match_a_search_of_the_full_expansion(team):
+    addresses = [leaf.address for leaf, _, _ in expand(team)]
+    for node in walk(team):
+        upcoming = None
+        for after in range(len(addresses), -1, -1):
+            assert next_turn_of(team, node.address, after) == upcoming
+            if after and is_within(addresses[after - 1], node.address):
+                upcoming = after
+
+
+def test_a_slot_knows_the_round_of_each_team_around_it():
+    assert slot_at(TEAM, 9) == Slot(9, Leaf("root/02/02/01", "c", None), (2, 1, 1))
+
+
+def test_slots_can_start_anywhere():
+    assert [slot.leaf.model for slot in slots(TEAM, first=10)] == ["b", "c", "d"]
+    assert list(slots(TEAM, first=13)) == []
+
+
+def test_passes_end_from_the_inside_out_and_leave_out_the_root():
+    assert [team.address for team in passes_ending_at(TEAM, 3)] == ["root/02/02"]
+    assert [team.address for team in passes_ending_at(TEAM, 5)] == ["root/02/02", "root/02"]
+    assert passes_ending_at(TEAM, 12) == []
+
+
+@pytest.mark.parametrize("turn", [-1, 0, 13, 17])
+def test_turns_outside_the_schedule(turn):
+    assert passes_ending_at(TEAM, turn) == []
+    with pytest.raises(IndexError):
+        slot_at(TEAM, turn)
+
+
+def test_an_unknown_address_has_no_next_turn():
+    assert next_turn_of(TEAM, "root/09", 0) is None
+
+
+def test_a_schedule_too_long_to_expand_still_answers():
+    many = 10**30
+    team = parse(f't("g", {many}, t({many}, a), b)')
+    assert next(slots(team, first=team.turns - 1)).rounds == (many, many)
+    assert next_turn_of(team, "root/02", many + 1) == 2 * many + 2
+    assert passes_ending_at(team, many) == [team.members[0]]
+
+
+def test_the_deepest_tree_is_searched_without_trying_every_round():
+    team = parse('t("g",' + "t(2," * 63 + "a" + ")" * 63 + ", b)")
+    deepest = "root" + "/01" * 64
+    assert next_turn_of(team, deepest, 2**63 - 1) == 2**63
+    assert next_turn_of(team, deepest, 2**63) is None
