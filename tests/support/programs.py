@@ -52,7 +52,7 @@ def scripted(*steps):
 
 
 def program_env(home, url):
-    """A whole environment, in which all four programs call `url`. `home` must be new or empty."""
+    """A whole environment: every program and HTTP harness calls `url`. `home` must be empty."""
     made = subprocess.run(
         ["bash", TOOLS / "agent_clis.sh", "env", INSTALLED, home, url],
         capture_output=True,

@@ -88,7 +88,7 @@ def _built_in(name: str) -> Agent | None:
 
 
 def _access_of_role(role: str | None, configured: Mapping[str, AgentSettings]) -> Access | None:
-    stated = configured[role].access if role in configured else None
+    stated = configured[role].access if role and role in configured else None
     # `full` was granted to one agent, perhaps inside a sandbox. It must not travel with a label.
     if stated in ("read", "write"):
         return stated

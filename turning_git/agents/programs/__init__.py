@@ -1,0 +1,1 @@
+"""The vendors' own agent programs, run headless."""

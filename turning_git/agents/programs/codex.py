@@ -1,0 +1,72 @@
+"""Codex, OpenAI's program."""
+
+import json
+from pathlib import Path
+
+from turning_git.agents.programs.program import Invocation, Program, option
+from turning_git.agents.programs.transcript import SessionLost, Transcript
+from turning_git.agents.protocol import Request
+from turning_git.agents.usage import tokens
+from turning_git.record.agents import Usage
+
+
+class Codex(Program):
+    name = "codex"
+    package = "@openai/codex"
+    no_such_session = "no rollout found"
+
+    def invocation(self, request: Request, scratch: Path) -> Invocation:
+        outbox = json.dumps(str(request.outbox), ensure_ascii=False)  # a TOML string, too
+        permissions = {
+            # A profile, because `--sandbox read-only` admits no exception.
+            "read": [
+                '--config=default_permissions="outbox"',
+                f'--config=permissions.outbox.filesystem={{":root"="read",{outbox}="write"}}',
+            ],
+            "write": ["--sandbox=workspace-write"],
+            "full": ["--sandbox=danger-full-access"],
+        }
+        return Invocation(
+            [
+                *("exec", "--json", '--config=approval_policy="never"'),
+                *permissions[request.agent.access],
+                *option("model", request.agent.model),
+            ],
+            operands=["resume", request.session, "-"] if request.session else ["-"],
+        )
+
+    def read(self, event: object, transcript: Transcript) -> None:
+        match event:
+            case {"type": "thread.started", "thread_id": str(thread)}:
+                if transcript.request.session not in (None, thread):
+                    raise SessionLost("codex began a new thread instead of resuming")
+                transcript.session = thread
+            case {"type": "item.started", "item": {"command": str(command)}}:
+                transcript.show(f"shell {command}")
+            case {"type": "item.completed", "item": item}:
+                _read_item(item, transcript)
+            case {"type": "turn.completed"}:
+                transcript.answered = True
+                if used := event.get("usage"):
+                    transcript.totals = Usage(
+                        tokens(used, "input_tokens"), tokens(used, "output_tokens")
+                    )
+            case {"type": "turn.failed", "error": {"message": str(message)}}:
+                transcript.error = message
+            case {"type": "error", "message": str(message)}:
+                transcript.show(message)  # a retry; only `turn.failed` is final
+
+
+def _read_item(item: object, transcript: Transcript) -> None:
+    match item:
+        case {"type": "agent_message", "text": str(text)}:
+            transcript.text = text
+            transcript.show(text)
+        case {"type": "file_change", "changes": list(changes)}:
+            for change in changes:
+                transcript.show_tool("edit", change)
+        case {"type": "mcp_tool_call", "tool": str(tool), "arguments": arguments}:
+            transcript.show_tool(tool, arguments)
+
+
+HARNESS = Codex()

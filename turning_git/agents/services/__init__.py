@@ -1,0 +1,1 @@
+"""Models reached over HTTP: text in, text out."""

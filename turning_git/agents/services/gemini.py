@@ -1,0 +1,52 @@
+"""Google's Gemini API."""
+
+from collections.abc import Sequence
+
+from turning_git.agents.services.service import Answer, Message, Service
+from turning_git.agents.usage import tokens
+from turning_git.record.agents import Usage
+
+_ROLES = {"user": "user", "assistant": "model"}
+
+
+class Gemini(Service):
+    url = "https://generativelanguage.googleapis.com"
+    url_env = "GOOGLE_GEMINI_BASE_URL"
+    key_env = "GEMINI_API_KEY"
+
+    def authorization(self, key: str) -> dict[str, str]:
+        return {"x-goog-api-key": key}
+
+    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+        contents = [
+            {"role": _ROLES[m["role"]], "parts": [{"text": m["content"]}]} for m in messages
+        ]
+        return f"/v1beta/models/{model}:generateContent", {"contents": contents}
+
+    def read(self, body: object) -> Answer | None:
+        match body:
+            case {"candidates": [dict(candidate), *_]}:
+                text = _text(candidate.get("content"))
+                reason = candidate.get("finishReason", "STOP")
+            case {"promptFeedback": {"blockReason": str(reason)}}:
+                text = ""
+            case _:
+                return None
+        report = body.get("usageMetadata")
+        usage = Usage(
+            tokens(report, "promptTokenCount"),
+            tokens(report, "candidatesTokenCount", "thoughtsTokenCount"),
+        )
+        return Answer(text, usage, cut_by=None if reason == "STOP" else reason)
+
+
+def _text(content: object) -> str:
+    match content:
+        case {"parts": list(parts)}:
+            return "".join(map(_text, parts))
+        case {"text": str(text)} if not content.get("thought"):
+            return text
+    return ""
+
+
+HARNESS = Gemini()

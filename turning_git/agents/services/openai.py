@@ -1,0 +1,50 @@
+"""OpenAI's Chat Completions, and every server that imitates it."""
+
+from collections.abc import Sequence
+
+from turning_git.agents.services.service import Answer, Message, Service
+from turning_git.agents.usage import tokens
+from turning_git.record.agents import Usage
+
+# Servers have many words for a normal end, and few for the other kind.
+_UNFINISHED = ("length", "content_filter", "error")
+
+
+class OpenAI(Service):
+    url = "https://api.openai.com/v1"
+    url_env = "OPENAI_BASE_URL"
+    key_env = "OPENAI_API_KEY"
+
+    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+        return "/chat/completions", {"model": model, "messages": messages}
+
+    def read(self, body: object) -> Answer | None:
+        match body:
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                reason = choice.get("finish_reason")
+                return Answer(
+                    _text(message.get("content") or message.get("refusal")),
+                    self.usage(body.get("usage")),
+                    cut_by=reason if reason in _UNFINISHED else None,
+                )
+        return None
+
+    def usage(self, report: object) -> Usage:
+        cost = report.get("cost") if isinstance(report, dict) else None  # OpenRouter's addition
+        return Usage(
+            tokens(report, "prompt_tokens"),
+            tokens(report, "completion_tokens"),
+            cost if isinstance(cost, float | int) else None,
+        )
+
+
+def _text(content: object) -> str:
+    match content:
+        case str(text) | {"type": "text", "text": str(text)}:
+            return text
+        case list(parts):
+            return "".join(map(_text, parts))
+    return ""
+
+
+HARNESS = OpenAI()

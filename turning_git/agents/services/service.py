@@ -1,0 +1,143 @@
+"""The caller that all HTTP harnesses share. Each adds its request and reads its own response."""
+
+import dataclasses
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal, TypedDict
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from turning_git.agents.diagnosis import diagnose
+from turning_git.agents.protocol import Reply, Request
+from turning_git.agents.replies import our_session, settled, show, timed_out
+from turning_git.agents.validation import refuse_settings
+from turning_git.agents.waits import wait_in_headers
+from turning_git.errors import TurningError
+from turning_git.record.agents import Agent, Failure, Usage
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    usage: Usage
+    cut_by: str | None = None
+    """Why the model stopped, if it had not finished."""
+
+
+class Service(ABC):
+    url: ClassVar[str]
+    url_env: ClassVar[str]
+    key_env: ClassVar[str]
+    needs_key: ClassVar[bool] = True
+    """At `url`. Another server may well need none."""
+
+    @abstractmethod
+    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+        """The path to post to, and the body."""
+
+    @abstractmethod
+    def read(self, body: object) -> Answer | None:
+        """None if the body holds no answer."""
+
+    def authorization(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"}
+
+    def base_url(self, agent: Agent, env: Mapping[str, str]) -> str:
+        return (agent.base_url or env.get(self.url_env) or self.url).rstrip("/")
+
+    def complete(self, agent: Agent) -> Agent:
+        if not agent.model:
+            raise TurningError(
+                f"{agent.harness} needs a model's name", hint=f"write {agent.harness}/NAME"
+            )
+        refuse_settings(agent, "args", "wrap")
+        return replace(agent, memory="replayed", has_tools=False)
+
+    def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
+        self._key(agent, env)
+        try:
+            url = urlsplit(self.base_url(agent, env))
+            usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise TurningError(
+                f"the address of {agent.title} is not an http:// or https:// URL",
+                hint="correct `base_url`" if agent.base_url else f"correct {self.url_env}",
+            )
+
+    def generate(self, request: Request) -> Reply:
+        try:
+            key = self._key(request.agent, request.env)
+        except TurningError as error:
+            return Reply(failure=Failure("login", f"{error}; {error.hint}"))
+        show(request, f"asking {request.agent.title}")
+        reply = settled(self._ask(request, key))
+        show(request, reply.text)
+        return dataclasses.replace(reply, session=our_session(request))
+
+    def _ask(self, request: Request, key: str) -> Reply:
+        from turning_git.agents.services import transport  # httpx is slow to import
+
+        assert request.agent.model
+        path, body = self.call(request.agent.model, _conversation(request))
+        url = self.base_url(request.agent, request.env) + path
+        try:
+            response = transport.post(
+                url, self.authorization(key) if key else {}, body, request.seconds
+            )
+        except TimeoutError:
+            return Reply(failure=timed_out(request))
+        except ConnectionError as error:
+            return Reply(failure=Failure("crash", str(error)))
+        # Some servers quote the key that they refuse.
+        log = response.text.replace(key, "[key]") if key else response.text
+        answer = self.read(_json(response.text)) if response.status == 200 else None
+        if answer is None:
+            failure = diagnose(
+                f"HTTP {response.status} from {request.agent.title}: {log}",
+                response.status,
+                wait_in_headers(response.headers),
+                resuming=request.session is not None,
+            )
+            return Reply(log=log, failure=failure)
+        if answer.cut_by:
+            failure = Failure("crash", f"the reply was cut short: {answer.cut_by}")
+            return Reply(usage=answer.usage, log=log, failure=failure)
+        return Reply(answer.text, usage=answer.usage)
+
+    def _key(self, agent: Agent, env: Mapping[str, str]) -> str:
+        name = agent.key_env or self.key_env
+        key = env.get(name, "").strip()
+        required = agent.key_env or (self.needs_key and self.base_url(agent, env) == self.url)
+        if required and not key:
+            raise TurningError(f"{agent.title} needs a key", hint=f"set {name}")
+        if not (key.isascii() and key.isprintable()):
+            raise TurningError(f"{name} has characters that no key has", hint="set it again")
+        return key
+
+
+def _conversation(request: Request) -> list[Message]:
+    messages: list[Message] = []
+    for prompt, result in request.history() if request.session else ():
+        messages += [
+            Message(role="user", content=prompt),
+            Message(role="assistant", content=result),
+        ]
+    return [*messages, Message(role="user", content=request.prompt)]
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
