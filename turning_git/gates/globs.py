@@ -1,0 +1,68 @@
+"""Path patterns: those of .gitignore, plus `{a,b}` and a leading `./`."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from turning_git.gates.scene import BadSetting
+
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+def matcher(patterns: Sequence[str], *, names_at_root: bool) -> Callable[[str], bool]:
+    """With `names_at_root`, `README.md` means the one at the top and not any of that name."""
+    from pathspec import PathSpec
+
+    written = list(expanded(patterns))
+    spec = PathSpec.from_lines("gitignore", [_as_gitignore(p, names_at_root) for p in written])
+    # Brackets are also an ordinary part of names, as in app/[id]/page.tsx.
+    literally = PathSpec.from_lines(
+        "gitignore", [_as_gitignore(p, names_at_root).replace("[", r"\[") for p in written]
+    )
+    return lambda path: spec.match_file(path) or literally.match_file(path)
+
+
+def expanded(patterns: Iterable[str]) -> Iterator[str]:
+    for pattern in patterns:
+        if braces := _BRACES.search(pattern):
+            before, after = pattern[: braces.start()], pattern[braces.end() :]
+            yield from expanded(before + choice.strip() + after for choice in braces[1].split(","))
+        else:
+            yield pattern
+
+
+def require_sound(key: str, patterns: Sequence[str]) -> None:
+    """Refuses patterns that could never match, since they would guard nothing."""
+    for pattern in patterns:
+        if fault := _fault_of(pattern):
+            hint = "write paths from the repository's root, with forward slashes, as in `tests/**`"
+            raise BadSetting(key, f"the pattern `{pattern}` {fault}", hint=hint)
+    if all(pattern.startswith("!") for pattern in patterns):
+        hint = "first name the paths that the `!` patterns are exceptions to"
+        raise BadSetting(key, f"`{key}` has only exceptions", hint=hint)
+
+
+def _fault_of(pattern: str) -> str | None:
+    if not pattern.strip("! /") or pattern.startswith("#"):
+        return "matches nothing"
+    if ".." in pattern.split("/") or pattern.startswith("~/"):
+        return "leaves the repository"
+    if "\\" in pattern:
+        return "has a backslash"
+    try:
+        matcher([pattern], names_at_root=False)
+    except (ValueError, re.error):
+        return "is malformed"
+    return None
+
+
+def _as_gitignore(pattern: str, names_at_root: bool) -> str:
+    if pattern.startswith("!"):
+        return "!" + _as_gitignore(pattern[1:], names_at_root)
+    if pattern in (".", "./"):
+        return "**"
+    if pattern.startswith("./"):
+        return pattern[1:]
+    if names_at_root and not _WILDCARD.search(pattern):
+        return "/" + pattern.lstrip("/")
+    return pattern

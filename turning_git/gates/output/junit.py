@@ -1,0 +1,75 @@
+"""Reading the failures out of the JUnit files that a command has just written."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.places import Place, Places
+from turning_git.gates.output.scrubbing import without_colour
+from turning_git.gates.output.tracebacks import Traceback
+from turning_git.record.rules import Fact
+
+_LONGEST_TEXT = 2000
+_STACK_FRAME = re.compile(r"(?<![^\s(])(?:file://)?([^\s():]+):(\d+)")
+
+
+class Report:
+    """Made before the command runs, so that it can pass over files left by an earlier run."""
+
+    def __init__(self, directory: Path, patterns: Sequence[str]) -> None:
+        self._directory = directory
+        self._patterns = patterns
+        self._stale = set(self._versions())
+
+    def read_into(self, findings: Findings, places: Places) -> None:
+        for path, *_ in sorted(set(self._versions()) - self._stale):
+            for case, failure in _failures(path):
+                findings.add(*_finding(case, failure, places))
+
+    def _versions(self) -> Iterator[tuple[Path, int, int, int]]:
+        for pattern in self._patterns:
+            # Path.glob refuses absolute patterns.
+            for name in glob.glob(pattern, root_dir=self._directory, recursive=True):  # noqa: PTH207
+                path = self._directory / name
+                with suppress(OSError):
+                    if path.is_file():
+                        stat = path.stat()
+                        yield path, stat.st_ino, stat.st_ctime_ns, stat.st_size
+
+
+def _failures(path: Path) -> list[tuple[Any, Any]]:
+    from junitparser import Error, Failure, JUnitXml, JUnitXmlError
+
+    try:
+        suites = JUnitXml.fromfile(str(path))
+    except (JUnitXmlError, SyntaxError, OSError, ValueError, LookupError):
+        return []  # the command's output is read in its place
+    return [
+        (case, result)
+        for suite in suites
+        for case in suite
+        for result in case.result
+        if isinstance(result, Failure | Error)
+    ]
+
+
+def _finding(case: Any, failure: Any, places: Places) -> tuple[Fact, list[Place]]:
+    name = case.name or "the test"
+    lines = [line[:_LONGEST_TEXT] for line in without_colour(failure.text or "").splitlines()]
+    traceback = Traceback(name, places)
+    for line in lines:
+        traceback.feed(line)
+    frames = list(traceback.frames)
+    if not frames:
+        # Outside Python, a stack begins with its innermost frame.
+        stack = (places.find(*frame) for line in lines for frame in _STACK_FRAME.findall(line))
+        frames = [place for place in stack if place][::-1]
+    if not frames and (place := places.find(case.classname or "")):
+        frames = [place]
+    where = str(frames[-1]) if frames else ".".join(filter(None, [case.classname, name]))
+    actual = "\n".join(traceback.message) or failure.message or "\n".join(lines[:3]) or "failed"
+    return Fact(where, f"{name} to pass", actual[:_LONGEST_TEXT]), frames

@@ -1,0 +1,102 @@
+"""Reading one stream of a command, a line at a time, as it arrives."""
+
+import json
+import re
+
+from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.places import Places
+from turning_git.gates.output.pytest_output import PytestOutput
+from turning_git.gates.output.scrubbing import without_colour
+from turning_git.gates.output.tracebacks import FRAME, Traceback
+from turning_git.record.rules import Fact
+
+_LONGEST_LINE = 2000
+# a.py:1: text    a.py:1:2: text    a.ts:1:2 - text    a.ts(1,2): text
+_ON_ONE_LINE = re.compile(r"([^:]+):(\d+)(?::\d+)*+(?::| -| ) *(\S.*)")
+_IN_BRACKETS = re.compile(r"([^:]+)\((\d+),\d+\): *(\S.*)")
+# ruff and rustc put the place under the message, eslint puts the file above.
+_ARROW = re.compile(r" *--> ([^:]+):(\d+)")
+_UNDER_A_FILE = re.compile(r" +(\d+):\d+ +(error .*)")
+_NO_FAULT = re.compile(r"note:|\w+Warning:")
+_UNITTEST = re.compile(r"(?:FAIL|ERROR): (\w+) \(")
+_STOPPED_EARLY = re.compile(
+    r"errors prevented further checking|INTERNAL ?ERROR"  # mypy
+    r"|\[syntax\]$"
+    r"|^!+ (?:Interrupted|stopping after)|^ImportError while loading conftest"  # pytest
+    # tsc checks no types while any file, or its configuration, does not parse.
+    r"|error TS(?:100\d|101[0-2]|11[0-3]\d|116[01]|138[12]|143[4-9]|17008|5\d{3}):"
+)
+
+
+class LineReader:
+    """Facts that the command states as JSON go to `stated`, and all others to `located`."""
+
+    def __init__(self, places: Places, stated: Findings, located: Findings) -> None:
+        self.stopped_early = False
+        """The tool gave up or crashed, so its silence about a file means nothing."""
+        self._places = places
+        self._stated = stated
+        self._located = located
+        self._pytest = PytestOutput(places, located)
+        self._traceback: Traceback | None = None
+        self._test = ""
+        self._heading = ""
+
+    def feed(self, line: str) -> None:
+        if line.startswith("{") and self._read_json(line):
+            return
+        line = without_colour(line[:_LONGEST_LINE]).rstrip()
+        self.stopped_early |= bool(_STOPPED_EARLY.search(line))
+        if self._pytest.takes(line) or self._read_traceback(line):
+            return
+        self._read_diagnostic(line)
+        if line[:1].strip():
+            self._heading = line
+
+    def close(self) -> None:
+        self._pytest.close()
+        self._close_traceback()
+
+    def _read_json(self, line: str) -> bool:
+        try:
+            fields = json.loads(line)
+        except (ValueError, RecursionError):
+            return False
+        if len(fields.keys() & {"where", "expected", "actual"}) < 2:
+            return False
+        values = (fields.get(key, "") for key in ("where", "expected", "actual"))
+        texts = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
+        fact = Fact(*(text[:_LONGEST_LINE] for text in texts))
+        place = self._places.find(fact.where.partition(":")[0])
+        self._stated.add(fact, [place] if place else [], in_order=True)
+        return True
+
+    def _read_traceback(self, line: str) -> bool:
+        if test := _UNITTEST.match(line):
+            self._test = test[1]
+        if not self._traceback and FRAME.match(line):
+            self._traceback = Traceback(self._test, self._places)
+            self.stopped_early |= not self._test
+        if not self._traceback:
+            return False
+        self._traceback.feed(line)
+        if line[:1].strip() and not FRAME.match(line):
+            self._close_traceback()
+        return True
+
+    def _close_traceback(self) -> None:
+        if self._traceback and self._traceback.frames:
+            self._located.add(self._traceback.fact(), list(self._traceback.frames))
+        self._traceback = None
+
+    def _read_diagnostic(self, line: str) -> None:
+        if found := _ARROW.match(line):
+            name, number, message = found[1], found[2], self._heading
+        elif found := _UNDER_A_FILE.match(line):
+            name, number, message = self._heading, found[1], " ".join(found[2].split())
+        elif found := _IN_BRACKETS.match(line) or _ON_ONE_LINE.match(line):
+            name, number, message = found.groups()
+        else:
+            return
+        if not _NO_FAULT.match(message) and (place := self._places.find(name, number)):
+            self._located.add(Fact(str(place), "nothing reported", message), [place])

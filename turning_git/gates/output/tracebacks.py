@@ -1,0 +1,52 @@
+"""Reading one Python traceback, in pytest's layouts or the interpreter's."""
+
+import re
+
+from turning_git.gates.output.places import Place, Places
+from turning_git.record.rules import Fact
+
+FRAME = re.compile(r'(?:E|\*\*\*)?[ |]*File "([^"]+)", line (\d+)')
+_PYTEST_FRAME = re.compile(r"([^\s:>][^:]*):(\d+)(?:: ?(?:in \S+|[\w.]*))?$")
+_EXCEPTION = re.compile(r"[A-Za-z_][\w.]*(?:: .*)?$")
+_NOISE = re.compile(r"[\s^~]*$|\s*(?:Use -v|Full diff:|\? )")
+_MOST_LINES = 6
+
+
+class Traceback:
+    def __init__(self, test: str, places: Places) -> None:
+        self.test = test
+        self.frames: dict[Place, None] = {}
+        """The project's own, in order, the innermost last."""
+        self.message: list[str] = []
+        self._places = places
+        self._awaits_exception = False
+        self._in_message = False
+
+    def feed(self, line: str) -> None:
+        marked = line.startswith("E ") or line == "E"
+        if frame := FRAME.match(line):
+            self._enter(frame)
+            self._awaits_exception = not marked
+        elif marked:
+            if not self._in_message:
+                self.message = []  # of chained exceptions, the last is the one that escaped
+            if not _NOISE.match(line[1:]) and len(self.message) < _MOST_LINES:
+                self.message.append(line[1:].strip())
+        elif frame := _PYTEST_FRAME.match(line):
+            self._enter(frame)
+        elif self._awaits_exception and _EXCEPTION.match(line):
+            self.message = [line]
+            self._awaits_exception = False
+        self._in_message = marked
+
+    def fact(self) -> Fact:
+        return Fact(
+            where=str(next(reversed(self.frames), self.test or "traceback")),
+            expected=f"{self.test} to pass" if self.test else "no exception",
+            actual="\n".join(self.message) or "failed",
+        )
+
+    def _enter(self, frame: re.Match[str]) -> None:
+        if place := self._places.find(frame[1], frame[2]):
+            self.frames.pop(place, None)
+            self.frames[place] = None

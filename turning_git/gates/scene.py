@@ -1,0 +1,58 @@
+"""What a rule is given to look at, and what a kind of rule must provide."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from turning_git.errors import OperationalError, TurningError
+from turning_git.record.rules import Check, Rule
+from turning_git.system.processes import Supervisor
+
+Args = dict[str, tuple[str, ...]]
+Read = Callable[[str], str]
+Shape = Literal["line", "block", "list"]
+"""How a setting is written: one line, text that may span lines, or several values."""
+Subject = Literal["files", "json", "anything"]
+
+
+@dataclass(frozen=True)
+class Scene:
+    directory: Path
+    changed: Collection[str]
+    """The paths that differ from the base."""
+    env: Mapping[str, str]
+    seconds: float
+    """The time allowed to each command."""
+    supervisor: Supervisor
+    submission: str = ""
+    item: Mapping[str, object] | None = None
+
+
+class RuleKind(Protocol):
+    """A module in `kinds/`. Its name in the registry is the setting that selects it."""
+
+    SETTINGS: dict[str, Shape]
+    SUBJECT: Subject
+
+    def prepare(self, args: Args, read: Read) -> Args:
+        """The settings as they go into the record. Raises BadSetting."""
+
+    def check(self, rule: Rule, scene: Scene) -> Check: ...
+
+
+class BadSetting(TurningError):
+    """A fault in one setting of a rule. The gate's parser adds the file and the line."""
+
+    def __init__(self, key: str, message: str, *, hint: str) -> None:
+        super().__init__(message, hint=hint)
+        self.key = key
+
+
+class CannotRun(OperationalError):
+    """The machine lacks a rule's program, which says nothing about the work."""
+
+
+def screens_items(rule: Rule) -> bool:
+    """Whether the rule looks at the item, before there is any submission."""
+    return rule.level in ("skip", "block")
