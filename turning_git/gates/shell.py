@@ -1,10 +1,11 @@
-"""Running a rule's command with the system's shell, and reading as much of its syntax as we need."""
+"""Running a rule's command with the system's shell, and reading what we need of its syntax."""
 
 import re
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from turning_git.system.processes import Finished
 
@@ -20,6 +21,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SEPARATORS = {"&&", "||", "$(", ";", "&", "|", "(", ")", "`", "\n"}
+_ENTERS_A_DIRECTORY = {"cd", "-C", "--prefix", "--directory", "--cwd", "--dir"}
 _PREFIX = re.compile(r"\w+=.*|[!{]|if|then|else|elif|while|until|do|env|exec|time|nice", re.DOTALL)
 _BUILT_IN = re.compile(r"[.:\[]|cd|exit|export|set|source|eval|for|case|trap|unset|command|umask")
 
@@ -54,13 +56,13 @@ def calls(command: str) -> Iterator[Call]:
             words.append("".join(shlex.split(token)))
 
 
+def directories_in(words: list[str]) -> list[str]:
+    """Where a call says to work, as `cd web` and `make -C web` do."""
+    return [folder for word, folder in pairwise(words) if word in _ENTERS_A_DIRECTORY]
+
+
 def directories_entered(command: str) -> list[str]:
-    return [
-        target
-        for call in calls(command)
-        for word, target in zip(call.words, call.words[1:], strict=False)
-        if word in ("cd", "-C", "--prefix", "--directory", "--cwd", "--dir")
-    ]
+    return [folder for call in calls(command) for folder in directories_in(call.words)]
 
 
 def missing_program(command: str, finished: Finished, env: Mapping[str, str]) -> str | None:
