@@ -17,6 +17,7 @@ class Workplace:
         self.outbox = worktree / OUTBOX
         self.outbox.mkdir(parents=True)
         self.shown = []
+        self.supervisor = Supervisor()
 
     def attempt(self, agent, prompt="", *, after=None, history=(), seconds=120):
         """`after` is the reply whose session is resumed."""
@@ -32,7 +33,7 @@ class Workplace:
                 outbox=self.outbox,
                 env=self.env,
                 seconds=seconds,
-                supervisor=Supervisor(),
+                supervisor=self.supervisor,
                 show=self.shown.append,
             )
         )

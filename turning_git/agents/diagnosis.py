@@ -55,6 +55,8 @@ def _kind(message: str, status: int | None, resuming: bool) -> Trouble:
         return "session_lost" if resuming else "crash"
     if status in _KIND_OF_STATUS:
         return _KIND_OF_STATUS[status]
+    if status and status >= 500:
+        return "crash"
     if _RATE_LIMIT.search(message):
         return "rate_limit"
     return "login" if _LOGIN.search(message) else "crash"

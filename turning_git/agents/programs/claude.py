@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from turning_git.agents.documents import Document
 from turning_git.agents.programs.messages import read_message, usage_by_model
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import Transcript
@@ -45,7 +46,7 @@ class Claude(Program):
             ]
         )
 
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         read_message(event, transcript)
         match event:
             case {"type": "system", "subtype": "api_retry", "error": error}:

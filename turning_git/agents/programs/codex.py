@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from turning_git.agents.programs.program import Invocation, Program, option
+from turning_git.agents.documents import Document
+from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Request
 from turning_git.agents.usage import tokens
@@ -16,12 +17,13 @@ class Codex(Program):
     no_such_session = "no rollout found"
 
     def invocation(self, request: Request, scratch: Path) -> Invocation:
-        outbox = json.dumps(str(request.outbox), ensure_ascii=False)  # a TOML string, too
+        outbox = json.dumps(outbox_in_worktree(request), ensure_ascii=False)  # a TOML string, too
+        only_outbox = f'{{":root"="read", ":workspace_roots"={{{outbox}="write"}}}}'
         permissions = {
             # A profile, because `--sandbox read-only` admits no exception.
             "read": [
                 '--config=default_permissions="outbox"',
-                f'--config=permissions.outbox.filesystem={{":root"="read",{outbox}="write"}}',
+                f"--config=permissions.outbox.filesystem={only_outbox}",
             ],
             "write": ["--sandbox=workspace-write"],
             "full": ["--sandbox=danger-full-access"],
@@ -35,7 +37,7 @@ class Codex(Program):
             operands=["resume", request.session, "-"] if request.session else ["-"],
         )
 
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         match event:
             case {"type": "thread.started", "thread_id": str(thread)}:
                 if transcript.request.session not in (None, thread):

@@ -3,7 +3,9 @@
 import json
 import re
 from pathlib import Path
+from typing import ClassVar
 
+from turning_git.agents.documents import Document
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
@@ -37,6 +39,7 @@ class Gemini(Program):
     name = "gemini"
     package = "@google/gemini-cli"
     no_such_session = "Error resuming session"
+    status_of_exit_code: ClassVar = {status % 256: status for status in (401, 402, 403, 429)}
 
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         mode, rules = {
@@ -52,10 +55,10 @@ class Gemini(Program):
                 *(f"--approval-mode={mode}", f"--policy={policy}"),
                 *option("model", request.agent.model),
                 *option("resume", request.session),
-            ]
+            ],
         )
 
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         match event:
             case {"type": "init", "session_id": str(session)}:
                 transcript.session = session
@@ -67,13 +70,13 @@ class Gemini(Program):
                 transcript.show_tool(name, arguments)
             case {"type": "error", "severity": "error", "message": str(message)}:
                 transcript.error = message
-            case {"type": "result", "status": status}:
+            case {"type": "result", "status": "success"}:
                 transcript.show(transcript.text)
-                transcript.answered = status == "success"
-                transcript.usage = _usage(event.get("stats"))
-        match event:
+                transcript.answered = True
             case {"type": "result", "error": {"message": str(message)}}:
                 transcript.error = message
+        if "stats" in event:
+            transcript.usage = _usage(event["stats"])
 
 
 def _outbox_pattern(request: Request) -> str:

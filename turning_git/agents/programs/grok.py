@@ -1,11 +1,20 @@
 """Grok Build, xAI's program."""
 
+import shutil
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
+from turning_git.agents.documents import Document
 from turning_git.agents.programs.messages import read_message, usage_by_model
-from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
+from turning_git.agents.programs.program import Invocation, Program, option
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
+from turning_git.errors import TurningError
+from turning_git.record.agents import Agent
+
+# A denial admits no exception, so the outbox is spared as a path that starts with a dot.
+_DENY_CHANGES = ("--deny=Bash", "--deny=Edit([!.]*)", "--deny=Edit([!.]*/**)")
 
 
 class Grok(Program):
@@ -13,20 +22,28 @@ class Grok(Program):
     package = "@xai-official/grok"
     no_such_session = "not found locally"
 
+    def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
+        super().check(agent, directory, env)
+        needs_bubblewrap = sys.platform == "linux" and agent.access != "full" and not agent.wrap
+        if needs_bubblewrap and not shutil.which("bwrap", path=env.get("PATH")):
+            raise TurningError(
+                "Grok's sandbox needs bubblewrap, and bwrap is not on PATH",
+                hint="install it, as with `apt install bubblewrap`",
+            )
+
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         prompt = scratch / "prompt.md"  # it does not read stdin
         prompt.write_text(request.prompt, encoding="utf-8")
         permissions = {
-            "read": [
-                "--permission-mode=dontAsk",
-                f"--allow=Edit({outbox_in_worktree(request)}/**)",
-            ],
-            "write": ["--permission-mode=dontAsk", "--allow=Edit(./**)", "--allow=Bash"],
-            "full": ["--always-approve"],
+            "read": ["--sandbox=workspace", *_DENY_CHANGES],
+            "write": ["--sandbox=workspace"],
+            "full": ["--sandbox=off"],
         }
         return Invocation(
             [
                 *("--no-auto-update", "--output-format=streaming-messages-json"),
+                # In any other mode, the first tool that needs approval cancels the whole turn.
+                "--always-approve",
                 *("--verbatim", f"--prompt-file={prompt}"),
                 *permissions[request.agent.access],
                 *option("model", request.agent.model),
@@ -34,7 +51,7 @@ class Grok(Program):
             ]
         )
 
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         read_message(event, transcript)
         transcript.usage = usage_by_model(event) or transcript.usage
 

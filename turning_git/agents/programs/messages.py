@@ -1,14 +1,15 @@
 """Claude Code's stream of messages, which Grok writes too."""
 
+from turning_git.agents.documents import Document
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.usage import added, tokens
 from turning_git.record.agents import Usage
 
 
-def read_message(event: object, transcript: Transcript) -> None:
+def read_message(event: Document, transcript: Transcript) -> None:
     match event:
         case {"type": "system", "subtype": "init", "session_id": str(session)}:
-            transcript.session = session
+            transcript.session = session or None
         case {"type": "assistant", "message": {"content": list(blocks)}}:
             for block in blocks:
                 _show(block, transcript)

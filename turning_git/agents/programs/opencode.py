@@ -5,6 +5,7 @@ import json
 import os
 from pathlib import Path
 
+from turning_git.agents.documents import Document
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Request
@@ -54,7 +55,7 @@ class Opencode(Program):
             env={"OPENCODE_PERMISSION": json.dumps(permissions[request.agent.access])},
         )
 
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         match event:
             case {"type": "step_start", "sessionID": str(session)}:
                 transcript.session = f"{session}@{_place(transcript.request)}"

@@ -1,6 +1,5 @@
 """The runner that all programs share. Each adds its command line and reads its own events."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from turning_git.agents.diagnosis import diagnose
+from turning_git.agents.documents import Document, document
 from turning_git.agents.launching import launch, require_program
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Reply, Request
@@ -34,6 +34,8 @@ class Program(ABC):
     """Its name on npm."""
     no_such_session: ClassVar[str]
     """What it says when it cannot find the session."""
+    status_of_exit_code: ClassVar[Mapping[int, int]] = {}
+    """For a program that tells the HTTP status of a failure in no other way."""
 
     @abstractmethod
     def invocation(self, request: Request, scratch: Path) -> Invocation:
@@ -43,7 +45,7 @@ class Program(ABC):
         """
 
     @abstractmethod
-    def read(self, event: object, transcript: Transcript) -> None:
+    def read(self, event: Document, transcript: Transcript) -> None:
         """Take in one line of JSON. An event of unknown shape is passed over."""
 
     def complete(self, agent: Agent) -> Agent:
@@ -74,7 +76,7 @@ class Program(ABC):
                 request,
                 [self.name, *call.options, *request.agent.args, *call.operands],
                 call.env,
-                on_stdout=lambda line: self._read_line(line, transcript),
+                on_stdout=lambda line: self.read(document(line), transcript),
             )
         log = finished.stdout + finished.stderr
         if finished.timed_out or (transcript.answered and not failure):
@@ -85,14 +87,8 @@ class Program(ABC):
         error = transcript.error or (
             failure.detail if failure else f"{self.name} stopped before the end of its turn"
         )
-        return log, diagnose(error, transcript.status, transcript.wait, resuming=resuming)
-
-    def _read_line(self, line: str, transcript: Transcript) -> None:
-        try:
-            event = json.loads(line)
-        except ValueError:
-            return  # a wrapper's or a plugin's chatter; it is still in the log
-        self.read(event, transcript)
+        status = transcript.status or self.status_of_exit_code.get(finished.exit_code)
+        return log, diagnose(error, status, transcript.wait, resuming=resuming)
 
 
 def option(name: str, value: str | None) -> list[str]:

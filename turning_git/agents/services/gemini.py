@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from turning_git.agents.documents import Document
 from turning_git.agents.services.service import Answer, Message, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
@@ -23,7 +24,7 @@ class Gemini(Service):
         ]
         return f"/v1beta/models/{model}:generateContent", {"contents": contents}
 
-    def read(self, body: object) -> Answer | None:
+    def read(self, body: Document) -> Answer | None:
         match body:
             case {"candidates": [dict(candidate), *_]}:
                 text = _text(candidate.get("content"))
@@ -44,7 +45,9 @@ def _text(content: object) -> str:
     match content:
         case {"parts": list(parts)}:
             return "".join(map(_text, parts))
-        case {"text": str(text)} if not content.get("thought"):
+        case {"thought": True}:
+            return ""
+        case {"text": str(text)}:
             return text
     return ""
 

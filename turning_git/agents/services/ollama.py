@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from turning_git.agents.documents import Document
 from turning_git.agents.services.service import Answer, Message, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Agent, Usage
@@ -46,7 +47,7 @@ class Ollama(Service):
             "options": {"num_ctx": 1 << needed.bit_length()},
         }
 
-    def read(self, body: object) -> Answer | None:
+    def read(self, body: Document) -> Answer | None:
         match body:
             case {"message": {"content": str(text)}, "done": True}:
                 usage = Usage(tokens(body, "prompt_eval_count"), tokens(body, "eval_count"))

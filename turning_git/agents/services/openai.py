@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from turning_git.agents.documents import Document
 from turning_git.agents.services.service import Answer, Message, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
@@ -18,7 +19,7 @@ class OpenAI(Service):
     def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
         return "/chat/completions", {"model": model, "messages": messages}
 
-    def read(self, body: object) -> Answer | None:
+    def read(self, body: Document) -> Answer | None:
         match body:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 reason = choice.get("finish_reason")

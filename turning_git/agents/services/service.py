@@ -1,7 +1,6 @@
 """The caller that all HTTP harnesses share. Each adds its request and reads its own response."""
 
 import dataclasses
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from turning_git.agents.diagnosis import diagnose
+from turning_git.agents.documents import Document, document
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.replies import our_session, settled, show, timed_out
 from turning_git.agents.validation import refuse_settings
@@ -45,7 +45,7 @@ class Service(ABC):
         """The path to post to, and the body."""
 
     @abstractmethod
-    def read(self, body: object) -> Answer | None:
+    def read(self, body: Document) -> Answer | None:
         """None if the body holds no answer."""
 
     def authorization(self, key: str) -> dict[str, str]:
@@ -101,7 +101,7 @@ class Service(ABC):
             return Reply(failure=Failure("crash", str(error)))
         # Some servers quote the key that they refuse.
         log = response.text.replace(key, "[key]") if key else response.text
-        answer = self.read(_json(response.text)) if response.status == 200 else None
+        answer = self.read(document(response.text)) if response.status == 200 else None
         if answer is None:
             failure = diagnose(
                 f"HTTP {response.status} from {request.agent.title}: {log}",
@@ -134,10 +134,3 @@ def _conversation(request: Request) -> list[Message]:
             Message(role="assistant", content=result),
         ]
     return [*messages, Message(role="user", content=request.prompt)]
-
-
-def _json(text: str) -> object:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return None

@@ -1,0 +1,239 @@
+import json
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.support.attempts import Workplace
+from tests.support.programs import MockModel, program_env, scripted
+from turning_git.agents.protocol import Reply
+from turning_git.agents.registry import harness_for
+from turning_git.errors import TurningError
+from turning_git.record.agents import Agent, Usage
+
+KEY = "sk-not-a-real-key"
+every_service = pytest.mark.parametrize("name", ["ollama", "xai", "gemini-api", "openai"])
+
+
+@pytest.fixture(scope="module")
+def model():
+    with MockModel() as model:
+        yield model
+
+
+@pytest.fixture
+def place(tmp_path, model):
+    return Workplace(tmp_path, program_env(tmp_path / "home", model.url))
+
+
+class Canned(BaseHTTPRequestHandler):
+    """For responses that the mock model never gives."""
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.headers = self.headers
+        self.send_response(self.server.status)
+        self.end_headers()
+        self.wfile.write(json.dumps(self.server.body).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server():
+    with HTTPServer(("127.0.0.1", 0), Canned) as server:
+        yield server
+
+
+@pytest.fixture
+def answered_with(server, tmp_path):
+    def attempt(name, body, status=200, **options):
+        server.status, server.body = status, body
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        agent = Agent(name, "m", base_url=url, key_env="MY_KEY")
+        return Workplace(tmp_path, {"MY_KEY": f"{KEY}\n"}).attempt(agent, "hello", **options)
+
+    return attempt
+
+
+def completion(content, reason="stop", **usage):
+    return {"choices": [{"message": {"content": content}, "finish_reason": reason}], "usage": usage}
+
+
+@every_service
+def test_a_conversation_is_replayed_whole(name, place, model):
+    goal = "é" * 150_000
+    first = place.attempt(Agent(name, "m"), goal)
+    prompt = scripted({"text": "429 rate limit reached"})
+    second = place.attempt(Agent(name, "m"), prompt, after=first, history=[(goal, first.text)])
+
+    assert (second.text, second.failure) == ("429 rate limit reached", None)
+    assert second.usage == Usage(100, 10, None)
+    assert first.session and second.session == first.session
+    body = model.requests()[-1]["body"]
+    if name == "gemini-api":
+        sent = [(message["role"], message["parts"][0]["text"]) for message in body["contents"]]
+    else:
+        sent = [(message["role"], message["content"]) for message in body["messages"]]
+    speaker = "model" if name == "gemini-api" else "assistant"
+    assert sent == [("user", goal), (speaker, "ok"), ("user", prompt)]
+
+
+@every_service
+@pytest.mark.parametrize(
+    ("step", "kind", "wait"),
+    [
+        ({"status": 429, "retry_after": 7}, "rate_limit", 7),
+        ({"status": 429}, "rate_limit", None),
+        ({"status": 401}, "login", None),
+        ({"status": 500}, "crash", None),
+        ({"text": " "}, "crash", None),
+    ],
+)
+def test_failures(name, step, kind, wait, place):
+    failure = place.attempt(Agent(name, "m"), scripted(step)).failure
+    assert (failure.kind, failure.retry_seconds) == (kind, wait)
+
+
+def test_time_runs_out(place):
+    slow = scripted({"text": "late", "delay": 600})
+    assert place.attempt(Agent("openai", "m"), slow, seconds=0.5).failure.kind == "timeout"
+
+
+def test_a_server_that_is_down_is_named_without_its_password(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{deaf.getsockname()[1]}"
+        agent = Agent("openai", "m", base_url=f"http://me:secret@{host}")
+        failure = Workplace(tmp_path, {}).attempt(agent, "hello").failure
+    assert failure.kind == "crash" and host in failure.detail and "secret" not in failure.detail
+
+
+def test_ollama_is_given_room_for_the_prompt_and_forbidden_to_cut_it(place, model):
+    place.attempt(Agent("ollama", "m"), "word " * 20_000)
+    body = model.requests()[-1]["body"]
+    assert (body["options"], body["truncate"], body["shift"]) == ({"num_ctx": 65536}, False, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "url"),
+    [
+        ("", "http://localhost:11434"),
+        ("box", "http://box:11434"),
+        ("box:1", "http://box:1"),
+        (":1", "http://localhost:1"),
+        ("[::1]", "http://[::1]:11434"),
+        ("https://box/", "https://box"),
+    ],
+)
+def test_the_forms_of_ollama_host(host, url):
+    assert harness_for("ollama").base_url(Agent("ollama", "m"), {"OLLAMA_HOST": host}) == url
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "value"),
+    [("openai", "Authorization", f"Bearer {KEY}"), ("gemini-api", "x-goog-api-key", KEY)],
+)
+def test_the_key_is_sent_and_never_repeated(name, header, value, answered_with, server):
+    reply = answered_with(name, {"error": {"message": f"Incorrect API key: {KEY}"}}, 400)
+    assert server.headers[header] == value
+    assert reply.failure.kind == "login" and KEY not in repr(reply)
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("openai", completion("half", "length", prompt_tokens=5)),
+        (
+            "ollama",
+            {
+                "message": {"content": "half"},
+                "done": True,
+                "done_reason": "length",
+                "prompt_eval_count": 5,
+            },
+        ),
+        (
+            "gemini-api",
+            {
+                "candidates": [{"finishReason": "MAX_TOKENS"}],
+                "usageMetadata": {"promptTokenCount": 5},
+            },
+        ),
+        (
+            "gemini-api",
+            {"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 5}},
+        ),
+    ],
+)
+def test_a_reply_that_was_cut_is_a_failure_but_is_paid_for(name, body, answered_with):
+    reply = answered_with(name, body)
+    assert "cut short" in reply.failure.detail and reply.usage == Usage(input_tokens=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "usage"),
+    [
+        ("openai", completion("yes"), Usage()),
+        ("openai", completion([{"type": "text", "text": "yes"}], cost=0.5), Usage(cost_usd=0.5)),
+        (
+            "xai",
+            completion(
+                "yes",
+                completion_tokens=2,
+                completion_tokens_details={"reasoning_tokens": 30},
+                cost_in_usd_ticks=25 * 10**8,
+            ),
+            Usage(None, 32, 0.25),
+        ),
+        (
+            "gemini-api",
+            {
+                "candidates": [
+                    {"content": {"parts": [{"text": "hm", "thought": True}, {"text": "yes"}]}}
+                ],
+                "usageMetadata": {"candidatesTokenCount": 2, "thoughtsTokenCount": 30},
+            },
+            Usage(None, 32),
+        ),
+    ],
+)
+def test_usage_counts_thinking_and_invents_nothing(name, body, usage, answered_with):
+    reply = answered_with(name, body)
+    assert (reply.text, reply.usage) == ("yes", usage)
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "kind"),
+    [
+        (429, {"error": {"code": "insufficient_quota"}}, "login"),
+        (400, {"error": {"code": "context_length_exceeded"}}, "session_lost"),
+        (200, {"error": {"message": "Rate limit exceeded upstream"}}, "rate_limit"),
+        (200, "<html>a proxy's page</html>", "crash"),
+    ],
+)
+def test_the_body_can_say_more_than_the_status(status, body, kind, answered_with):
+    assert answered_with("openai", body, status, after=Reply(session="s")).failure.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("agent", "env", "says"),
+    [
+        (Agent("xai", "m"), {}, "set XAI_API_KEY"),
+        (Agent("ollama", "m", key_env="MINE"), {}, "set MINE"),
+        (Agent("openai", "m"), {"OPENAI_API_KEY": "“quoted”"}, "set it again"),
+        (Agent("openai", "m", base_url="127.0.0.1:8080"), {}, "correct `base_url`"),
+        (Agent("openai", "m"), {"OPENAI_BASE_URL": "http://box:port"}, "correct OPENAI_BASE_URL"),
+    ],
+)
+def test_check_says_what_to_set(agent, env, says, tmp_path):
+    with pytest.raises(TurningError) as refusal:
+        harness_for(agent.harness).check(agent, tmp_path, env)
+    assert refusal.value.hint == says
+
+
+def test_a_key_that_has_gone_since_the_start_is_a_login_failure(place):
+    assert place.attempt(Agent("openai", "m", key_env="GONE")).failure.kind == "login"
