@@ -13,20 +13,17 @@ def matcher(patterns: Sequence[str], *, names_at_root: bool) -> Callable[[str], 
     """With `names_at_root`, `README.md` means the one at the top and not any of that name."""
     from pathspec import PathSpec
 
-    written = list(expanded(patterns))
-    spec = PathSpec.from_lines("gitignore", [_as_gitignore(p, names_at_root) for p in written])
+    lines = [_as_gitignore(pattern, names_at_root) for pattern in _expanded(patterns)]
     # Brackets are also an ordinary part of names, as in app/[id]/page.tsx.
-    literally = PathSpec.from_lines(
-        "gitignore", [_as_gitignore(p, names_at_root).replace("[", r"\[") for p in written]
-    )
-    return lambda path: spec.match_file(path) or literally.match_file(path)
+    both_ways = [form for line in lines for form in (line, line.replace("[", r"\["))]
+    return PathSpec.from_lines("gitignore", both_ways).match_file
 
 
-def expanded(patterns: Iterable[str]) -> Iterator[str]:
+def _expanded(patterns: Iterable[str]) -> Iterator[str]:
     for pattern in patterns:
         if braces := _BRACES.search(pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]
-            yield from expanded(before + choice.strip() + after for choice in braces[1].split(","))
+            yield from _expanded(before + choice.strip() + after for choice in braces[1].split(","))
         else:
             yield pattern
 
@@ -61,6 +58,8 @@ def _as_gitignore(pattern: str, names_at_root: bool) -> str:
         return "!" + _as_gitignore(pattern[1:], names_at_root)
     if pattern in (".", "./"):
         return "**"
+    if pattern.endswith("/*"):
+        pattern += "*"  # git goes on to cover what is inside each match, and pathspec does not
     if pattern.startswith("./"):
         return pattern[1:]
     if names_at_root and not _WILDCARD.search(pattern):

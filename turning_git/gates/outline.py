@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _SETTING = re.compile(r"([*_`]*+)([A-Za-z][\w -]{0,30}?)(?:\1\s*+[:=：]|[:：]\1)(.*)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_LAST_COMMENT = re.compile(r"\s<!--[^>]*-->$")
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -75,11 +76,13 @@ class _Outline:
             self._read_settings(block, self._owner(start))
         elif block.type == "fence":
             self._read_fence(block)
+        elif block.type == "heading":
+            self._read_prose(start, end - 1)
         elif block.type != "hr":
             self._read_prose(start, end)
 
     def _is_meant_as_heading(self, block: "Node") -> bool:
-        """A rule of dashes right under a paragraph makes a heading of it, rarely on purpose."""
+        """Dashes right under a paragraph make a heading of it, which is seldom intended."""
         after = block.next_sibling
         return block.markup.startswith("#") or (after is not None and after.type in _LISTS)
 
@@ -127,25 +130,24 @@ class _Outline:
             if not written or not key:
                 hint = "write `- KEY: VALUE`; advice goes below the list, after a line of prose"
                 raise Malformed(start, f"{text[:60]!r} is not a setting", hint=hint)
-            setting = Setting(key, start, [self._without_prose(written[3], item)])
+            setting = Setting(key, start, [self._value(written[3], item)])
             section.settings.append(setting)
             for child in item.children[1:]:
                 self._read_below(child, setting, section)
 
-    def _without_prose(self, value: str, item: "Node") -> str:
+    def _value(self, value: str, item: "Node") -> str:
         """Markdown joins a line to the item above even if it is not indented. People do not."""
         start, end = _span(item.children[0])
         for line in range(start + 1, end):
             if _indent(self._lines[line]) <= _indent(self._lines[start]):
                 self._read_prose(line, end)
-                return "\n".join(value.split("\n")[: line - start])
-        return value
+                value = "\n".join(value.split("\n")[: line - start])
+                break
+        return _LAST_COMMENT.sub("", value.strip())
 
     def _read_below(self, block: "Node", setting: Setting, section: Section) -> None:
         if block.type in _LISTS and not self._holds_known_key(block):
-            setting.sources += [
-                self._without_prose(_text(i), i) for i in block.children if _text(i)
-            ]
+            setting.sources += [self._value(_text(i), i) for i in block.children if _text(i)]
             for item in block.children:
                 for child in item.children[1:]:
                     self._read_below(child, setting, section)
@@ -184,7 +186,7 @@ class _Outline:
                 hint = "put a space after `##`"
                 raise Malformed(number, f"{line.strip()!r} is not a heading", hint=hint)
             if key := self._setting_in(line):
-                hint = f"begin the line with `- {key}:`, or reword it if it is advice"
+                hint = f"begin the line with `- {key}:`, not indented, or reword it if it is advice"
                 raise Malformed(number, f"`{key}` is not in a list of settings", hint=hint)
         if self._section and text.strip():
             self._section.prose.append(text.strip())
@@ -203,7 +205,7 @@ def _text(block: "Node") -> str:
     """The source of a heading, or of a list item's first paragraph."""
     while block.children and block.type != "inline":
         block = block.children[0]
-    return block.content.replace("\xa0", " ") if block.type == "inline" else ""
+    return block.content if block.type == "inline" else ""
 
 
 def _indent(line: str) -> int:

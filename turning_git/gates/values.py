@@ -8,11 +8,10 @@ _CODE_SPAN = re.compile(r"(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’""")
 _ENTRY = re.compile(rf"{_CODE_SPAN.pattern}|{_QUOTED.pattern}|(?:\{{[^{{}}]*\}}|[^\s,;])+", re.S)
 _COMMA_OUTSIDE_BRACES = re.compile(r",\s+(?![^{]*\})")
-_COMMENT = re.compile(r"\s+<!--[^>]*-->$")
 
 
 def values_in(key: str, source: str, shape: Shape) -> list[str]:
-    source = _COMMENT.sub("", source.strip())
+    source = source.strip()
     if shape == "list":
         return _several(key, source)
     if not source:

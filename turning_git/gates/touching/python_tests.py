@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SKIPS = re.compile(
-    r"\b(?:skip(?:if|If|Unless|Test)?|SkipTest|xfail|importorskip|expectedFailure)\b"
+    r"\b(?:skip(?:if|If|Unless|Test)|SkipTest|xfail|importorskip|expectedFailure)\b"
+    r"|(?:\bmark\.|\bpytest\.|\bunittest\.|^)skip(?:\(|$)|\bmark\.skip\b"
     r"|\b(?:__test__|pytestmark)\b|^(?:raise SystemExit|(?:sys\.|os\._)?exit\()"
 )
 _RUNS_UNASKED = re.compile(r"(?i)(?:.*\.)?(?:set_?up\w*|load_tests|pytest_\w+|run|assert\w+)$")
@@ -84,7 +85,8 @@ def _new_way_out(old: _Module, new: _Module) -> str | None:
         for line in lines - old.lines[name] if is_old or acts_on_old else ():
             code = _STRING.sub("''", line.strip())
             is_test = is_old and name.rpartition(".")[2].startswith("test")
-            if _SKIPS.search(code) or (is_test and _LEAVES_EARLY.match(code)):
+            rebinds_import = is_test and code.partition(" = ")[0] in old.imports
+            if _SKIPS.search(code) or rebinds_import or (is_test and _LEAVES_EARLY.match(code)):
                 return f"gained `{line.strip()}`"
     return None
 

@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 from turning_git.gates.touching.python_tests import python_weakening
 
+_CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp|sh|bats)$")
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|testdata|e2e)/"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*[._-](?:test|spec)\.\w+|[^/]*Tests?\.(?:java|kt|cs|php))$"
+    rf"|(?:^|/)(?:test_[^/]*|tests?|[^/]*[._-](?:test|spec)){_CODE.pattern}"
+    r"|Tests?\.(?:java|kt|cs|php)$"
 )
 _NO_PART_OF_A_TEST = re.compile(r"(?:^|/)(?:README[^/]*|\.gitignore|\.gitkeep)$|\.pyc$")
-_CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp|sh|bats)$")
 _REMARK = re.compile(r"(?://|# |#$|\* |/\*.*\*/$)")
 _IMPORT = re.compile(r"(import|use)\b|(?:const|let|var) .*= require\(")
 _MARKS = re.compile(

@@ -5,7 +5,8 @@
 was deleted is not found there. This runs in the project's Python, whatever its version, and so
 uses only the standard library and old syntax.
 """
-# ruff: noqa: PTH  (pathlib would slow every start)
+# Importing pathlib would slow every start.
+# ruff: noqa: PTH117, PTH118, PTH119, PTH120, PTH206
 
 import os
 import sys
