@@ -131,3 +131,17 @@ def test_tsc_judges_one_file_unless_another_does_not_parse(project):
     assert not project.check(*settings, item={"path": "web/b.ts"}).fired
     project.write({"web/b.ts": "const = ;"})
     assert project.check(*settings, item={"path": "web/a.ts"}).fired
+
+
+@pytest.mark.parametrize("reporter", ["tap", "spec", "junit > r.xml"])
+def test_node(project, reporter):
+    source = "require('node:test')('adds', () => {\n  require('assert').equal(1, 2);\n});"
+    project.write({"a.test.js": source})
+    facts = project.facts(f"run: node --test --test-reporter={reporter}", "report: r.xml")
+    assert {where for where, _, _ in facts} == {"a.test.js:2"}
+    assert "1 == 2" in facts[0][2]
+
+
+def test_a_pytest_failure_without_a_traceback_keeps_its_reason(project):
+    project.write({"test_a.py": "import pytest\ndef test_a(): pytest.fail('why', pytrace=False)"})
+    assert project.facts("run: pytest -q") == [("test_a", "test_a to pass", "why")]

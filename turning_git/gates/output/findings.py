@@ -34,4 +34,4 @@ class Findings:
             self.unlisted += 1
 
     def facts(self) -> list[Fact]:
-        return [Fact(where, expected, actual) for _, where, expected, actual in self._kept]
+        return list(dict.fromkeys(Fact(*kept[1:]) for kept in self._kept))

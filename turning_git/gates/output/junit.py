@@ -14,7 +14,7 @@ from turning_git.gates.output.tracebacks import Traceback
 from turning_git.record.rules import Fact
 
 _LONGEST_TEXT = 2000
-_STACK_FRAME = re.compile(r"(?<![^\s(])(?:file://)?([^\s():]+):(\d+)")
+_STACK_FRAME = re.compile(r"(?:^\s*+(?:at |❯ )?|\()(?:file://)?([^():]+):(\d+)")
 
 
 class Report:
@@ -42,16 +42,18 @@ class Report:
 
 
 def _failures(path: Path) -> list[tuple[Any, Any]]:
-    from junitparser import Error, Failure, JUnitXml, JUnitXmlError
+    from xml.etree import ElementTree
+
+    from junitparser import Error, Failure, TestCase
 
     try:
-        suites = JUnitXml.fromfile(str(path))
-    except (JUnitXmlError, SyntaxError, OSError, ValueError, LookupError):
+        # Node puts cases outside any suite, where JUnitXml does not look.
+        elements = ElementTree.parse(path).iter("testcase")
+    except (SyntaxError, OSError, ValueError, LookupError):
         return []  # the command's output is read in its place
     return [
         (case, result)
-        for suite in suites
-        for case in suite
+        for case in map(TestCase.fromelem, elements)
         for result in case.result
         if isinstance(result, Failure | Error)
     ]
@@ -71,5 +73,5 @@ def _finding(case: Any, failure: Any, places: Places) -> tuple[Fact, list[Place]
     if not frames and (place := places.find(case.classname or "")):
         frames = [place]
     where = str(frames[-1]) if frames else ".".join(filter(None, [case.classname, name]))
-    actual = "\n".join(traceback.message) or failure.message or "\n".join(lines[:3]) or "failed"
+    actual = "\n".join(traceback.message) or failure.message or traceback.first_line or "failed"
     return Fact(where, f"{name} to pass", actual[:_LONGEST_TEXT]), frames

@@ -4,6 +4,7 @@ import json
 import re
 
 from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.javascript import JavaScriptErrors
 from turning_git.gates.output.places import Places
 from turning_git.gates.output.pytest_output import PytestOutput
 from turning_git.gates.output.scrubbing import without_colour
@@ -38,6 +39,7 @@ class LineReader:
         self._stated = stated
         self._located = located
         self._pytest = PytestOutput(places, located)
+        self._javascript = JavaScriptErrors(places, located)
         self._traceback: Traceback | None = None
         self._test = ""
         self._heading = ""
@@ -49,7 +51,10 @@ class LineReader:
         self.stopped_early |= bool(_STOPPED_EARLY.search(line))
         if self._pytest.takes(line) or self._read_traceback(line):
             return
-        self._read_diagnostic(line)
+        if self._javascript.ends_with(line):
+            self.stopped_early = True  # a failed test looks just like a checker's own crash
+        else:
+            self._read_diagnostic(line)
         if line[:1].strip():
             self._heading = line
 

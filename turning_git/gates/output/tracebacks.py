@@ -18,11 +18,14 @@ class Traceback:
         self.frames: dict[Place, None] = {}
         """The project's own, in order, the innermost last."""
         self.message: list[str] = []
+        self.first_line = ""
         self._places = places
         self._awaits_exception = False
         self._in_message = False
 
     def feed(self, line: str) -> None:
+        if not self.first_line and not line.startswith("[gw"):  # xdist names its worker first
+            self.first_line = line.strip()
         marked = line.startswith("E ") or line == "E"
         if frame := FRAME.match(line):
             self._enter(frame)
@@ -43,7 +46,7 @@ class Traceback:
         return Fact(
             where=str(next(reversed(self.frames), self.test or "traceback")),
             expected=f"{self.test} to pass" if self.test else "no exception",
-            actual="\n".join(self.message) or "failed",
+            actual="\n".join(self.message) or self.first_line or "failed",
         )
 
     def _enter(self, frame: re.Match[str]) -> None:

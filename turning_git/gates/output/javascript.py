@@ -1,0 +1,34 @@
+"""Reading the failures that Node and its test runners print: a message, and then a stack."""
+
+import re
+
+from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.places import Places
+from turning_git.record.rules import Fact
+
+_OPENING = re.compile(r"\s*(?:\w*Error(?: \[\w+\])?: |● |not ok \d)")
+_FRAME = re.compile(r"\s+(?:[^()]* \(|at |❯ (?:\S+ )?)?(?:file://)?([^():]+):(\d+):\d+\)?(?: \{)?$")
+_NOISE = re.compile(
+    r"\s*(?:$|---|(?:duration_ms|type|location|failureType|code|stack):|[>\d\s]*\|)"
+)
+_MOST_LINES = 6
+
+
+class JavaScriptErrors:
+    def __init__(self, places: Places, findings: Findings) -> None:
+        self._places = places
+        self._findings = findings
+        self._message: list[str] = []
+
+    def ends_with(self, line: str) -> bool:
+        """Whether the line completes an error, by being its first frame inside the project."""
+        if _OPENING.match(line):
+            self._message = [line.strip()]
+        elif self._message and (frame := _FRAME.match(line)):
+            if place := self._places.find(frame[1], frame[2]):
+                self._findings.add(Fact(str(place), "no error", "\n".join(self._message)), [place])
+                self._message = []
+                return True
+        elif 0 < len(self._message) < _MOST_LINES and not _NOISE.match(line):
+            self._message.append(line.strip())
+        return False
