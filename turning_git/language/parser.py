@@ -7,13 +7,14 @@ and tests/language/corpus.json must hold for a parser in either.
 import json
 import re
 
+from turning_git.errors import TurningError
 from turning_git.language import mistakes
 from turning_git.language.intent import looks_like_call
 from turning_git.language.location import ExpressionError
 from turning_git.language.mistakes import Mistake
-from turning_git.language.tree import ROOT, Leaf, Node, Team, member_address
+from turning_git.language.tree import ROOT, Leaf, Node, Team, member_address, with_goal
 
-__all__ = ["ExpressionError", "looks_like_call", "parse"]
+__all__ = ["ExpressionError", "looks_like_call", "parse", "parse_with_goal"]
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 64
@@ -56,6 +57,13 @@ _TOO_MANY_ROUNDS = Mistake(
 def parse(text: str) -> Team:
     """The team that the text describes, or an ExpressionError at its first mistake."""
     return _Parser(text).expression()
+
+
+def parse_with_goal(text: str, goal: str | None) -> Team:
+    """As `parse`, with the root's goal replaced if another is given."""
+    if goal is not None and _BLANK.fullmatch(goal):
+        raise TurningError("the goal is blank", hint='say what to do, as in --goal "Fix the tests"')
+    return parse(text) if goal is None else with_goal(parse(text), goal)
 
 
 class _Parser:

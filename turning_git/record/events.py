@@ -146,7 +146,9 @@ class MessageRejected(Event, frozen=True, kw_only=True, tag="message_rejected"):
     reason: str
     hint: str
     original: str
-    """How the file began. All of it is kept beside the events."""
+    """How the file began. Its bytes are kept beside the events."""
+    whole: bool = True
+    """False if the file was too large for that, and so stays on disk."""
     claim: Claim
 
 

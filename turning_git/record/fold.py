@@ -8,9 +8,10 @@ from functools import singledispatch
 
 from msgspec.structs import replace
 
-from turning_git.language.parser import parse
-from turning_git.language.tree import with_goal, with_rounds
+from turning_git.language.parser import parse_with_goal
+from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
+from turning_git.record.artifacts import spelling
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement
 from turning_git.record.state import Outcome, Progress, Request, Result, Session, State, Status
@@ -34,7 +35,7 @@ def fold(events: Iterable[e.Event]) -> State:
 def begin(first: e.Event) -> State:
     if not isinstance(first, e.RunStarted) or first.seq != 1:
         raise e.DamagedRecord("it does not begin with run_started")
-    team = with_goal(parse(first.definition.expression), first.definition.goal)
+    team = parse_with_goal(first.definition.expression, first.definition.goal)
     return State(
         started=first,
         team=team,
@@ -56,7 +57,7 @@ def apply(state: State, event: e.Event) -> None:
         if isinstance(event, e.AttemptInterrupted):
             state.code_before_interruption = state.code_before_interruption or state.code
         if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
-            state.progress.setdefault(event.turn, Progress(state.code))
+            state.progress.setdefault(event.turn, state.progress_of(event.turn))
         if event.change:
             state.code, state.work = event.change.tree, event.change.commit
         state.unrecorded = event.unrecorded
@@ -64,6 +65,8 @@ def apply(state: State, event: e.Event) -> None:
         _apply(event, state)
     except KeyError as error:
         raise e.DamagedRecord(f"event {event.seq} refers to an unknown {error}") from None
+    if state.cancellation:
+        state.status = "cancelled"
 
 
 @singledispatch
@@ -74,6 +77,7 @@ def _apply(event: e.Event, state: State) -> None:
 @_apply.register
 def _attempt_started(event: e.AttemptStarted, state: State) -> None:
     state.in_flight[event.turn] = event
+    state.last_actor = event.address
     if state.status == "halted":
         state.errors_in_a_row = 0
     state.status, state.stop = "running", None
@@ -107,7 +111,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     _hear_result(event, state, progress)
     _move_cursor(event, state, session, progress.tries)
     if event.acceptance:
-        state.acceptance, state.accepted_code = event.acceptance, state.code
+        _accept(state, event.acceptance)
     if not event.set_aside:
         state.ever_passed.update(event.passed)
     if event.state == "TODO":
@@ -117,6 +121,12 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     else:
         del state.progress[event.turn]
         state.outcomes[event.turn] = Outcome(event.state, progress.tries, event.address)
+
+
+def _accept(state: State, judgement: Judgement) -> None:
+    if judgement != state.acceptance:
+        state.acceptance, state.acceptance_seq = judgement, state.seq
+    state.accepted_code = state.code
 
 
 def _add_usage(event: e.AttemptRecorded, state: State) -> None:
@@ -187,6 +197,7 @@ def _message(event: e.Message, state: State) -> None:
 def _artifact(event: e.Artifact, state: State) -> None:
     _post(event, state)
     state.artifacts.setdefault(event.name, []).append(event)
+    state.artifact_spellings.add(spelling(event.name))
 
 
 @_apply.register(e.MessageRejected)
@@ -223,8 +234,7 @@ def _schedule_over(event: e.ScheduleExhausted | e.ScheduleStopped, state: State)
 @_apply.register
 def _ended(event: e.Ending, state: State) -> None:
     state.status, state.stop, state.ending = _ENDINGS[type(event)], None, event
-    state.acceptance = Judgement(event.verdict, event.root_cause, event.facts, event.checks)
-    state.accepted_code = event.tree
+    _accept(state, Judgement(event.verdict, event.root_cause, event.facts, event.checks))
 
 
 @_apply.register
@@ -232,6 +242,7 @@ def _extended(event: e.RunExtended, state: State) -> None:
     # After an early stop, the new rounds follow those that ran, not those that were planned.
     round_length = state.team.turns // state.team.rounds
     rounds = state.turns_done // round_length if state.schedule_over else state.team.rounds
+    state.extended_after = state.turns_done
     state.team = with_rounds(state.team, rounds + event.rounds)
     state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
 
@@ -243,4 +254,4 @@ def _landed(event: e.RunLanded, state: State) -> None:
 
 @_apply.register
 def _cancelled(event: e.RunCancelled, state: State) -> None:
-    state.status, state.stop = "cancelled", None
+    state.status, state.stop, state.cancellation = "cancelled", None, event

@@ -42,7 +42,8 @@ class Names:
     @cached_property
     def _table(self) -> dict[str, list[str]]:
         nodes = list(walk(self._team))
-        labels, models = defaultdict(list), defaultdict(list)
+        labels: dict[str, list[str]] = defaultdict(list)
+        models: dict[str, list[str]] = defaultdict(list)
         for node in nodes:
             if node.label:
                 labels[node.label.lower()].append(node.address)

@@ -13,6 +13,7 @@ from turning_git.record.events import (
     Ending,
     Message,
     MessageRejected,
+    RunCancelled,
     RunHalted,
     RunLanded,
     RunStarted,
@@ -58,6 +59,7 @@ class Progress:
     """A turn that has begun and is not locked."""
 
     code_before: str
+    acceptance_before: Judgement
     attempts: int = 0
     tries: int = 0
     feedback: Judgement | None = None
@@ -106,6 +108,7 @@ class State:
     """How the acceptance rules last fared."""
     accepted_code: str
     """The code that they ran on."""
+    acceptance_seq: int = 1
     seq: int = 1
     status: Status = "ready"
 
@@ -114,6 +117,7 @@ class State:
     in_flight: dict[int, AttemptStarted] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
     ever_passed: set[str] = field(default_factory=set)
+    last_actor: str | None = None
     errors_in_a_row: int = 0
     code_before_interruption: str | None = None
     unrecorded: tuple[str, ...] = ()
@@ -124,6 +128,7 @@ class State:
     steers: list[Message] = field(default_factory=list)
     decisions: list[Message] = field(default_factory=list)
     artifacts: dict[str, list[Artifact]] = field(default_factory=dict)
+    artifact_spellings: set[str] = field(default_factory=set)
     receipts: dict[str, list[Message | MessageRejected | Artifact]] = field(default_factory=dict)
     """What came of each claimed file, by the claim's name and by its digest."""
 
@@ -132,9 +137,11 @@ class State:
     seconds: float = 0
 
     schedule_over: bool = False
+    extended_after: int = 0
     stop: RunWaiting | RunHalted | None = None
     ending: Ending | None = None
     landed: RunLanded | None = None
+    cancellation: RunCancelled | None = None
 
     @property
     def run(self) -> str:
@@ -165,8 +172,14 @@ class State:
     def edited_since_verdict(self) -> bool:
         return self.ending is not None and self.ending.tree != self.code
 
+    def has_the_floor(self, address: str) -> bool:
+        """Whether it is acting, or was when its turn was cut short."""
+        turn = self.current_turn
+        begun = turn in self.in_flight or turn in self.progress
+        return begun and (self.acting or self.last_actor) == address
+
     def session_of(self, address: str) -> Session:
         return self.sessions.get(address) or Session()
 
     def progress_of(self, turn: int) -> Progress:
-        return self.progress.get(turn) or Progress(self.code)
+        return self.progress.get(turn) or Progress(self.code, self.acceptance)

@@ -1,6 +1,7 @@
-"""Reading a text file that a person wrote."""
+"""Small things done to files."""
 
 from pathlib import Path
+from typing import IO
 
 from turning_git.errors import TurningError
 
@@ -16,11 +17,27 @@ def decode(data: bytes, source: str) -> str:
 
 
 def read_text(path: Path, limit: int = 1 << 20) -> str:
+    return decode(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return read_at_most(file, str(path), limit)
     except OSError as error:
         raise TurningError(f"cannot read {path}: {error.strerror}", hint="check the path") from None
+
+
+def read_at_most(file: IO[bytes], source: str, limit: int) -> bytes:
+    data = file.read(limit + 1)
     if len(data) > limit:
-        raise TurningError(f"{path} is larger than {limit >> 20} MiB", hint="shorten it")
-    return decode(data, str(path))
+        raise TurningError(f"{source} is larger than {limit >> 20} MiB", hint="shorten it")
+    return data
+
+
+def make_directory(path: Path) -> Path:
+    """Replace whatever else is there. Following a link could have us write anywhere."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        path.mkdir(parents=True, exist_ok=True)
+    return path

@@ -11,6 +11,11 @@ TEMPLATES = _ROOT / "templates"
 HOOKS = _ROOT / "hooks"
 
 
+def enclosing_checkout(start: Path) -> Path | None:
+    """For commands that need no repository, and so should not start git."""
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
 def template(name: str, checkout: Path | None) -> str:
     own = checkout / ".turning" / "templates" / name if checkout else None
     return read_text(own if own and own.is_file() else TEMPLATES / name)

@@ -16,8 +16,8 @@ from turning_git.system import reaper
 # It is a shell, so that Python starts only when there is something to stop.
 _SCRIPT = """
 while read -r line; do sessions=$line; done
-[ -n "$sessions" ] || exit 0
 : > "$1"
+[ -n "$sessions" ] || exit 0
 exec "$2" -P "$3" "$4" "$5" $sessions
 """
 

@@ -1,0 +1,47 @@
+"""What the engine asks of a mode."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from turning_git.record.agents import Agent
+from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.rules import Fact, Judgement, Rule
+from turning_git.record.state import State
+
+
+@dataclass(frozen=True)
+class Assignment:
+    turn: int
+    address: str
+    agent: Agent
+    rules: tuple[Rule, ...]
+    """The rules that judge this turn whatever it does."""
+    item_id: str | None = None
+    item: dict[str, object] | None = None
+    keeps_session: bool = True
+
+
+class Mode(Protocol):
+    checks_every_change: bool
+    """Whether the acceptance rules also run after each turn that changed code."""
+
+    def edits(self, state: State) -> bool:
+        """Whether the worktree's files are part of the work."""
+
+    def upcoming(self, state: State) -> Iterator[Assignment]:
+        """The turns that could begin now, in order."""
+
+    def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str: ...
+
+    def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
+        """Whether the edits of a turn that ends this way stay in the code."""
+
+    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+        """Events that are committed together with an attempt. Each is folded before the next."""
+
+    def faults(self, state: State) -> list[Fact]:
+        """What fails the run however its acceptance rules fare."""
+
+    def doubts(self, state: State) -> list[LooseEnd]:
+        """What keeps a pass from counting without a person's word."""

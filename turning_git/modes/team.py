@@ -1,0 +1,102 @@
+"""A team: agents take the turns of a schedule, one at a time."""
+
+from collections.abc import Iterator
+
+from turning_git.language.schedule import passes_ending_at, slot_at
+from turning_git.language.tree import Leaf, Team, ancestors, parent_of
+from turning_git.modes.protocol import Assignment
+from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message, Standing
+from turning_git.record.rules import Fact, Judgement
+from turning_git.record.state import Result, State
+from turning_git.views.envelope import team_envelope
+from turning_git.views.story import title
+from turning_git.views.text import excerpt
+
+_HANDOFF_CHARACTERS = 60_000
+
+
+class TeamMode:
+    checks_every_change = True
+
+    def edits(self, state: State) -> bool:
+        return True
+
+    def upcoming(self, state: State) -> Iterator[Assignment]:
+        if state.turns_done < state.turns_total:
+            turn = state.turns_done + 1
+            leaf = slot_at(state.team, turn).leaf
+            names = {None, *names_of(state.team, leaf)}
+            rules = tuple(
+                rule
+                for rule in state.definition.rules
+                if rule.when == "turn" and (rule.turn_of and rule.turn_of.lower()) in names
+            )
+            yield Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
+
+    def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
+        return team_envelope(state, assignment.turn, assignment.rules, cold=cold)
+
+    def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
+        ratchets = {rule.name for rule in state.definition.rules if rule.no_regress}
+        broken = {check.rule for check in judgement.checks if check.fired}
+        return standing != "DONE" or not ratchets & broken & state.ever_passed
+
+    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+        if recorded.state != "TODO":
+            for team in passes_ending_at(state.team, recorded.turn):
+                if handoff := _handoff(state, team, recorded.turn):
+                    yield handoff
+
+    def faults(self, state: State) -> list[Fact]:
+        return []
+
+    def doubts(self, state: State) -> list[LooseEnd]:
+        started, found = state.started, []
+        if not state.definition.acceptance_rules:
+            found.append(LooseEnd("there was no check, so nothing shows that the goal is met"))
+        elif started.base_checks.verdict == "PASS" and state.code == started.tree:
+            found.append(LooseEnd("the checks already passed on the base, and no code changed"))
+        endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
+        return found + [
+            LooseEnd(f"turn {turn} of {title(state, outcome.address)} {endings[outcome.state]}")
+            for turn, outcome in state.outcomes.items()
+            if outcome.state in endings
+        ]
+
+
+def names_of(team: Team, leaf: Leaf) -> set[str]:
+    """What `when: turn of NAME` may call a leaf."""
+    around = (
+        name for outer in ancestors(team, leaf.address) for name in (outer.address, outer.label)
+    )
+    return {name.lower() for name in (leaf.address, leaf.label, leaf.model, *around) if name}
+
+
+def _handoff(state: State, team: Team, turn: int) -> Message | None:
+    """Each member's last word in this pass, unless one of them wrote a handoff."""
+    members = {member.address for member in team.members}
+    last_words: dict[str, str] = {}
+    for news in reversed(state.news):
+        if isinstance(news, Result):
+            if news.event.turn <= turn - team.turns:
+                break
+            last_words.setdefault(news.event.address, news.event.result)
+        elif isinstance(news, Message) and news.kind == "handoff":
+            if news.turn <= turn - team.turns:
+                continue
+            if news.sender in members and news.claim:
+                return None
+            last_words.setdefault(parent_of(news.sender) if news.claim else news.sender, news.body)
+    share = max(_HANDOFF_CHARACTERS // len(members), 200)
+    parts = (
+        f"{title(state, member.address)}:\n{excerpt(last_words.get(member.address, ''), share)}"
+        for member in team.members
+    )
+    return Message(
+        id=f"m{len(state.messages) + 1}",
+        sender=team.address,
+        kind="handoff",
+        to=(parent_of(team.address),),
+        body="\n\n".join([f"Last results of {title(state, team.address)}", *parts]),
+        turn=turn,
+    )

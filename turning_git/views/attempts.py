@@ -1,0 +1,43 @@
+"""One attempt in full."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from turning_git.record.events import AttemptRecorded
+from turning_git.record.rules import Judgement
+from turning_git.record.state import State
+from turning_git.views.feedback import feedback
+from turning_git.views.story import turn_of
+
+
+@dataclass(frozen=True)
+class ShownAttempt:
+    event: AttemptRecorded
+    prompt: str
+    log: str
+    diff: str
+    set_aside: str
+
+
+def attempt_data(attempt: ShownAttempt) -> dict[str, Any]:
+    texts = {"prompt": attempt.prompt, "log": attempt.log, "diff": attempt.diff}
+    return {**msgspec.to_builtins(attempt.event), **texts, "patch": attempt.set_aside}
+
+
+def attempt_text(state: State, attempt: ShownAttempt) -> str:
+    event = attempt.event
+    verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+    sections = {
+        "Prompt": attempt.prompt,
+        "Result": event.result,
+        "Verdict": f"{verdict} {event.failure.detail}" if event.failure else verdict,
+        "Log": attempt.log if event.failure else "",
+        "Acceptance": feedback(event.acceptance) if event.acceptance else "",
+        "Notes": "\n".join(event.notes),
+        "Diff": attempt.diff,
+        "Set aside": attempt.set_aside,
+    }
+    parts = [f"──── {name}\n{text.rstrip()}" for name, text in sections.items() if text.strip()]
+    return "\n\n".join([f"════ {turn_of(state, event)}, attempt {event.attempt}", *parts])

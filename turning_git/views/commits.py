@@ -1,0 +1,107 @@
+"""Commit messages and their authors."""
+
+from turning_git.language.tree import find
+from turning_git.record import events as e
+from turning_git.record.rules import Judgement
+from turning_git.record.state import State
+from turning_git.views.feedback import feedback, tally
+from turning_git.views.story import subject
+from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
+
+_LONGEST_TEXT = 16_000
+_BY_THE_USER = (e.UserEdit, e.Ruling, e.LimitsChanged, e.RunExtended, e.RunLanded, e.RunCancelled)
+
+
+def author(state: State, event: e.Event) -> tuple[str, str]:
+    """The name and address of whoever acted."""
+    actor = _address(event)
+    if isinstance(event, _BY_THE_USER) or getattr(event, "driver", None) == "submit":
+        actor = e.USER
+    if actor == e.USER:
+        return "user", "user@turning.invalid"
+    node = find(state.team, actor) if actor else None
+    if node is None or isinstance(event, e.SessionReconstructed):
+        return "turning", "turning@turning.invalid"
+    return (
+        f"{node.title[:60]} ({node.address})",
+        f"{node.address.replace('/', '.')}@turning.invalid",
+    )
+
+
+def log_message(state: State, event: e.Event) -> str:
+    trailers = {
+        "Run": state.run,
+        "Seq": event.seq,
+        "Event": event.type,
+        "Turn": getattr(event, "turn", None),
+        "Address": one_line(_address(event) or "", 400) or None,
+        "Verdict": getattr(event, "verdict", None),
+    }
+    footer = "\n".join(f"Turning-{key}: {to}" for key, to in trailers.items() if to is not None)
+    return _paragraphs(subject(event, state), *_body(event), footer)
+
+
+def work_message(state: State, event: e.CodeEvent) -> str:
+    if isinstance(event, e.AttemptRecorded) and not event.failure:
+        first = headline(event.result) or f"Take turn {event.turn}"
+        text = event.result if event.result.strip() != first else ""
+    else:
+        first, text = subject(event, state), ""
+    return _paragraphs(first, _text(text), _folded(event))
+
+
+def landing_message(state: State, given: str | None) -> str:
+    if given:
+        return given
+    goal = state.definition.goal
+    first = headline(goal)
+    checks = f"; {tally(state.ending.checks)}" if state.ending and state.ending.checks else ""
+    made = f"Made by turning in {counted(state.turns_done, 'turn')}{checks}."
+    return _paragraphs(first, _text(goal) if goal.strip() != first else "", made)
+
+
+def tag_message(event: e.Artifact) -> str:
+    return f"{one_line(event.name, 200)} v{event.version}, from {event.sender}\n"
+
+
+def _address(event: e.Event) -> str | None:
+    found: str | None = getattr(event, "address", None) or getattr(event, "sender", None)
+    return found
+
+
+def _body(event: e.Event) -> list[str]:
+    parts = []
+    match event:
+        case e.RunStarted():
+            parts = [_text(event.definition.goal)]
+        case e.Message():
+            parts = [quoted(event.body) if event.body else ""]
+        case e.MessageRejected():
+            parts = [quoted(f"{event.claim.file}: {event.reason}\nhint: {event.hint}")]
+        case e.AttemptRecorded():
+            parts = [_text(event.failure.detail if event.failure else event.result)]
+        case e.RunHalted():
+            parts = [quoted(f"{event.detail}\nhint: {event.hint}")]
+        case e.Ending():
+            parts = ["\n".join(f"- {one_line(doubt.what, 400)}" for doubt in event.doubts)]
+    if isinstance(event, e.AttemptRecorded | e.Ending) and event.facts:
+        parts.append(feedback(Judgement(event.verdict, event.root_cause, event.facts)))
+    if isinstance(event, e.CodeEvent):
+        notes = [*event.notes, *(f"not recorded: {path}" for path in event.unrecorded)]
+        notes += [f"set aside: {listed(event.set_aside)}"] if event.set_aside else []
+        parts += [_folded(event), "\n".join(f"- {one_line(note, 400)}" for note in notes)]
+    return parts
+
+
+def _folded(event: e.CodeEvent) -> str:
+    if not (event.change and event.change.folded):
+        return ""
+    return "Folded commits:\n" + "\n".join(f"- {plain(line)}" for line in event.change.folded)
+
+
+def _text(text: str) -> str:
+    return quoted(excerpt(text, _LONGEST_TEXT)) if text.strip() else ""
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,64 @@
+"""Where things are in the run directory."""
+
+from turning_git.record.events import AttemptRecorded, CodeEvent
+
+RUN_DIR = ".turning/run"
+OUTBOX = "outbox"
+EVENTS = "events.jsonl"
+SEALED_EVENTS = "events"
+BOARD = "board.md"
+STATE = "state.md"
+FINAL = "final.md"
+LARGEST_FILE = 50 << 20
+
+
+def numbered(number: int) -> str:
+    """A path for one of a series. It sorts in order, and no folder on it grows large."""
+    return f"{number // 10_000:03}/{number // 100 % 100:02}/{number:07}"
+
+
+def thread(team: str) -> str:
+    return f"teams/{team}/thread.md"
+
+
+def role(address: str) -> str:
+    return f"agents/{address}/role.md"
+
+
+def session(address: str) -> str:
+    return f"agents/{address}/session.json"
+
+
+def try_file(address: str, turn: int, tries: int, name: str) -> str:
+    return f"agents/{address}/turns/{numbered(turn)}/try-{tries}.{name}"
+
+
+def attempt_file(event: AttemptRecorded, tries: int, name: str) -> str:
+    """Judged attempts are numbered apart from errors, since envelopes point at them."""
+    if event.failure:
+        return f"agents/{event.address}/turns/{numbered(event.turn)}/error-{event.attempt}.{name}"
+    return try_file(event.address, event.turn, tries, name)
+
+
+def patch(event: CodeEvent) -> str:
+    address = getattr(event, "address", "user")
+    return f"agents/{address}/patches/{numbered(event.seq)}.patch"
+
+
+def rejected(seq: int) -> str:
+    return f"rejected/{numbered(seq)}.txt"
+
+
+def is_attachment(path: str) -> bool:
+    """Whether a file comes with its event, instead of being rendered from the events."""
+    if path.startswith("agents/"):
+        return path.endswith((".envelope.md", ".log.txt", ".patch"))
+    return path.startswith(("artifacts/", "rejected/"))
+
+
+def artifact(tag: str) -> str:
+    return f"artifacts/{tag.split('/')[-2]}"
+
+
+def artifact_tag(run: str, stored_name: str, version: int) -> str:
+    return f"turning/{run}/artifacts/{stored_name}/v{version}"

@@ -1,0 +1,154 @@
+"""Each event in a line. Read in order, the lines are the story of the run."""
+
+from functools import singledispatch
+
+from turning_git.language.tree import find
+from turning_git.record import events as e
+from turning_git.record.state import State
+from turning_git.views.feedback import tally
+from turning_git.views.text import counted, headline, listed, one_line
+
+
+def title(state: State, address: str) -> str:
+    """As in `root/01 claude:builder`."""
+    node = find(state.team, address)
+    return f"{address} {one_line(node.title, 60)}" if node else one_line(address)
+
+
+def route(message: e.Message) -> str:
+    return f"{message.kind} {message.id} {message.sender} → {listed(message.to, most=4)}"
+
+
+def turn_of(
+    state: State, event: e.AttemptStarted | e.AttemptRecorded | e.AttemptInterrupted
+) -> str:
+    if event.item is not None:
+        return f"item {event.turn}/{state.turns_total} {one_line(event.item, 60)}"
+    return f"turn {event.turn}/{state.turns_total} {title(state, event.address)}"
+
+
+@singledispatch
+def subject(event: e.Event, state: State) -> str:
+    return event.type.replace("_", " ")
+
+
+@subject.register
+def _run_started(event: e.RunStarted, state: State) -> str:
+    size = f"{counted(state.team.leaves, 'agent')}, {counted(state.turns_total, 'turn')}"
+    base = f"; on the base {tally(event.base_checks.checks)}" if event.base_checks.checks else ""
+    return f"run started: {headline(event.definition.goal)} ({size}{base})"
+
+
+@subject.register
+def _attempt_started(event: e.AttemptStarted, state: State) -> str:
+    again = f" again (attempt {event.attempt})" if event.attempt > 1 else ""
+    return f"{turn_of(state, event)} starts{again}"
+
+
+@subject.register
+def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
+    if event.failure:
+        return f"{turn_of(state, event)}: ERROR, {one_line(event.failure.detail)}"
+    verdict = event.verdict + (f" on {one_line(event.root_cause, 40)}" if event.root_cause else "")
+    remarks = [
+        verdict if event.verdict != "UNCHECKED" else "",
+        "no tries left" if event.state == "DONE" else "",
+        "by hand" if event.driver == "submit" else "",
+        *_code_remarks(event),
+        tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else "",
+    ]
+    return f"{turn_of(state, event)}: {headline(event.result, 60)}{_bracketed(remarks)}"
+
+
+@subject.register
+def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> str:
+    return f"{turn_of(state, event)} was interrupted{_bracketed(_code_remarks(event))}"
+
+
+@subject.register
+def _user_edit(event: e.UserEdit, state: State) -> str:
+    if event.discard:
+        return f"user discarded the interrupted work{_bracketed(_code_remarks(event))}"
+    if event.change:
+        return f"user edited {listed(event.change.files, event.change.count, most=3)}"
+    return "user edited files that cannot be recorded" if event.unrecorded else "user tidied up"
+
+
+@subject.register
+def _message(event: e.Message, state: State) -> str:
+    files = listed([f"{attached.name}@v{attached.version}" for attached in event.artifacts])
+    return f"{route(event)}: {headline(event.body) or files}".removesuffix(": ")
+
+
+@subject.register
+def _message_rejected(event: e.MessageRejected, state: State) -> str:
+    return f"message rejected from {one_line(event.sender)}: {one_line(event.reason)}"
+
+
+@subject.register
+def _artifact(event: e.Artifact, state: State) -> str:
+    return f"artifact {one_line(event.name)} v{event.version} from {event.sender}"
+
+
+@subject.register
+def _session_reconstructed(event: e.SessionReconstructed, state: State) -> str:
+    return f"session of {title(state, event.address)} reconstructed: {one_line(event.reason)}"
+
+
+@subject.register
+def _limits_changed(event: e.LimitsChanged, state: State) -> str:
+    caps = ((name, getattr(event.budget, name)) for name in ("turns", "usd", "tokens", "minutes"))
+    return "limits changed: " + ", ".join(f"{cap:,} {name}" for name, cap in caps if cap)
+
+
+@subject.register
+def _ruling(event: e.Ruling, state: State) -> str:
+    what = "the run" if event.turn is None else f"item {one_line(event.item or '')}"
+    note = f": {one_line(event.note)}" if event.note else ""
+    return f"user {'approved' if event.approved else 'rejected'} {what}{note}"
+
+
+@subject.register
+def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> str:
+    return f"{event.type.replace('_', ' ')}: {one_line(event.detail, 120)}"
+
+
+@subject.register
+def _schedule_exhausted(event: e.ScheduleExhausted, state: State) -> str:
+    return f"schedule exhausted after {counted(event.turns, 'turn')}"
+
+
+@subject.register
+def _schedule_stopped(event: e.ScheduleStopped, state: State) -> str:
+    return f"schedule stopped after {event.turns} of {state.turns_total} turns: the checks pass"
+
+
+@subject.register
+def _ended(event: e.Ending, state: State) -> str:
+    if isinstance(event, e.ReviewRequested):
+        return f"review requested: {one_line(event.doubts[0].what, 100)}"
+    word = "completed" if isinstance(event, e.RunCompleted) else "failed"
+    cause = f" ({one_line(event.root_cause, 40)})" if event.root_cause else ""
+    return f"run {word}{' by ruling' * event.ruled}: {tally(event.checks)}{cause}"
+
+
+@subject.register
+def _extended(event: e.RunExtended, state: State) -> str:
+    return f"run extended by {counted(event.rounds, 'round')}"
+
+
+@subject.register
+def _landed(event: e.RunLanded, state: State) -> str:
+    return (
+        f"run landed on {one_line(event.branch)} as {event.commit[:12]}{' (forced)' * event.forced}"
+    )
+
+
+def _code_remarks(event: e.CodeEvent) -> list[str]:
+    if event.set_aside:
+        return ["edits set aside"]
+    return [counted(event.change.count, "file")] if event.change else []
+
+
+def _bracketed(remarks: list[str]) -> str:
+    return f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""

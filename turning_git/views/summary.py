@@ -1,0 +1,130 @@
+"""Where a run stands, for programs and for people."""
+
+from typing import Any
+
+from turning_git.language.schedule import slot_at
+from turning_git.record.board import blocker_for_user
+from turning_git.record.events import RunHalted
+from turning_git.record.rules import Judgement
+from turning_git.record.state import State, Status
+from turning_git.views.feedback import feedback, tally
+from turning_git.views.final_page import loose_ends
+from turning_git.views.story import title
+from turning_git.views.text import excerpt, headline, one_line, plain
+
+EXIT_CODES: dict[Status, int] = {
+    "completed": 0,
+    "failed": 1,
+    "cancelled": 1,
+    "needs_review": 3,
+    "waiting": 3,
+    "ready": 3,
+    "halted": 4,
+    "running": 4,
+    "interrupted": 130,
+}
+_MOST_ROWS = 10
+
+
+def summary(state: State, status: Status) -> dict[str, Any]:
+    return {
+        "run": state.run,
+        "status": status,
+        "goal": excerpt(state.definition.goal, 2000),
+        "started_at": state.started.at,
+        "turns_done": state.turns_done,
+        "turns_total": state.turns_total,
+        "next": _next(state),
+        "open_requests": [
+            {"id": id_, "owner": request.owner, "kind": request.message.kind}
+            for id_, request in state.requests.items()
+        ],
+        "checks": {check.rule: not check.fired for check in state.acceptance.checks},
+        "reason": state.stop.reason if state.stop else None,
+        "edited_since_verdict": state.edited_since_verdict,
+        "landed": state.landed.commit if state.landed else None,
+        "tokens": state.tokens,
+        "cost_usd": state.cost_usd,
+        "log_branch": f"turning/{state.run}/log",
+        "work_branch": f"turning/{state.run}/work",
+    }
+
+
+def status_text(state: State, status: Status, worktree: str | None) -> str:
+    upcoming = _next(state)
+    rows = {
+        "goal": headline(state.definition.goal),
+        "turns": f"{state.turns_done} of {state.turns_total}",
+        "acting" if status == "running" else "next": upcoming and title(state, upcoming),
+        "checks": tally(state.acceptance.checks),
+        "spent": spent(state),
+        "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",
+        "worktree": worktree or "none on this machine",
+        "history": f"git log turning/{state.run}/log",
+    }
+    table = "\n".join(f"  {name:<9}{plain(value)}" for name, value in rows.items() if value)
+    parts = [f"{state.run}: {status}\n{table}", *_remarks(state, status), next_steps(state, status)]
+    return "\n\n".join(filter(None, parts))
+
+
+def spent(state: State) -> str:
+    tokens = "" if state.tokens is None else f"{state.tokens:,} tokens"
+    dollars = (
+        ""
+        if state.cost_usd is None
+        else f"${state.cost_usd:,.{2 if state.cost_usd >= 0.1 else 4}f}"
+    )
+    return ", ".join(filter(None, [tokens, dollars]))
+
+
+def next_steps(state: State, status: Status) -> str:
+    run = state.run
+    resume = (f"turning resume {run}", "carries on")
+    land, diff = (f"turning land {run}", "commits the work"), (f"turning diff {run}", "shows it")
+    extend = (f"turning extend {run} --rounds 1", "gives the team another round")
+    steps = {
+        "completed": [land, diff],
+        "needs_review": [(diff[0], "shows the work"), (land[0], "approves and commits it"), extend],
+        "failed": [extend, (resume[0], "judges again, after a fix by hand in the worktree")],
+        "running": [(f'turning say "..." --run {run}', "sends the team a message")],
+        "cancelled": [],
+        "waiting": [*_unblocking_steps(state), resume],
+    }.get(status, [resume])
+    if state.landed and state.landed.work == state.work:
+        steps = [(f"turning remove {run}", "deletes the worktree and keeps the record")]
+    width = max((len(command) for command, _ in steps), default=0)
+    return "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
+
+
+def _unblocking_steps(state: State) -> list[tuple[str, str]]:
+    if blocker := blocker_for_user(state):
+        command = f'turning say "..." --kind answer --reply-to {blocker.id} --run {state.run}'
+        return [(command, "answers the blocker")]
+    if state.stop and state.stop.reason == "human":
+        return [
+            (f"turning next {state.run}", "prints your prompt"),
+            (f"turning submit FILE --run {state.run}", "hands in your result"),
+        ]
+    return []
+
+
+def _remarks(state: State, status: Status) -> list[str]:
+    remarks = []
+    if state.stop and status != "running":
+        hint = f"\nhint: {state.stop.hint}" if isinstance(state.stop, RunHalted) else ""
+        remarks.append(plain(excerpt(state.stop.detail, 2000) + hint))
+    if (ending := state.ending) and ending.facts:
+        remarks.append(feedback(Judgement(ending.verdict, ending.root_cause, ending.facts)))
+    if state.edited_since_verdict:
+        remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
+    if ends := loose_ends(state):
+        rows = [f"  - {one_line(end.what, 200)} ({end.owner})" for end in ends[:_MOST_ROWS]]
+        more = [f"  - and {len(ends) - _MOST_ROWS} more"] if len(ends) > _MOST_ROWS else []
+        remarks.append("\n".join(["Loose ends:", *rows, *more]))
+    return remarks
+
+
+def _next(state: State) -> str | None:
+    if state.schedule_over or state.status == "cancelled" or state.turns_done == state.turns_total:
+        return None
+    return slot_at(state.team, state.turns_done + 1).leaf.address
