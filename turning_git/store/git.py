@@ -1,0 +1,167 @@
+"""The one place that starts git."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from turning_git.errors import OperationalError
+from turning_git.system.environment import leaked_git_variables
+
+# The user's configuration stays in force, since LFS and line ends depend on it. These override
+# what would run their code, trust stale file times, or start work behind our back.
+_OUR_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.fsync=reference,pack,pack-metadata",
+    "core.ignoreStat=false",
+    "core.logAllRefUpdates=false",
+    "core.safecrlf=false",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.untrackedCache=false",
+    "core.useReplaceRefs=false",
+    "core.filesRefLockTimeout=2000",
+    "reftable.lockTimeout=10000",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+)
+_USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_PAGER")
+
+
+class GitError(OperationalError):
+    def __init__(self, command: str, stderr: bytes) -> None:
+        self.stderr = stderr.decode(errors="replace").strip()
+        hint = "fix what git reports, then run the command again; nothing recorded is lost"
+        if ".lock" in self.stderr or "cannot lock references" in self.stderr:
+            hint = "that lock is not turning's; if no git command is running, delete it and retry"
+        super().__init__(f"git {command} failed: {self.stderr}", hint=hint)
+
+
+@dataclass(frozen=True)
+class Git:
+    cwd: Path
+    options: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    as_user: bool = False
+    """Keep the user's hooks, signing, identity and terminal."""
+
+    def within(self, git_dir: Path, work_tree: Path) -> "Git":
+        options = (f"--git-dir={git_dir}", f"--work-tree={work_tree}")
+        return replace(self, cwd=work_tree, options=options)
+
+    def using(self, index: Path) -> "Git":
+        return replace(self, env={**self.env, "GIT_INDEX_FILE": str(index)})
+
+    def configured(self, *settings: str) -> "Git":
+        return replace(self, options=(*self.options, *_as_options(settings)))
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        handle = self._start(args)
+        stdout, stderr = handle.proc.communicate(stdin)
+        return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        done = self.attempt(*args, stdin=stdin)
+        if done.returncode:
+            raise GitError(args[0], done.stderr)
+        return done.stdout
+
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args)).removesuffix("\n")
+
+    def lookup(self, *args: str) -> str | None:
+        """For questions that git answers with a failure when the answer is "none"."""
+        done = self.attempt(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
+        return split_paths(self.run(*args, stdin=stdin))
+
+    def converse(self, *args: str) -> "Conversation":
+        return Conversation(args[0], self._start(args))
+
+    def become(self, *args: str) -> NoReturn:
+        """Replace this process with git, which then has the terminal and the user's pager."""
+        command = self._command(args)
+        os.chdir(self.cwd)
+        os.execvp(command[0], command)
+
+    def _command(self, args: Iterable[str]) -> list[str]:
+        leaked = [name for name in leaked_git_variables() if name not in self.env]
+        if self.as_user:
+            leaked = [name for name in leaked if not name.startswith(_USERS_OWN)]
+        # GitPython can add to the environment but not take from it.
+        unset = ["env", *(word for name in leaked for word in ("-u", name))] if leaked else []
+        settings = () if self.as_user else _as_options(_OUR_SETTINGS)
+        return [*unset, "git", *settings, *self.options, *args]
+
+    def _start(self, args: Iterable[str]) -> Any:
+        try:
+            import git
+        except ImportError:
+            raise OperationalError("git is not on PATH", hint="install git 2.38 or newer") from None
+        if not self.cwd.is_dir():
+            raise OperationalError(f"{self.cwd} has disappeared", hint="run `turning resume`")
+        locale = {name: os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL")}
+        return git.Git(self.cwd).execute(
+            self._command(args),
+            istream=subprocess.PIPE,
+            as_process=True,
+            env={**(locale if self.as_user else {}), **self.env},
+            # Ctrl-C must reach only us, so that we can still record what it cut off.
+            start_new_session=not self.as_user,
+        )
+
+
+class Conversation:
+    """A long-lived git that answers requests, to save starting one for each."""
+
+    def __init__(self, command: str, handle: Any) -> None:
+        self._command = command
+        self._handle = handle
+        self._process = handle.proc
+
+    def send(self, request: bytes) -> None:
+        with suppress(BrokenPipeError):  # the next read reports why
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+
+    def read_line(self) -> bytes:
+        line: bytes = self._process.stdout.readline()
+        if not line:
+            raise GitError(self._command, self._process.stderr.read())
+        return line
+
+    def read(self, size: int) -> bytes:
+        data: bytes = self._process.stdout.read(size)
+        if len(data) < size:
+            raise GitError(self._command, self._process.stderr.read())
+        return data
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
+        self._process.stdout.close()
+        self._process.wait()
+        self._process.stderr.close()
+
+
+def _as_options(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
+
+
+def join_paths(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]

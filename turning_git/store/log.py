@@ -1,0 +1,132 @@
+"""Writing a log branch: commits are built in memory, then made durable together."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from turning_git.errors import OperationalError
+from turning_git.store.git import GitError
+from turning_git.store.home import find_home
+from turning_git.store.objects import Objects, Signature
+from turning_git.store.packs import Packs
+from turning_git.store.refs import Refs
+from turning_git.store.repository import Place
+from turning_git.store.trees import FILE, Entry, Tree, carry_new_objects
+from turning_git.views.layout import RUN_DIR
+
+_HEAVY_BYTES = 8 << 20
+
+
+class Log:
+    def __init__(
+        self,
+        place: Place,
+        objects: Objects,
+        start: str,
+        *,
+        exists: bool,
+        warn: Callable[[str], None],
+    ) -> None:
+        """`start` is the branch's tip, or the commit to start it from if it does not exist."""
+        self.objects = objects
+        self.tip = start
+        self.refs = Refs(place)
+        self.packs = Packs(place, objects)
+        self.own_worktree = Path(home.worktree) if (home := find_home(place)) else None
+        self._place = place
+        self._warn = warn
+        self.published = start if exists else None
+        self._derived: dict[str, str | None] = {}
+        self._root = Tree(objects, objects.commit(start).tree)
+        self._staged_bytes = 0
+        self._recent: dict[str, bytes] = {}
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether enough is waiting in memory that it is time to flush."""
+        return self._staged_bytes > _HEAVY_BYTES
+
+    def read(self, path: str) -> bytes:
+        """A file of the record as the newest commit has it; empty if it is not there."""
+        if path not in self._recent:
+            entry = self._root.get(f"{RUN_DIR}/{path}")
+            self._recent[path] = self.objects.read(entry.oid) if entry else b""
+        return self._recent[path]
+
+    def change_code(self, old: str, new: str) -> None:
+        """The next commit carries this code."""
+        carry_new_objects(self.objects, old, new)
+        record = self._root.get(RUN_DIR)
+        self._root = Tree(self.objects, new)
+        self._root.set(RUN_DIR, record)
+
+    def stage(self, files: Mapping[str, bytes], author: Signature, message: str) -> str:
+        for path, data in files.items():
+            blob = self.objects.add("blob", data, path.rpartition("/")[2])
+            self._root.set(f"{RUN_DIR}/{path}", Entry(FILE, blob))
+            self._staged_bytes += len(data)
+            if path in self._recent:
+                self._recent[path] = data
+        self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message)
+        return self.tip
+
+    def derive(self, ref: str, target: str | None) -> None:
+        """Set the work branch or a tag once the commits that call for it are safe."""
+        self._derived[ref] = target
+
+    def flush(self) -> None:
+        """Objects first and the branch last, so that a crash never leaves half an event."""
+        self.packs.write()
+        self._staged_bytes = 0
+        if self.tip != self.published:
+            self.require_not_checked_out(self._place.log_ref)
+            self._retrying(lambda: self.refs.advance_log(self.tip, self.published))
+            self.published = self.tip
+        if self._place.work_ref in self._derived:
+            self.require_not_checked_out(self._place.work_ref)
+        self._retrying(lambda: self.refs.force(self._derived))
+        self._derived.clear()
+        if self.packs.crowded:
+            self.tidy()
+
+    def tidy(self) -> None:
+        # These two hold every pack that they have seen open.
+        self.refs.close()
+        self.objects.close()
+        self.packs.tidy()
+        self._recent.clear()
+        if not self.objects.new:
+            self._root = Tree(self.objects, self._root.write())
+
+    def require_not_checked_out(self, ref: str) -> None:
+        """Moving a branch under someone's feet would change their HEAD and their `git status`."""
+        for checkout in self._place.repository.checkouts_of(ref, besides=self.own_worktree):
+            raise OperationalError(
+                f"halted: {ref.removeprefix('refs/heads/')} is checked out in {checkout}",
+                hint="switch to another branch there, then run `turning resume`",
+            )
+
+    def _retrying(self, move: Callable[[], None]) -> None:
+        try:
+            move()
+        except GitError:
+            if not self._mend():
+                raise
+            move()
+
+    def _mend(self) -> bool:
+        """We hold the run's lock, so whoever else touched its refs was not a coordinator."""
+        stale = self.refs.clear_stale_locks()
+        for lock in stale:
+            self._warn(f"removed a stale lock: {lock}")
+        ref = self._place.log_ref
+        found = self._place.refs().get(ref)
+        if self.published and found != self.published:
+            self.refs.force({ref: self.published})
+            self._warn(moved_branch(ref, found))
+            return True
+        return bool(stale)
+
+
+def moved_branch(ref: str, found: str | None) -> str:
+    name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+    return f"{name} was {f'moved to {found}' if found else 'deleted'}; it has been put back"

@@ -1,0 +1,113 @@
+"""Git objects: read through one long-lived git, made in memory until they are packed."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from turning_git.errors import OperationalError
+from turning_git.store.git import Conversation
+from turning_git.store.repository import Repository
+
+
+class NewObject(NamedTuple):
+    kind: str
+    data: bytes | None
+    """None for one that git already has, but perhaps not durably."""
+    path: str
+    """Versions of one path make good deltas."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    email: str
+    at: str
+
+    def __str__(self) -> str:
+        seconds = int(datetime.fromisoformat(self.at).timestamp())
+        return f"{self.name} <{self.email}> {seconds} +0000"
+
+
+@dataclass(frozen=True)
+class Commit:
+    tree: str
+    parents: tuple[str, ...]
+    author: str
+    email: str
+    message: str
+
+
+class MissingObject(OperationalError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"git has no object {name}",
+            hint="if `git gc --prune=now` was running, just run the command again; else `git fsck`",
+        )
+
+
+class Objects:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.id_size = hashlib.new(repository.hash_name).digest_size
+        self.new: dict[str, NewObject] = {}
+        self._reader: Conversation | None = None
+
+    def read(self, name: str) -> bytes:
+        held = self.new.get(name)
+        return held.data if held and held.data is not None else self._ask(name)
+
+    def find(self, name: str) -> bytes | None:
+        try:
+            return self.read(name)
+        except MissingObject:
+            return None
+
+    def commit(self, oid: str) -> Commit:
+        head, _, message = self.read(oid).decode(errors="replace").partition("\n\n")
+        fields = [line.partition(" ") for line in head.split("\n")]
+        parents = tuple(value for key, _, value in fields if key == "parent")
+        signature = next((value for key, _, value in fields if key == "author"), "")
+        author, _, email = signature.partition(">")[0].partition(" <")
+        return Commit(fields[0][2], parents, author, email, message)
+
+    def add(self, kind: str, data: bytes, path: str = "") -> str:
+        digest = hashlib.new(self.repository.hash_name, b"%s %d\0" % (kind.encode(), len(data)))
+        digest.update(data)
+        oid = digest.hexdigest()
+        self.new[oid] = NewObject(kind, data, path)
+        return oid
+
+    def add_commit(self, tree: str, parent: str | None, author: Signature, message: str) -> str:
+        committer = Signature("turning", "turning@turning.invalid", author.at)
+        lines = [f"tree {tree}", f"parent {parent}", f"author {author}", f"committer {committer}"]
+        if parent is None:
+            del lines[1]
+        return self.add("commit", "\n".join([*lines, "", message]).encode())
+
+    def add_tag(self, name: str, commit: str, tagger: Signature, message: str) -> str:
+        text = f"object {commit}\ntype commit\ntag {name}\ntagger {tagger}\n\n{message}"
+        return self.add("tag", text.encode())
+
+    def carry(self, kind: str, oid: str, path: str) -> None:
+        """Have the next pack hold a copy of an object that git wrote without syncing it."""
+        self.new.setdefault(oid, NewObject(kind, None, path))
+
+    def contents(self) -> Iterator[tuple[str, str, bytes]]:
+        """The id, kind and data of each new object; carried ones are read one at a time."""
+        return ((oid, new.kind, self.read(oid)) for oid, new in self.new.items())
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.close()
+            self._reader = None
+
+    def _ask(self, name: str) -> bytes:
+        if self._reader is None:
+            self._reader = self.repository.git.converse("cat-file", "--batch")
+        self._reader.send(name.encode() + b"\n")
+        size = self._reader.read_line().split()[-1]
+        if not size.isdigit():
+            raise MissingObject(name)
+        return self._reader.read(int(size) + 1)[:-1]

@@ -1,0 +1,68 @@
+"""Git's pack and index files, version 2, as gitformat-pack(5) describes them."""
+
+import hashlib
+import struct
+import zlib
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import IO
+
+_TYPES = {"commit": 1, "tree": 2, "blob": 3, "tag": 4}
+_INDEX_MAGIC = b"\xfftOc\0\0\0\2"
+_FANOUT_END = len(_INDEX_MAGIC) + 256 * 4
+_LARGE = 1 << 31
+
+
+def write_pack(
+    file: IO[bytes], hash_name: str, count: int, objects: Iterable[tuple[str, str, bytes]]
+) -> tuple[str, bytes]:
+    """Returns the pack's checksum and its index. Compression is left to the later merge."""
+    header = b"PACK" + struct.pack(">II", 2, count)
+    digest = hashlib.new(hash_name, header)
+    offset = file.write(header)
+    rows = []
+    for oid, kind, data in objects:
+        record = _size_header(_TYPES[kind], len(data)) + zlib.compress(data, 0)
+        rows.append((bytes.fromhex(oid), zlib.crc32(record), offset))
+        digest.update(record)
+        offset += file.write(record)
+    file.write(digest.digest())
+    return digest.hexdigest(), _index(sorted(rows), digest.digest(), hash_name)
+
+
+def ids_in(index: bytes, id_size: int) -> list[str]:
+    (count,) = struct.unpack_from(">I", index, _FANOUT_END - 4)
+    starts = range(_FANOUT_END, _FANOUT_END + count * id_size, id_size)
+    return [index[start : start + id_size].hex() for start in starts]
+
+
+def _size_header(type_number: int, size: int) -> bytes:
+    header = bytearray([type_number << 4 | size & 0x0F])
+    size >>= 4
+    while size:
+        header[-1] |= 0x80
+        header.append(size & 0x7F)
+        size >>= 7
+    return bytes(header)
+
+
+def _index(rows: list[tuple[bytes, int, int]], checksum: bytes, hash_name: str) -> bytes:
+    first_bytes = [0] * 256
+    small: list[int] = []
+    large: list[int] = []
+    for oid, _, offset in rows:
+        first_bytes[oid[0]] += 1
+        small.append(offset if offset < _LARGE else _LARGE | len(large))
+        if offset >= _LARGE:
+            large.append(offset)
+    body = b"".join(
+        [
+            _INDEX_MAGIC,
+            struct.pack(">256I", *accumulate(first_bytes)),
+            *(oid for oid, _, _ in rows),
+            struct.pack(f">{2 * len(rows)}I", *(crc for _, crc, _ in rows), *small),
+            struct.pack(f">{len(large)}Q", *large),
+            checksum,
+        ]
+    )
+    return body + hashlib.new(hash_name, body).digest()

@@ -1,0 +1,160 @@
+"""Turning a checkout's files into a tree, and a tree back into files.
+
+All of it goes through an index of our own, which no agent's `git add` or `--assume-unchanged`
+can reach.
+"""
+
+import os
+import shutil
+import stat
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from turning_git.store.checkout import remove
+from turning_git.store.git import Git, GitError, join_paths
+from turning_git.store.objects import Objects
+from turning_git.store.trees import FILE, SUBMODULE, Difference, Tree, differences
+from turning_git.views.layout import LARGEST_FILE, RUN_DIR
+
+_STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
+_MOST_UNRECORDED = 40
+_PLACEHOLDER = ".turning-placeholder"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tree: str
+    unrecorded: tuple[str, ...] = ()
+    """Work that is on disk but not in the tree: a path, and why."""
+
+
+class Snapshots:
+    def __init__(self, git: Git, index: Path, objects: Objects, never: Collection[str]) -> None:
+        """`never` holds the files and folders that are not code, whatever .gitignore says."""
+        self._root = git.cwd
+        self._objects = objects
+        self._never = {RUN_DIR, *never}
+        self._index = index
+        self._git = git.using(index)
+        self._tree = ""
+
+    def begin(self, tree: str) -> None:
+        """Start from a known tree, keeping the file times of an earlier index if it is sound."""
+        self._index.with_suffix(".lock").unlink(missing_ok=True)
+        try:
+            self._git.run("read-tree", "--reset", tree)
+        except GitError:
+            self._index.unlink(missing_ok=True)
+            self._git.run("read-tree", tree)
+        self._tree = tree
+
+    def begin_from(self, index: Path) -> None:
+        """Start from a copy of another index, with its file times and its sparse marks."""
+        self._index.with_suffix(".lock").unlink(missing_ok=True)
+        self._index.unlink(missing_ok=True)
+        if index.exists():
+            shutil.copy2(index, self._index)
+        self._tree = self._git.text("write-tree")
+
+    def take(self) -> Snapshot:
+        present, gone, unrecorded = [], [], []
+        for path, is_new in self._changed():
+            if problem := self._obstacle(path, is_new):
+                unrecorded.append(f"{path}: {problem}")
+            elif self._is_file(path):
+                present.append(path)
+            else:
+                gone.append(path)
+        if gone:
+            self._git.run("update-index", "--force-remove", "-z", "--stdin", stdin=join_paths(gone))
+        if present:
+            arguments = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            self._git.run(*arguments, stdin=join_paths(present))
+        if gone or present:
+            self._tree = self._git.text("write-tree")
+        root = Tree(self._objects, self._tree)
+        refused = [f"{path}: git refuses this name" for path in present if not root.get(path)]
+        return Snapshot(self._tree, (*unrecorded, *refused)[:_MOST_UNRECORDED])
+
+    def put_back(self, target: str, only: Collection[str] | None = None) -> None:
+        """Make the last snapshot's files, or `only` some of them, what they are in `target`."""
+        changes = list(differences(self._objects, self._tree, target))
+        changes = [change for change in changes if only is None or change.path in only]
+        if not changes:
+            return
+        for change in changes:
+            if change.new is None:
+                self._delete(change.path)
+        self._stage(changes)
+        wanted = join_paths(change.path for change in changes if change.new)
+        self._git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=wanted)
+        self._tree = self._git.text("write-tree")
+
+    def share_index(self, index: Path) -> None:
+        """Give agents a clean `git status`, without their git reading every file again."""
+        draft = index.with_suffix(".draft")
+        shutil.copy2(self._index, draft)
+        draft.replace(index)
+
+    def _changed(self) -> list[tuple[str, bool]]:
+        """Each path that differs from the index, and whether it is new."""
+        while True:
+            rows = [(row[3:], row[1] == "?") for row in self._git.paths(*_STATUS) if row[1] != " "]
+            rows = [
+                (path, is_new) for path, is_new in rows if not (is_new and self._is_left_out(path))
+            ]
+            nested = [path for path, _ in rows if path.endswith("/")]
+            if not nested:
+                return rows
+            # Git will not look inside a nested repository until the index has a file in it.
+            blob = self._git.run("hash-object", "-w", "--stdin").decode().strip()
+            self._stage_rows((FILE, blob, folder + _PLACEHOLDER) for folder in nested)
+            if not set(nested).isdisjoint(row[3:] for row in self._git.paths(*_STATUS)):
+                return rows
+
+    def _is_left_out(self, path: str) -> bool:
+        pure = PurePosixPath(path)
+        if "__pycache__" in pure.parts or path == ".turning":
+            return True
+        return any(str(place) in self._never for place in (pure, *pure.parents))
+
+    def _obstacle(self, path: str, is_new: bool) -> str | None:
+        file = self._root / path
+        if file.is_symlink():
+            return None
+        if file.is_dir():
+            entry = Tree(self._objects, self._tree).get(path)
+            if entry and entry.mode == SUBMODULE:
+                return "changed inside a submodule"
+            return "git refuses this name" if path.endswith("/") else None
+        if file.is_file() and not os.access(file, os.R_OK):
+            return "cannot be read"
+        if is_new and file.is_file() and file.stat().st_size > LARGEST_FILE:
+            return f"larger than {LARGEST_FILE >> 20} MiB"
+        return None
+
+    def _is_file(self, path: str) -> bool:
+        file = self._root / path
+        try:
+            mode = file.lstat().st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        # A folder that has become a link takes its files with it.
+        return (stat.S_ISREG(mode) or stat.S_ISLNK(mode)) and file.parent.resolve() == file.parent
+
+    def _delete(self, path: str) -> None:
+        remove(self._root / path)
+        with suppress(OSError):
+            for folder in Path(path).parents[:-1]:
+                (self._root / folder).rmdir()
+
+    def _stage(self, changes: Sequence[Difference]) -> None:
+        nothing = ("0", "00" * self._objects.id_size)
+        removals_first = sorted(changes, key=lambda change: change.new is not None)
+        self._stage_rows((*(change.new or nothing), change.path) for change in removals_first)
+
+    def _stage_rows(self, rows: Iterable[tuple[str, str, str]]) -> None:
+        lines = join_paths(f"{mode} {oid}\t{path}" for mode, oid, path in rows)
+        self._git.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=lines)

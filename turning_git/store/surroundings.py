@@ -1,0 +1,58 @@
+"""Noticing what an attempt changed in the repository that it shares with the user."""
+
+from dataclasses import dataclass
+
+from turning_git.store.git import Git, split_paths
+from turning_git.store.repository import Place
+
+_MOST_NOTES = 20
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    refs: dict[str, str]
+    head: str | None
+    """The branch that the worktree is on."""
+    stashes: tuple[str, ...]
+    config: bytes
+
+    @classmethod
+    def of(cls, place: Place, git: Git) -> "Surroundings":
+        fields = "--format=%(HEAD)%(refname) %(objectname)"
+        listing = git.text("for-each-ref", fields, "refs/heads", "refs/tags", "refs/stash")
+        rows = [(row[0], *row[1:].split(" ")) for row in listing.split("\n") if row]
+        refs = {name: oid for _, name, oid in rows}
+        head = next((name for mark, name, _ in rows if mark == "*"), None)
+        stashed = git.lookup("rev-list", "-g", "refs/stash") if refs.pop("refs/stash", None) else ""
+        config = (place.repository.common_dir / "config").read_bytes()
+        return cls(refs, head, tuple((stashed or "").split()), config)
+
+    def changes_since(self, before: "Surroundings", git: Git) -> list[str]:
+        notes = [
+            f"a stash was dropped; `git stash store {oid}` brings it back"
+            for oid in before.stashes
+            if oid not in self.stashes
+        ]
+        notes += [f"a stash was added: {oid}" for oid in self.stashes if oid not in before.stashes]
+        if self.config != before.config:
+            old, new = (_settings(git, config) for config in (before.config, self.config))
+            keys = sorted({setting.partition("\n")[0] for setting in old ^ new})
+            notes.append(f"the repository's git config changed: {', '.join(keys) or 'its layout'}")
+        for ref in sorted({ref for ref, _ in before.refs.items() ^ self.refs.items()}):
+            if not ref.startswith(("refs/heads/turning/", "refs/tags/turning/")):
+                notes.append(_ref_note(ref, before.refs.get(ref), self.refs.get(ref)))
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"and {len(notes) - _MOST_NOTES} more changes to the repository"]
+        return notes
+
+
+def _settings(git: Git, config: bytes) -> set[str]:
+    return set(split_paths(git.attempt("config", "-z", "--list", "--file=-", stdin=config).stdout))
+
+
+def _ref_note(ref: str, old: str | None, new: str | None) -> str:
+    _, kind, name = ref.split("/", 2)
+    subject = f"{'branch' if kind == 'heads' else 'tag'} {name}"
+    if old and new:
+        return f"{subject} moved from {old} to {new}"
+    return f"{subject} was deleted; it was at {old}" if old else f"{subject} was created"
