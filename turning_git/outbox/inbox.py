@@ -1,0 +1,86 @@
+"""How the user's commands reach whichever process holds the run's lock.
+
+The folder is in the git directory, so nothing that an agent drops in the worktree can land in it.
+"""
+
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from turning_git.record.board import Draft
+
+
+class Say(Struct, frozen=True, tag=True):
+    draft: Draft
+    attachments: dict[str, bytes] = {}
+
+
+class Pause(Struct, frozen=True, tag=True):
+    pass
+
+
+class Cancel(Struct, frozen=True, tag=True):
+    pass
+
+
+class Extend(Struct, frozen=True, tag=True):
+    rounds: int
+    max_turns: int | None = None
+
+
+class Decide(Struct, frozen=True, tag=True):
+    approved: bool
+    item: str | None = None
+    note: str = ""
+
+
+Order = Say | Pause | Cancel | Extend | Decide
+
+
+class Answer(Struct, frozen=True):
+    text: str
+    hint: str = ""
+    exit_code: int = 0
+
+
+class Inbox:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def send(self, order: Order) -> str:
+        name = f"{time.time_ns():020}{uuid.uuid4().hex[:8]}"
+        self._write(f"{name}.order", order)
+        return name
+
+    def answer_to(self, name: str) -> Answer | None:
+        path = self.folder / f".{name}.answer"
+        with suppress(FileNotFoundError):
+            answer = msgspec.msgpack.decode(path.read_bytes(), type=Answer)
+            path.unlink()
+            return answer
+        return None
+
+    def orders(self) -> Iterator[tuple[str, Order]]:
+        for path in sorted(self.folder.glob("*.order")):
+            try:
+                yield path.stem, msgspec.msgpack.decode(path.read_bytes(), type=Order)
+            except (FileNotFoundError, msgspec.DecodeError):  # withdrawn, or torn by a power cut
+                self.withdraw(path.stem)
+
+    def withdraw(self, name: str) -> None:
+        (self.folder / f"{name}.order").unlink(missing_ok=True)
+
+    def answer(self, name: str, answer: Answer) -> None:
+        self._write(f".{name}.answer", answer)
+        self.withdraw(name)
+
+    def _write(self, name: str, value: Order | Answer) -> None:
+        draft = self.folder / f".{name}.tmp"
+        draft.write_bytes(msgspec.msgpack.encode(value))
+        draft.replace(self.folder / name)

@@ -1,0 +1,154 @@
+"""Claiming the files that agents drop, and leaving receipts in their place."""
+
+import os
+import re
+import stat
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+import psutil
+
+from turning_git.errors import TurningError
+from turning_git.outbox.names import CLAIMED, Signature, is_candidate, signature
+from turning_git.system.files import make_directory
+from turning_git.system.reaper import files_being_written
+
+STILL_SECONDS = 0.25
+_LONGEST_NAME_BYTES = 200
+_MOST_RECEIPTS = 1000
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A file that has been renamed out of its writer's way."""
+
+    path: Path
+    sender: str | None
+    """None if it was not in any leaf's folder."""
+    is_artifact: bool
+    cut_off: bool = False
+
+    @property
+    def claim(self) -> str:
+        return self.path.name.split("-")[1]
+
+    @property
+    def name(self) -> str:
+        return self.path.name.split("-", 2)[2]
+
+    def read(self, limit: int) -> bytes:
+        """At most one byte more than the limit, so that the caller can tell."""
+        return read_regular_file(self.path, limit)
+
+    def replace_with_receipt(self, outcome: str, text: str, *, keep: bool = False) -> None:
+        with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
+            for old in ("accepted", "rejected"):
+                self.path.with_name(f"{self.name}.{old}").unlink(missing_ok=True)
+            draft = self.path.with_name(f".receipt-{self.claim}")
+            draft.write_text(f"{text}\n", encoding="utf-8")
+            draft.replace(self.path.with_name(f"{self.name}.{outcome}"))
+            if keep:
+                self.path.replace(self.path.with_name(f"{self.name}.kept"))
+        self.path.unlink(missing_ok=True)
+
+
+class Outbox:
+    def __init__(self, root: Path, leaves: Collection[str]) -> None:
+        self.root = root
+        self.renamed: dict[str, Signature] = {}
+        self._leaves = leaves
+        self._unsettled: dict[str, tuple[Signature, float]] = {}
+
+    @property
+    def has_unsettled_files(self) -> bool:
+        return any(size for (_, size, _), _ in self._unsettled.values())
+
+    def count_waiting(self) -> int:
+        return sum(1 for _ in _files(self.root))
+
+    def open_for(self, address: str) -> Path:
+        folder = make_directory(self.root)
+        for part in address.split("/"):
+            folder = make_directory(folder / part)
+        return folder
+
+    def clear_old_receipts(self, address: str) -> None:
+        """Each look lists the folder, so receipts must not pile up without end."""
+        receipts = list((self.root / address).glob("*.accepted"))
+        for receipt in receipts if len(receipts) > _MOST_RECEIPTS else ():
+            receipt.unlink(missing_ok=True)
+
+    def claim(self, *, patient: bool, cut_off: set[str]) -> list[Taken]:
+        """Take what is ready, oldest first. A patient look leaves files that may still grow."""
+        whole, in_place = [], []
+        unsettled, self._unsettled = self._unsettled, {}
+        for path, status in _files(self.root):
+            mark = signature(status)
+            if Path(path).name.startswith(CLAIMED) or self.renamed.get(path) == mark:
+                whole.append((status, path))
+                continue
+            seen, since = unsettled.get(path, (None, 0.0))
+            self._unsettled[path] = mark, since if seen == mark else monotonic()
+            is_still = seen == mark and monotonic() - since >= STILL_SECONDS
+            is_blank = stat.S_ISREG(status.st_mode) and not status.st_size
+            if not patient or (is_still and not is_blank):
+                in_place.append((status, path))
+        if in_place:
+            busy = files_being_written(psutil.process_iter())
+            whole += [(status, path) for status, path in in_place if path not in busy]
+        whole.sort(key=lambda found: (found[0].st_mtime_ns, _natural(found[1])))
+        taken = filter(None, (self._claim(Path(path), cut_off) for _, path in whole))
+        # Artifacts first, since a message may name one that was dropped with it.
+        return sorted(taken, key=lambda file: not file.is_artifact)
+
+    def _claim(self, path: Path, cut_off: set[str]) -> Taken | None:
+        self.renamed.pop(str(path), None)
+        self._unsettled.pop(str(path), None)
+        was_cut_off = str(path) in cut_off
+        cut_off.discard(str(path))
+        if not re.match(rf"{CLAIMED}[0-9a-f]{{16}}-", path.name):
+            name = os.fsdecode(os.fsencode(path.name)[-_LONGEST_NAME_BYTES:])
+            try:
+                path = path.rename(path.with_name(f"{CLAIMED}{uuid.uuid4().hex[:16]}-{name}"))
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                return None
+        parts = path.parent.relative_to(self.root).parts
+        owners = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+        sender = next((owner for owner in owners if owner in self._leaves), None)
+        below = parts[sender.count("/") + 1 :] if sender else ()
+        return Taken(path, sender, is_artifact=below[:1] == ("artifacts",), cut_off=was_cut_off)
+
+
+def read_regular_file(path: Path, limit: int) -> bytes:
+    try:
+        if stat.S_ISREG(path.lstat().st_mode):
+            descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            with os.fdopen(descriptor, "rb") as file:
+                return file.read(min(os.fstat(descriptor).st_size, limit) + 1)
+    except OSError as error:
+        raise TurningError(f"it cannot be read: {error.strerror}", hint="write it again") from None
+    raise TurningError("it is a link, pipe, device or folder", hint="write an ordinary file")
+
+
+def _files(root: Path) -> Iterator[tuple[str, os.stat_result]]:
+    folders = [] if root.resolve() != root else [str(root)]
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if not (is_candidate(entry.name) or entry.name.startswith(CLAIMED)):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    with suppress(FileNotFoundError):
+                        yield entry.path, entry.stat(follow_symlinks=False)
+
+
+def _natural(path: str) -> str:
+    """So that 2.md comes before 10.md, claimed or not."""
+    unclaimed = re.sub(rf"{CLAIMED}[0-9a-f]{{16}}-", "", path)
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), unclaimed)
