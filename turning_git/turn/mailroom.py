@@ -1,0 +1,204 @@
+"""From a file in the outbox to its events and its receipt, exactly once."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from turning_git.errors import TurningError
+from turning_git.outbox.intake import Outbox, Taken, read_regular_file
+from turning_git.outbox.message_files import LARGEST_MESSAGE, blocks_in_reply, drafts_in_file
+from turning_git.record import board
+from turning_git.record.board import Draft
+from turning_git.record.events import Artifact, Claim, Message, MessageRejected
+from turning_git.turn.journal import Journal
+from turning_git.turn.posting import post, publish, require_artifact_size
+from turning_git.views import layout
+from turning_git.views.redaction import Redactor
+
+MOST_FILES = 5000
+_MOST_ARTIFACTS = 20
+_FILES_PER_FLUSH = 32
+_ORIGINAL_IN_EVENT = 2000
+
+
+class Receipt(NamedTuple):
+    outcome: str
+    text: str
+    keep: bool = False
+
+
+class Mailroom:
+    def __init__(
+        self, journal: Journal, worktree: Path, redactor: Redactor, private: Collection[str]
+    ) -> None:
+        """`private` names the files of the worktree that must never be committed."""
+        self.outbox = Outbox(
+            worktree / layout.RUN_DIR / layout.OUTBOX, journal.state.definition.agents
+        )
+        self._journal = journal
+        self._state = journal.state
+        self._worktree = worktree
+        self._redactor = redactor
+        self._private = {worktree / path for path in private}
+        self._count = 0
+
+    def open_outboxes(self) -> None:
+        for address in self._state.definition.agents:
+            self.outbox.open_for(address)
+
+    def begin_attempt(self, address: str) -> Path:
+        self._count = 0
+        self.outbox.clear_old_receipts(address)
+        return self.outbox.open_for(address)
+
+    def take_in(self, *, patient: bool, cut_off: set[str]) -> None:
+        batch: list[tuple[Taken, Receipt]] = []
+        for taken in self.outbox.claim(patient=patient, cut_off=cut_off):
+            batch.append((taken, self._take(taken)))
+            if len(batch) >= _FILES_PER_FLUSH or self._journal.log.is_heavy:
+                self._acknowledge(batch)
+        self._acknowledge(batch)
+
+    def take_reply(self, address: str, reply: str) -> None:
+        for name, data in blocks_in_reply(reply)[:MOST_FILES]:
+            claim = Claim(f"reply-{self._state.seq}", name)
+            try:
+                self._accept(address, claim, data)
+            except TurningError as error:
+                self._reject(address, claim, data, error)
+        self._journal.flush()
+
+    def _acknowledge(self, batch: list[tuple[Taken, Receipt]]) -> None:
+        self._journal.flush()
+        for taken, receipt in batch:
+            taken.replace_with_receipt(receipt.outcome, receipt.text, keep=receipt.keep)
+        batch.clear()
+
+    def _take(self, taken: Taken) -> Receipt:
+        if earlier := self._state.receipts.get(taken.claim):
+            return _receipt(earlier)
+        claim = Claim(taken.claim, self._redactor.text(taken.name))
+        sender = taken.sender or self._state.acting or "root"
+        data = None
+        self._count += 1
+        try:
+            if self._count > MOST_FILES:
+                claim = Claim(taken.claim, "(further files)")
+                raise TurningError(
+                    f"more than {MOST_FILES:,} files were dropped in one attempt",
+                    hint="the rest are in the outbox as *.kept; send fewer, or use a list",
+                )
+            data = taken.read(layout.LARGEST_FILE if taken.is_artifact else LARGEST_MESSAGE)
+            _require_whole_and_addressed(taken, sender)
+            if taken.is_artifact:
+                content = self._redactor.data(require_artifact_size(data))
+                version = publish(self._journal, sender, claim.file, content, claim)
+                return Receipt("accepted", f"{version.name}@v{version.version}")
+            return self._accept(sender, claim, data)
+        except TurningError as error:
+            if error.exit_code != TurningError.exit_code:
+                raise
+            return self._reject(sender, claim, None if taken.is_artifact else data, error)
+
+    def _accept(self, sender: str, claim: Claim, data: bytes) -> Receipt:
+        drafts = self._redactor.within(drafts_in_file(claim.file, data))
+        out_of_turn = not self._state.has_the_floor(sender)
+        # A list is taken whole or not at all, so that sending it again doubles nothing.
+        for draft in drafts:
+            board.accept(self._state, sender, draft, out_of_turn=out_of_turn)
+        files = self._artifacts(sender, drafts)
+        claim = self._with_digest(claim, sender, data, *(content for _, content in files.values()))
+        assert claim.digest
+        if claim.digest not in self._state.receipts:
+            for draft in drafts:
+                attached = dict(files[path] for path in draft.artifacts)
+                post(self._journal, sender, draft, attached, claim, out_of_turn=out_of_turn)
+        return _receipt(self._state.receipts[claim.digest])
+
+    def _reject(
+        self, sender: str, claim: Claim, data: bytes | None, error: TurningError
+    ) -> Receipt:
+        reason, hint = self._redactor.within((str(error), error.hint))
+        claim = self._with_digest(claim, sender, data or claim.file.encode(), reason.encode())
+        assert claim.digest
+        if claim.digest not in self._state.receipts:
+            kept = self._redactor.data(data or b"")[:LARGEST_MESSAGE]
+            event = MessageRejected(
+                sender=sender,
+                turn=self._state.current_turn,
+                reason=reason,
+                hint=hint,
+                original=kept[:_ORIGINAL_IN_EVENT].decode(errors="backslashreplace"),
+                whole=data is not None and len(data) <= LARGEST_MESSAGE,
+                claim=claim,
+            )
+            self._journal.add(event, {layout.rejected(self._state.seq + 1): kept} if kept else {})
+        return _receipt(self._state.receipts[claim.digest])
+
+    def _with_digest(self, claim: Claim, sender: str, *contents: bytes) -> Claim:
+        digest = hashlib.sha256(f"{sender} {self._state.current_turn}".encode())
+        for content in contents:
+            digest.update(hashlib.sha256(content).digest())
+        return Claim(claim.name, claim.file, digest.hexdigest()[:20])
+
+    def _artifacts(self, sender: str, drafts: list[Draft]) -> dict[str, tuple[str, bytes]]:
+        """The name and content of each path that the drafts publish."""
+        paths = list(dict.fromkeys(path for draft in drafts for path in draft.artifacts))
+        names = [Path(path).name for path in paths]
+        if len(paths) > _MOST_ARTIFACTS or len(set(names)) < len(names):
+            raise TurningError(
+                f"one file may publish up to {_MOST_ARTIFACTS} artifacts, each with its own name",
+                hint="rename them, or send more messages",
+            )
+        found = {}
+        for path, name in zip(paths, names, strict=True):
+            try:
+                found[path] = name, self._artifact(sender, path)
+            except TurningError as error:
+                raise TurningError(f"artifact {path[:200]!r}: {error}", hint=error.hint) from None
+        return found
+
+    def _artifact(self, sender: str, typed: str) -> bytes:
+        if "\0" in typed:
+            raise TurningError("this is not a path", hint="give a path inside the worktree")
+        path = Path(os.path.realpath(self._worktree / typed))
+        if not path.is_relative_to(self._worktree):
+            raise TurningError("it is outside the worktree", hint="copy it into the worktree first")
+        if path in self._private or ".git" in path.relative_to(self._worktree).parts:
+            raise TurningError("this file is never committed", hint="publish another file")
+        if not os.path.lexists(path):
+            # The message may mean a file that its sender dropped in the outbox with it.
+            dropped = self.outbox.root / sender / "artifacts" / path.name
+            if dropped.exists() and dropped.resolve() == dropped:
+                path = dropped
+            elif taken := self._dropped_this_turn(sender, path.name):
+                return self._journal.log.read(layout.artifact(taken.tag))
+        content = require_artifact_size(read_regular_file(path, layout.LARGEST_FILE))
+        return self._redactor.data(content)
+
+    def _dropped_this_turn(self, sender: str, name: str) -> Artifact | None:
+        for latest in self._state.artifacts.get(name, [])[-1:]:
+            if latest.claim and (latest.sender, latest.turn) == (sender, self._state.current_turn):
+                return latest
+        return None
+
+
+def _require_whole_and_addressed(taken: Taken, acting: str) -> None:
+    if taken.sender is None:
+        raise TurningError(
+            "the file is not in any agent's outbox",
+            hint=f"write it in {layout.RUN_DIR}/{layout.OUTBOX}/{acting}/",
+        )
+    if taken.cut_off:
+        raise TurningError("its writer was stopped before finishing it", hint="write it again")
+
+
+def _receipt(events: list[Message | MessageRejected | Artifact]) -> Receipt:
+    first = events[0]
+    if isinstance(first, MessageRejected):
+        return Receipt("rejected", f"{first.reason}\nhint: {first.hint}", keep=not first.whole)
+    if isinstance(first, Artifact):
+        return Receipt("accepted", f"{first.name}@v{first.version}")
+    return Receipt("accepted", "\n".join(m.id for m in events if isinstance(m, Message)))

@@ -1,0 +1,79 @@
+"""Putting a message and its artifacts into the record."""
+
+import hashlib
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from turning_git.errors import TurningError
+from turning_git.record import board
+from turning_git.record.artifacts import stored_name
+from turning_git.record.board import Draft
+from turning_git.record.events import Artifact, Attached, Claim, Message
+from turning_git.record.state import State
+from turning_git.turn.journal import Journal
+from turning_git.views import layout
+
+
+def post(
+    journal: Journal,
+    sender: str,
+    draft: Draft,
+    files: Mapping[str, bytes],
+    claim: Claim,
+    *,
+    out_of_turn: bool = False,
+) -> Message:
+    """Add the events, without flushing. If the message is refused, none has been added."""
+    message = board.accept(journal.state, sender, draft, out_of_turn=out_of_turn)
+    attached = tuple(publish(journal, sender, name, data) for name, data in files.items())
+    return journal.add(replace(message, artifacts=attached, claim=claim))
+
+
+def publish(
+    journal: Journal, sender: str, name: str, data: bytes, claim: Claim | None = None
+) -> Attached:
+    state = journal.state
+    versions = state.artifacts.get(name, [])
+    digest = hashlib.sha256(data).hexdigest()
+    event = _already_published(state, versions, sender, digest)
+    if event is None:
+        spelled = versions[0].tag.split("/")[-2] if versions else None
+        stored = spelled or stored_name(name, state.artifact_spellings)
+        tag = layout.artifact_tag(state.run, stored, len(versions) + 1)
+        event = Artifact(
+            name=name,
+            version=len(versions) + 1,
+            tag=tag,
+            sender=sender,
+            turn=state.current_turn,
+            digest=digest,
+            size=len(data),
+            claim=claim,
+        )
+        journal.add(event, {layout.artifact(tag): data})
+    return Attached(event.name, event.version, event.tag)
+
+
+def require_artifact_size(data: bytes) -> bytes:
+    if len(data) > layout.LARGEST_FILE:
+        raise TurningError(
+            f"it is larger than {layout.LARGEST_FILE >> 20} MiB",
+            hint="it stays on disk; name its path in a message instead",
+        )
+    return data
+
+
+def _already_published(
+    state: State, versions: list[Artifact], sender: str, digest: str
+) -> Artifact | None:
+    if versions and versions[-1].digest == digest:
+        return versions[-1]
+    # An attempt that is run again after a crash publishes its versions again.
+    attempt = state.in_flight.get(state.current_turn)
+    for version in reversed(versions) if attempt else ():
+        if attempt is None or version.turn != attempt.turn:
+            break
+        if (version.sender, version.digest) == (sender, digest) and versions[-1].seq < attempt.seq:
+            return version
+    return None
