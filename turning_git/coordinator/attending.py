@@ -1,0 +1,110 @@
+"""Keeping an ear open while a run is driven: for the outbox, the user's orders and signals."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import closing, contextmanager, suppress
+from time import monotonic
+from typing import Any
+
+from turning_git.coordinator.orders import carry_out, inbox_of, serve
+from turning_git.coordinator.recovery import record_interruption
+from turning_git.errors import Interrupted
+from turning_git.outbox.inbox import Answer, Cancel, Pause, Say
+from turning_git.outbox.intake import STILL_SECONDS
+from turning_git.outbox.watcher import Watcher
+from turning_git.turn.desk import Desk
+
+_SLOW_TIMER_SECONDS = 1.0
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+Work = Callable[[Desk], Coroutine[Any, Any, None]]
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def attend(desk: Desk, work: Work) -> None:
+    """Run `work` on this thread, taking in messages whenever it waits."""
+    try:
+        asyncio.run(_attend(desk, work))
+    except _Cancelled:
+        _record_what_was_cut_off(desk)
+    except asyncio.CancelledError:
+        _record_what_was_cut_off(desk)
+        hint = f"nothing is lost; carry on with `turning resume {desk.state.run}`"
+        raise Interrupted("interrupted", hint=hint) from None
+    serve(desk.journal)
+
+
+async def _attend(desk: Desk, work: Work) -> None:
+    loop, stirred = asyncio.get_running_loop(), asyncio.Event()
+    desk.mailroom.open_outboxes()
+    folders = [desk.mailroom.outbox.root, inbox_of(desk.journal.place).folder]
+    wake = lambda: stirred.is_set() or loop.call_soon_threadsafe(stirred.set)  # noqa: E731
+    with closing(Watcher(folders, desk.mailroom.outbox.renamed, wake)) as watcher:
+        listening = asyncio.create_task(_listen(desk, watcher, stirred))
+        working = asyncio.create_task(work(desk))
+        with _on_signals(lambda: loop.call_soon_threadsafe(working.cancel)):
+            await asyncio.wait([working, listening], return_when=asyncio.FIRST_COMPLETED)
+            first = listening if listening.done() else working
+            for task in (working, listening):
+                task.cancel()
+            await asyncio.gather(working, listening, return_exceptions=True)
+        first.result()
+
+
+async def _listen(desk: Desk, watcher: Watcher, stirred: asyncio.Event) -> None:
+    while True:
+        stirred.clear()
+        watcher.renew()
+        desk.take_in(patient=True)
+        _heed_orders(desk)
+        soon = desk.mailroom.outbox.has_unsettled_files
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STILL_SECONDS / 2 if soon else _SLOW_TIMER_SECONDS):
+                await stirred.wait()
+
+
+def _heed_orders(desk: Desk) -> None:
+    inbox = inbox_of(desk.journal.place)
+    for name, order in inbox.orders():
+        if isinstance(order, Cancel):
+            raise _Cancelled  # it is carried out once the agent has been stopped
+        if isinstance(order, Pause):
+            desk.pause_requested.set()
+            inbox.answer(name, Answer(f"{desk.state.run} will pause after this attempt"))
+        elif isinstance(order, Say) or not desk.is_concluding:
+            carry_out(desk.journal, inbox, name, order)
+
+
+def _record_what_was_cut_off(desk: Desk) -> None:
+    record_interruption(desk, seconds=monotonic() - desk.attempt_began)
+    desk.take_in()
+
+
+@contextmanager
+def _on_signals(stop: Callable[[], object]) -> Iterator[None]:
+    """The first signal stops the run between two writes. A second has its usual effect."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = {number: signal.getsignal(number) for number in _SIGNALS}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    def handle(number: int, frame: object) -> None:
+        restore()
+        stop()
+
+    for number in _SIGNALS:
+        if number != signal.SIGHUP or usual[number] != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, handle)
+    try:
+        yield
+    finally:
+        restore()

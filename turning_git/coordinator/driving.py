@@ -1,0 +1,102 @@
+"""The three ways into an attempt: `resume`, `next` and `submit`."""
+
+import asyncio
+
+from turning_git.coordinator.attending import attend
+from turning_git.coordinator.defining import Options, budget_with
+from turning_git.coordinator.finishing import finish
+from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.loop import run_to_end
+from turning_git.coordinator.notifying import notify
+from turning_git.coordinator.orders import serve
+from turning_git.coordinator.recovery import discard_interrupted_work, open_desk, record_hand_edits
+from turning_git.coordinator.runs import Run, read_run
+from turning_git.errors import NothingToDo, TurningError
+from turning_git.modes.protocol import Assignment
+from turning_git.modes.registry import mode_of
+from turning_git.outbox.intake import Outbox
+from turning_git.record.events import AttemptRecorded, LimitsChanged
+from turning_git.record.state import State
+from turning_git.store.checkout import Checkout
+from turning_git.store.repository import Place
+from turning_git.turn.attempt import Attempt
+from turning_git.turn.cascade import run_attempt
+from turning_git.turn.desk import Desk
+from turning_git.turn.reporter import Reporter
+from turning_git.views.layout import OUTBOX, RUN_DIR
+from turning_git.views.text import counted
+
+
+def resume(
+    place: Place,
+    reporter: Reporter,
+    budgets: Options | None = None,
+    *,
+    trust: bool = False,
+    discard: bool = False,
+) -> Run:
+    lock = take_lock(place, "resume", drives=True)
+    with writing(place, lock, reporter) as journal:
+        state = journal.state
+        serve(journal)
+        budget = budget_with(state.budget, budgets or Options())
+        with open_desk(journal, trust=trust) as desk:
+            record_hand_edits(desk)
+            if discard:
+                discard_interrupted_work(desk)
+            if state.status != "cancelled":
+                if budget != state.budget:
+                    journal.record(LimitsChanged(budget=budget))
+                lock.announce("resume", drives=True, recovered=True)
+                seq = state.seq
+                attend(desk, run_to_end)
+                notify(desk, since=seq)
+    return read_run(place)
+
+
+def next_prompt(run: Run, *, cold: bool = False) -> str:
+    attempt = Attempt(run.state, _upcoming(run.state), "next", cold=cold)
+    asyncio.run(run_attempt(attempt))
+    return attempt.envelope
+
+
+def not_taken_in(run: Run) -> list[str]:
+    """What is in the worktree but not yet in the log, and so not in the prompt."""
+    if run.worktree is None:
+        return []
+    warnings = []
+    if Checkout(run.place, run.worktree, "work").has_changes():
+        warnings.append("the worktree has edits that are not recorded yet")
+    if waiting := Outbox(run.worktree / RUN_DIR / OUTBOX, ()).count_waiting():
+        warnings.append(f"the outbox has {counted(waiting, 'file')} not taken in yet")
+    return warnings
+
+
+def submit(place: Place, result: str, reporter: Reporter) -> AttemptRecorded:
+    """Judge a result made by hand, with whatever is in the worktree and the outbox."""
+    if not result.strip():
+        raise TurningError("the result is blank", hint="say what you did, on stdin or in a file")
+    with writing(place, take_lock(place, "submit"), reporter) as journal:
+        state = journal.state
+        _upcoming(state)
+        with open_desk(journal) as desk:
+            attempt = Attempt(state, _upcoming(state), "submit", desk, submission=result)
+
+            async def take_turn(desk: Desk) -> None:
+                await run_attempt(attempt)
+                if not (state.stop or next(desk.mode.upcoming(state), None)):
+                    await finish(desk)
+
+            seq = state.seq
+            attend(desk, take_turn)
+            notify(desk, since=seq)
+    assert attempt.recorded
+    return attempt.recorded
+
+
+def _upcoming(state: State) -> Assignment:
+    is_over = state.schedule_over or state.status == "cancelled"
+    assignment = None if is_over else next(mode_of(state.definition).upcoming(state), None)
+    if assignment is None:
+        raise NothingToDo(f"run {state.run!r} has no turn left", hint="see `turning status`")
+    return assignment

@@ -1,0 +1,154 @@
+"""Taking up a run where it was left, however it was left."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from turning_git.coordinator.holding import supervising
+from turning_git.coordinator.rebuilding import rebuild_refs
+from turning_git.errors import TurningError
+from turning_git.gates.running import commands_of
+from turning_git.record.definition import Definition
+from turning_git.record.events import AttemptInterrupted, UserEdit
+from turning_git.store import home as homes
+from turning_git.store.checkout import Checkout
+from turning_git.store.home import Home
+from turning_git.store.log import Log
+from turning_git.store.run_directory import RunDirectory
+from turning_git.store.snapshots import Snapshot
+from turning_git.store.worktree import Worktree
+from turning_git.system.settings import load_settings
+from turning_git.turn.bench import Bench, redactor_for
+from turning_git.turn.desk import Desk
+from turning_git.turn.journal import Journal
+from turning_git.turn.mailroom import Mailroom
+from turning_git.turn.reporter import Reporter
+from turning_git.views.text import one_line
+
+# The warden notes a death a moment after it, and a quick hand may have been at work by then.
+_WARDEN_DELAY_NS = 50_000_000
+
+
+@contextmanager
+def open_desk(journal: Journal, *, trust: bool = False) -> Iterator[Desk]:
+    """Stop what was left running, rebuild what is derived, and record what was cut off."""
+    place, state = journal.place, journal.state
+    require_trust(journal, granted=trust)
+    with supervising(place) as (supervisor, warden):
+        died_ns = warden.last_holder_died_ns and warden.last_holder_died_ns - _WARDEN_DELAY_NS
+        rebuild_refs(journal)
+        bench = Bench(place, state.definition, supervisor)
+        worktree = _worktree(journal, bench, died_ns)
+        mailroom = Mailroom(journal, worktree.path, bench.redactor, worktree.home.included)
+        desk = Desk(journal, worktree, bench, mailroom)
+        record_interruption(desk, died_ns)
+        if state.progress:
+            desk.take_in()
+        warden.forget_last_holder()
+        yield desk
+
+
+def record_interruption(desk: Desk, died_ns: int | None = None, seconds: float = 0) -> None:
+    state = desk.state
+    for started in list(state.in_flight.values()):
+        findings = desk.inspect()
+        kept = findings.snapshot.tree
+        if state.definition.agents[started.address].access == "read":
+            # Its own edits go, but those that a person has made since are kept.
+            theirs = desk.worktree.changed_before(state.code, died_ns)
+            kept = desk.worktree.reverted(kept, state.code, theirs)
+        event = AttemptInterrupted(
+            turn=started.turn,
+            attempt=started.attempt,
+            address=started.address,
+            item=started.item,
+            seconds=round(seconds, 3),
+        )
+        desk.record_files(event, findings, kept)
+
+
+def record_hand_edits(desk: Desk) -> None:
+    findings, state = desk.inspect(), desk.state
+    if findings.snapshot != Snapshot(state.code, state.unrecorded):
+        desk.record_files(UserEdit(), findings, findings.snapshot.tree)
+    else:
+        desk.worktree.settle(state.seq, state.code)
+    desk.take_in()
+
+
+def discard_interrupted_work(desk: Desk) -> None:
+    target = desk.state.code_before_interruption
+    if target and target != desk.state.code:
+        desk.record_files(UserEdit(discard=True), desk.inspect(), target)
+
+
+def build_worktree(
+    bench: Bench, log: Log, home: Home, work: str, code: str, seq: int, reporter: Reporter
+) -> Worktree:
+    place = bench.place
+    home = Home(home.worktree, str(place.repository.common_dir))
+    homes.save_home(place, home)
+    homes.link_from_checkout(place, home)
+    checkout = Checkout(place, home.path, "work")
+    checkout.create(work, place.work_ref)
+    if bench.setup:
+        reporter.note(f"setting up: {one_line(bench.setup)}")
+    included = bench.prepare(checkout, work)
+    home = replace(home, included=tuple(included), set_up=tuple(checkout.untracked()))
+    worktree = Worktree(place, home, log)
+    worktree.begin(seq, code)
+    homes.save_home(place, replace(home, ready=True))
+    return worktree
+
+
+def require_trust(journal: Journal, *, granted: bool) -> None:
+    first_page = next(journal.history.pages())
+    if homes.is_trusted(journal.place, first_page):
+        return
+    commands = "\n".join(f"  {line}" for line in _commands(journal.state.definition))
+    if not granted:
+        raise TurningError(
+            f"this run was started in another repository. Here it would run:\n{commands}",
+            hint=f"if you trust that and its code: `turning resume {journal.place.run} --trust`",
+        )
+    journal.reporter.note(f"trusting this run to run:\n{commands}")
+    homes.trust(journal.place, first_page)
+
+
+def _commands(definition: Definition) -> list[str]:
+    lines = [f"setup: {definition.setup}"] if definition.setup else []
+    lines += [f"notify: {definition.notify}"] if definition.notify else []
+    lines += [f"check: {command}" for command in commands_of(definition.rules)]
+    for agent in dict.fromkeys(definition.agents.values()):
+        words = " ".join((*agent.wrap, *(agent.command or [agent.title]), *agent.args))
+        target = (
+            f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
+        )
+        lines.append(f"agent: {words} ({agent.access} access{target})")
+    lines += [f"copy ignored files: {definition.include}"] if definition.include else []
+    return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]
+
+
+def _worktree(journal: Journal, bench: Bench, died_ns: int | None) -> Worktree:
+    place, state, reporter = journal.place, journal.state, journal.reporter
+    home = homes.find_home(place)
+    if home and home.ready and home.path.is_dir():
+        if home.common_dir != str(place.repository.common_dir):
+            home = replace(home, common_dir=str(place.repository.common_dir))
+            homes.save_home(place, home)
+        homes.link_from_checkout(place, home)
+        bench.redactor = redactor_for(place, home.included)
+        worktree = Worktree(place, home, journal.log)
+        for note in worktree.relink():
+            reporter.warn(note)
+        worktree.catch_up(state.seq, state.code, died_ns)
+        return worktree
+    home = home or homes.choose_home(place, load_settings(place.repository.checkout).worktrees)
+    reporter.note(f"rebuilding the worktree from the log, in {home.worktree}")
+    journal.log.derive(place.work_ref, state.work)
+    journal.log.flush()
+    worktree = build_worktree(bench, journal.log, home, state.work, state.code, state.seq, reporter)
+    journal.run_directory = RunDirectory(worktree.path)
+    journal.run_directory.rebuild(journal.history)
+    return worktree

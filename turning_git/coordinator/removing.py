@@ -1,0 +1,81 @@
+"""Deleting a run's worktree, or the whole run."""
+
+from collections.abc import Collection
+from contextlib import closing, suppress
+
+from msgspec.structs import replace
+
+from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.recovery import open_desk, record_hand_edits
+from turning_git.errors import Refused
+from turning_git.record.events import DamagedRecord
+from turning_git.store.checkout import Checkout
+from turning_git.store.checkout import remove as remove_path
+from turning_git.store.home import find_home, save_home, unlink_from_checkout
+from turning_git.store.objects import Objects
+from turning_git.store.packs import Packs
+from turning_git.store.refs import Refs
+from turning_git.store.repository import Place
+from turning_git.turn.journal import Journal
+from turning_git.turn.reporter import Reporter
+from turning_git.views.text import listed
+
+
+def remove(place: Place, reporter: Reporter, *, purge: bool, force: bool) -> None:
+    try:
+        with writing(place, take_lock(place, "remove"), reporter) as journal:
+            _record_last_edits(journal, purge=purge, force=force)
+            journal.log.tidy()
+            erase(place) if purge else _delete_checkouts(place)
+    except DamagedRecord:
+        if not (purge and force):
+            raise
+        erase(place)
+
+
+def erase(place: Place, keep: Collection[str] = ()) -> None:
+    """Everything but the objects, which are git's to collect."""
+    repository = place.repository
+    _delete_checkouts(place)
+    with closing(Refs(place)) as refs, closing(Objects(repository)) as objects:
+        ours = repository.refs(f"refs/heads/turning/{place.run}/", place.tag_prefix)
+        if ours:
+            refs.clear_stale_locks()
+            refs.force(dict.fromkeys(ours))
+        Packs(place, objects).tidy()
+    for path in place.private.iterdir():
+        if path.name not in keep:
+            remove_path(path)
+    with suppress(OSError):
+        place.private.rmdir()
+        place.private.parent.rmdir()
+
+
+def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
+    state = journal.state
+    if journal.run_directory:
+        with open_desk(journal) as desk:
+            record_hand_edits(desk)
+        if state.unrecorded and not force:
+            raise Refused(
+                f"the worktree has work that git does not: {listed(state.unrecorded)}",
+                hint=f"move it out of {desk.worktree.path}, or add --force to lose it",
+            )
+    is_landed = state.landed is not None and state.landed.work == state.work
+    if purge and not (force or is_landed or state.code == state.started.tree):
+        raise Refused(
+            f"run {state.run!r} has work that has not been landed",
+            hint="`turning land` it first, or add --force to lose it",
+        )
+    if purge:
+        journal.log.require_not_checked_out(journal.place.work_ref)
+
+
+def _delete_checkouts(place: Place) -> None:
+    if home := find_home(place):
+        # Half-deleted files must not be taken for somebody's edits.
+        save_home(place, replace(home, ready=False))
+        for purpose in ("judge", "landing"):
+            Checkout(place, home.spare(purpose), purpose).delete()
+        Checkout(place, home.path, "work").delete()
+    unlink_from_checkout(place)
