@@ -1,0 +1,3 @@
+from turning_git.cli.main import main
+
+main()

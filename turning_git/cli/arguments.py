@@ -1,0 +1,85 @@
+"""Arguments that several commands share, and what they stand for."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from turning_git.errors import TurningError, nearest
+
+_DEFAULT_RUN = "Default: the run whose worktree you are in, else the newest."
+RunArgument = Annotated[str | None, Argument(metavar="[RUN]", help=_DEFAULT_RUN)]
+RunOption = Annotated[str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN)]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Expression = Annotated[
+    str,
+    Argument(metavar="EXPR", help="An expression, @FILE, - for stdin, a preset, or plain words."),
+]
+Goal = Annotated[str | None, Option(metavar="TEXT|@FILE", help="Replace the root's goal.")]
+Name = Annotated[str | None, Option(help="The run's name. Default: made from the goal.")]
+Base = Annotated[str | None, Option(metavar="COMMIT", help="Start from this, not from HEAD.")]
+Dirty = Annotated[bool, Option("--dirty", help="Include uncommitted changes.")]
+AgentName = Annotated[str | None, Option("--agent", metavar="NAME", help="Who plays the roles.")]
+Setup = Annotated[str | None, Option(metavar="CMD", help="Run once in each new checkout.")]
+Checks = Annotated[
+    list[str] | None, Option("--check", metavar="CMD", help="Must exit 0. Repeatable.")
+]
+Protect = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Paths that must not change. Repeatable.")
+]
+Gate = Annotated[Path | None, Option(metavar="FILE", help="Default: .turning/gate.md.")]
+UntilPass = Annotated[
+    bool, Option("--until-pass", help="Stop after the first round that would complete.")
+]
+MaxTurns = Annotated[int | None, Option(help="Allow a schedule this long. Default: 1,000.")]
+MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are spent.")]
+MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]
+MaxMinutes = Annotated[float | None, Option(help="Halt once attempts have taken this long.")]
+Detach = Annotated[bool, Option("--detach", help="Leave the loop going in the background.")]
+
+_GOAL_SLOT = '"GOAL"'
+_LARGEST_TEXT = 1 << 20
+
+
+def read_expression(typed: str, goal: str | None) -> tuple[str, str | None]:
+    """The expression and the goal that EXPR and --goal stand for."""
+    from turning_git.language.parser import looks_like_call
+
+    if goal is not None and goal.startswith("@"):
+        goal = read_source(goal[1:]).strip("\n")
+    if typed == "-" or typed.startswith("@"):
+        return read_source(typed.removeprefix("@")), goal
+    return (typed, goal) if looks_like_call(typed) or not typed.strip() else _preset(typed, goal)
+
+
+def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
+    """A file, or standard input for `-`."""
+    from turning_git.system.files import decode, read_at_most, read_text
+
+    if name == "-":
+        return decode(read_at_most(sys.stdin.buffer, "standard input", limit), "standard input")
+    return read_text(Path(name), limit)
+
+
+def _preset(typed: str, goal: str | None) -> tuple[str, str | None]:
+    from turning_git.cli.output import progress
+    from turning_git.system.templates import enclosing_checkout, presets
+    from turning_git.views.text import one_line
+
+    known = presets(enclosing_checkout(Path.cwd()))
+    if typed not in known:
+        if goal is not None or (" " not in typed.strip() and nearest(typed, known)):
+            hint = f"{nearest(typed, known)}the presets are {', '.join(known)}"
+            raise TurningError(f"{typed[:80]!r} is neither an expression nor a preset", hint=hint)
+        typed, goal = "default", typed
+    expression = shown = known[typed]
+    if _GOAL_SLOT in expression:
+        if goal is None:
+            raise TurningError(f"the preset {typed!r} needs a goal", hint='add --goal "what to do"')
+        shown = expression.replace(
+            _GOAL_SLOT, json.dumps(one_line(goal, 200), ensure_ascii=False), 1
+        )
+    progress(shown)
+    return expression, goal

@@ -1,0 +1,163 @@
+"""Commands that drive a run."""
+
+import sys
+from pathlib import Path
+from time import monotonic, sleep
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+from typer import Argument, Exit, Option, Typer
+
+from turning_git.cli import arguments as a
+from turning_git.cli.output import complain, progress, say, say_exactly, say_json
+from turning_git.errors import OperationalError, TurningError
+
+if TYPE_CHECKING:
+    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.runs import Run
+    from turning_git.store.repository import Place
+
+app = Typer()
+_PANEL = "Drive"
+_LARGEST_SUBMISSION = 64 << 20
+
+
+@app.command("loop", hidden=True)
+@app.command(rich_help_panel=_PANEL)
+def resume(
+    run: a.RunArgument = None,
+    discard: Annotated[
+        bool, Option("--discard", help="Put the code back to the last recorded attempt.")
+    ] = False,
+    trust: Annotated[
+        bool, Option("--trust", help="Allow a run from another repository to run its commands.")
+    ] = False,
+    max_turns: a.MaxTurns = None,
+    max_usd: a.MaxUsd = None,
+    max_tokens: a.MaxTokens = None,
+    max_minutes: a.MaxMinutes = None,
+    detach: a.Detach = False,
+    json: a.Json = False,
+) -> None:
+    """Carry on from the last commit; judge a failed run again. Also called `loop`."""
+    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.runs import find_place
+
+    budgets = Options(
+        max_turns=max_turns, max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes
+    )
+    place = find_place(run, Path.cwd())
+    drive(place, budgets, json=json, detach=detach, trust=trust, discard=discard)
+
+
+@app.command(rich_help_panel=_PANEL)
+def wait(
+    run: a.RunArgument = None,
+    timeout: Annotated[float | None, Option(min=0, help="Give up after this many seconds.")] = None,
+    json: a.Json = False,
+) -> None:
+    """Block until a detached run stops, and exit as it would have."""
+    from turning_git.coordinator.runs import find_place, is_live, read_run
+
+    place, began = find_place(run, Path.cwd()), monotonic()
+    while is_live(place):
+        if timeout is not None and monotonic() - began >= timeout:
+            print_status(read_run(place), json=json)
+            raise OperationalError(
+                f"{place.run} is still running after {timeout:g} s", hint="run `turning wait` again"
+            )
+        sleep(0.1)
+    _exit_with(read_run(place), json=json)
+
+
+@app.command("next", rich_help_panel=_PANEL)
+def next_(
+    run: a.RunArgument = None,
+    cold: Annotated[bool, Option("--cold", help="The whole prompt, not only what is new.")] = False,
+) -> None:
+    """Print the next prompt and nothing else. Changes nothing."""
+    from turning_git.coordinator.driving import next_prompt, not_taken_in
+    from turning_git.coordinator.runs import open_run
+
+    opened = open_run(run)
+    prompt = next_prompt(opened, cold=cold)
+    for warning in not_taken_in(opened):
+        complain("warning", warning)
+    say_exactly(prompt.encode())
+
+
+@app.command(rich_help_panel=_PANEL)
+def submit(
+    file: Annotated[str, Argument(help="The result. Default: standard input.")] = "-",
+    run: a.RunOption = None,
+    json: a.Json = False,
+) -> None:
+    """Judge and record a result made by hand, with the worktree's edits and outbox."""
+    import msgspec
+
+    from turning_git.cli.progress import Terminal
+    from turning_git.coordinator import driving
+    from turning_git.coordinator.orders import require_user
+    from turning_git.coordinator.runs import find_place, read_run
+    from turning_git.record.rules import Judgement
+    from turning_git.views.feedback import feedback
+
+    require_user("submit")
+    place = find_place(run, Path.cwd())
+    if file == "-" and sys.stdin.isatty():
+        progress("Type the result, then press Ctrl-D.")
+    recorded = driving.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Terminal())
+    after = read_run(place)
+    if recorded.failure:
+        cause, _, hint = recorded.failure.detail.rpartition("\n")
+        raise OperationalError(cause, hint=hint)
+    if json:
+        say_json(msgspec.to_builtins(recorded) | {"status": after.status})
+    else:
+        say(feedback(Judgement(recorded.verdict, recorded.root_cause, recorded.facts)))
+    raise Exit(int(recorded.verdict == "FAIL"))
+
+
+def drive(
+    place: "Place",
+    budgets: "Options | None" = None,
+    *,
+    json: bool,
+    detach: bool = False,
+    trust: bool = False,
+    discard: bool = False,
+) -> NoReturn:
+    from turning_git.cli.detaching import in_background
+    from turning_git.cli.progress import Terminal
+    from turning_git.coordinator import driving
+    from turning_git.coordinator.orders import require_user
+    from turning_git.coordinator.runs import read_run
+
+    if trust:
+        require_user("resume --trust")
+    if detach:
+        flags = ["--trust"] * trust + ["--discard"] * discard
+        in_background(place, budgets, flags)
+        print_status(read_run(place), json=json)
+        raise Exit(0)
+    try:
+        run = driving.resume(place, Terminal(), budgets, trust=trust, discard=discard)
+    except TurningError as error:
+        if json and error.exit_code == 130:
+            print_status(read_run(place), json=True)
+        raise
+    progress("")
+    _exit_with(run, json=json)
+
+
+def print_status(run: "Run", *, json: bool) -> None:
+    from turning_git.views.summary import status_text
+
+    worktree = str(run.worktree) if run.worktree else None
+    say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree))
+
+
+def _exit_with(run: "Run", *, json: bool) -> NoReturn:
+    from turning_git.views.summary import EXIT_CODES
+
+    print_status(run, json=json)
+    raise Exit(EXIT_CODES[run.status])

@@ -1,0 +1,102 @@
+"""Commands for when the turns are over."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from turning_git.cli import arguments as a
+from turning_git.cli.drive import print_status
+from turning_git.cli.output import say, say_json
+from turning_git.errors import TurningError
+
+app = Typer()
+_PANEL = "Finish"
+
+
+@app.command(rich_help_panel=_PANEL)
+def land(
+    run: a.RunArgument = None,
+    message: Annotated[str | None, Option("--message", "-m", help="The commit's message.")] = None,
+    keep_turns: Annotated[
+        bool, Option("--keep-turns", help="A commit for each turn, not one for all.")
+    ] = False,
+    branch: Annotated[
+        str | None, Option(metavar="NAME", help="Make this branch; leave yours alone.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Land work that has not passed.")] = False,
+    json: a.Json = False,
+) -> None:
+    """Put a run's work on your branch as one commit of your own."""
+    from turning_git.cli.progress import Warnings
+    from turning_git.coordinator import landing
+    from turning_git.coordinator.orders import require_user
+    from turning_git.coordinator.runs import find_place, read_run
+
+    require_user("land")
+    if message is not None and keep_turns:
+        raise TurningError("--keep-turns keeps each turn's own message", hint="leave out -m")
+    place = find_place(run, Path.cwd())
+    options = landing.LandOptions(
+        message=message, keep_turns=keep_turns, branch=branch, force=force
+    )
+    outcome = landing.land(place, options, Warnings())
+    say_json(read_run(place).summary()) if json else say(outcome)
+
+
+@app.command(rich_help_panel=_PANEL)
+def fork(
+    run: a.RunArgument = None,
+    at: Annotated[int | None, Option(metavar="TURN", help="Keep the turns up to this one.")] = None,
+    name: a.Name = None,
+    agent: Annotated[
+        list[str] | None,
+        Option(metavar="[WHO=]NAME", help="Another agent for all, or for one. Repeatable."),
+    ] = None,
+    json: a.Json = False,
+) -> None:
+    """Start a new run from the state after a turn."""
+    from turning_git.cli.progress import Warnings
+    from turning_git.coordinator import forking
+    from turning_git.coordinator.runs import open_run, read_run
+
+    if at is None:
+        raise TurningError("say where to fork", hint="give --at TURN; 0 is the base")
+    place = forking.fork(open_run(run), at, name, agent or (), Warnings())
+    print_status(read_run(place), json=json)
+
+
+@app.command(rich_help_panel=_PANEL)
+def remove(
+    run: a.RunArgument = None,
+    purge: Annotated[bool, Option("--purge", help="Delete its branches and tags too.")] = False,
+    force: Annotated[bool, Option("--force", help="Even if that loses work.")] = False,
+) -> None:
+    """Record any stray edit, then delete a run's worktree."""
+    from turning_git.cli.progress import Warnings
+    from turning_git.coordinator import removing
+    from turning_git.coordinator.orders import require_user
+    from turning_git.coordinator.runs import find_place
+
+    require_user("remove")
+    place = find_place(run, Path.cwd())
+    removing.remove(place, Warnings(), purge=purge, force=force)
+    kept = f"its worktree is gone; the record stays on turning/{place.run}/log"
+    say(f"{place.run}: {'purged' if purge else kept}")
+
+
+@app.command(rich_help_panel=_PANEL)
+def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
+    """Check a run's whole history, and name the first bad commit."""
+    from turning_git.coordinator import verifying
+    from turning_git.coordinator.runs import open_run
+
+    opened = open_run(run)
+    try:
+        count = verifying.verify(opened)
+    except verifying.Fault as fault:
+        if json:
+            say_json({"run": opened.name, "ok": False, "commit": fault.commit, "error": str(fault)})
+        raise
+    sound = f"{opened.name}: {count:,} events, one to a commit; views, code and tags agree"
+    say_json({"run": opened.name, "ok": True, "events": count}) if json else say(sound)

@@ -1,0 +1,103 @@
+"""Commands that show one part of a run closely."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from turning_git.cli import arguments as a
+from turning_git.cli.output import progress, say, say_exactly, say_json, table
+from turning_git.errors import TurningError
+
+app = Typer()
+_PANEL = "Read"
+
+
+@app.command(rich_help_panel=_PANEL)
+def show(
+    turn: Annotated[str, Argument(help="A turn's number, or an item's id.")],
+    run: a.RunOption = None,
+    json: a.Json = False,
+) -> None:
+    """Show one turn: each attempt's prompt, result, verdict and diff."""
+    from turning_git.coordinator.looking import attempts_of
+    from turning_git.coordinator.runs import open_run
+    from turning_git.views.attempts import attempt_data, attempt_text
+
+    opened = open_run(run)
+    attempts = attempts_of(opened, turn)
+    if json:
+        every = [attempt_data(attempt) for attempt in attempts]
+        say_json(every[-1] | {"attempts": every})
+    else:
+        say("\n\n".join(attempt_text(opened.state, attempt) for attempt in attempts))
+
+
+@app.command(rich_help_panel=_PANEL)
+def artifacts(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME@vN] [NAME@vM]", help="One to print it, two to compare them."),
+    ] = None,
+    run: a.RunOption = None,
+    json: a.Json = False,
+) -> None:
+    """List the artifacts, print a version, or diff two."""
+    from turning_git.coordinator.looking import artifact_content, artifact_diff
+    from turning_git.coordinator.runs import open_run
+    from turning_git.views.text import one_line
+
+    opened = open_run(run)
+    versions = [version for every in opened.state.artifacts.values() for version in every]
+    match names or []:
+        case [name]:
+            say_exactly(artifact_content(opened, name))
+        case [old, new]:
+            say_exactly(artifact_diff(opened, old, new))
+        case [] if json:
+            fields = ("name", "version", "tag", "turn", "size")
+            say_json([{f: getattr(v, f) for f in fields} | {"from": v.sender} for v in versions])
+        case [] if versions:
+            rows = [
+                [f"{one_line(v.name, 200)}@v{v.version}", v.sender, str(v.turn), v.tag]
+                for v in versions
+            ]
+            say(table([["ARTIFACT", "FROM", "TURN", "TAG"], *rows]))
+        case []:
+            progress(f"{opened.name} has no artifacts")
+        case _:
+            raise TurningError("too many versions", hint="give one to print, or two to compare")
+
+
+@app.command(rich_help_panel=_PANEL)
+def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
+    """List the rules of a run's gate."""
+    import msgspec
+
+    from turning_git.coordinator.runs import open_run
+    from turning_git.gates.running import describe
+
+    gate = open_run(run).state.definition.rules
+    if json:
+        say_json([msgspec.structs.asdict(rule) for rule in gate])
+    elif gate:
+        say("\n".join(map(describe, gate)))
+    else:
+        progress("this run has no rules; `--check CMD` or .turning/gate.md gives the next one some")
+
+
+@app.command(rich_help_panel=_PANEL)
+def explain(
+    run: Annotated[str | None, Argument(metavar="[RUN]", help="The copy that it froze.")] = None,
+    shipped: Annotated[bool, Option("--shipped", help="Ignore this repository's copy.")] = False,
+) -> None:
+    """Print turn.md, the page that runs every attempt."""
+    from turning_git.system.templates import enclosing_checkout, template
+
+    if run:
+        from turning_git.coordinator.runs import open_run
+
+        text = open_run(run).state.definition.templates["turn.md"]
+    else:
+        text = template("turn.md", None if shipped else enclosing_checkout(Path.cwd()))
+    say_exactly(text.encode())

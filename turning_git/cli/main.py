@@ -1,0 +1,93 @@
+"""The `turning` command. Only this module prints errors and turns them into exit codes."""
+
+import errno
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from turning_git.cli import begin, drive, finish, inspect, read, setup, steer
+from turning_git.cli.output import complain
+from turning_git.errors import Interrupted, OperationalError, TurningError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (begin, setup, drive, steer, read, inspect, finish):
+    app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"turning {version('turning-git')}")
+        raise typer.Exit
+
+
+@app.callback()
+def turning(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Run a team of coding agents in git. Models generate; a gate decides when it is done.
+
+    Try `turning demo`, which needs no key. Then, in your repository:
+
+    `turning run "fix the login bug" --check 'pytest -q'`
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        _require_text(sys.argv[1:])
+        app(prog_name="turning")
+    except OSError as error:
+        sys.exit(_report(_explained(error)))
+    except TurningError as error:
+        sys.exit(_report(error))
+    except _Signalled:
+        sys.exit(_report(Interrupted("interrupted", hint="nothing recorded is lost")))
+
+
+class _Signalled(BaseException):
+    """Not a KeyboardInterrupt, which typer would swallow."""
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise _Signalled
+
+
+def _require_text(arguments: list[str]) -> None:
+    for argument in arguments:
+        if any("\ud800" <= character <= "\udfff" for character in set(argument)):
+            shown = os.fsencode(argument[:60])
+            raise TurningError(f"an argument is not UTF-8: {shown!r}", hint="retype it")
+
+
+def _explained(error: OSError) -> TurningError:
+    where = f": {error.filename}" if error.filename else ""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return OperationalError(
+        f"{error.strerror or error}{where}",
+        hint=f"{'free some space' if full else 'fix that'}, then run the command again or "
+        "`turning resume`; nothing recorded is lost",
+    )
+
+
+def _report(error: TurningError) -> int:
+    complain("error", str(error))
+    complain("hint", error.hint)
+    return error.exit_code

@@ -1,0 +1,45 @@
+"""Showing a run as it happens."""
+
+import shutil
+
+from turning_git.cli.output import complain, progress
+from turning_git.record import events as e
+from turning_git.record.state import State
+from turning_git.turn.reporter import Reporter
+from turning_git.views.feedback import fact_lines
+from turning_git.views.text import listed, one_line
+
+_VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
+_WARNINGS = (e.MessageRejected, e.SessionReconstructed, e.AttemptInterrupted, e.RunHalted)
+
+
+class Warnings(Reporter):
+    """For short commands, which print their own outcome."""
+
+    def note(self, text: str) -> None:
+        progress(text)
+
+    def warn(self, text: str) -> None:
+        complain("warning", text)
+
+
+class Terminal(Warnings):
+    def committed(self, state: State, event: e.Event, subject: str) -> None:
+        if isinstance(event, e.AttemptStarted):
+            progress(f"\n{subject}", "bold")
+        elif isinstance(event, e.Message | e.Artifact):
+            progress(f"  {subject}", "cyan")
+        elif isinstance(event, _WARNINGS):
+            progress(subject, "yellow")
+        else:
+            gap = "\n" if isinstance(event, e.ScheduleExhausted | e.ScheduleStopped) else ""
+            progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
+        if isinstance(event, e.AttemptRecorded):
+            for line in fact_lines(event.facts[:3]):
+                progress(line[:400], "dim")
+        if isinstance(event, e.CodeEvent) and event.set_aside:
+            self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")
+
+    def activity(self, address: str, line: str) -> None:
+        width = max(shutil.get_terminal_size((160, 24)).columns - 5, 20)
+        progress(f"  | {one_line(line, width)}", "dim")

@@ -1,0 +1,105 @@
+"""Commands that report on runs. They exit 0 whatever state they find."""
+
+from pathlib import Path
+
+from typer import Context, Typer
+
+from turning_git.cli import arguments as a
+from turning_git.cli.drive import print_status
+from turning_git.cli.output import complain, progress, say, say_exactly, say_json, table
+from turning_git.errors import TurningError
+
+app = Typer()
+_PANEL = "Read"
+_PASSES_FLAGS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+@app.command(rich_help_panel=_PANEL)
+def runs(json: a.Json = False) -> None:
+    """List this repository's runs, newest first."""
+    from turning_git.coordinator.runs import all_runs
+    from turning_git.views.text import headline
+
+    summaries = []
+    for run in all_runs(Path.cwd()):
+        try:
+            summaries.append(run.summary())
+        except TurningError as error:
+            complain("warning", f"{run.name}: {error}")
+    rows = [
+        [s["run"], s["status"], f"{s['turns_done']}/{s['turns_total']}", headline(s["goal"], 50)]
+        for s in summaries
+    ]
+    if json:
+        say_json(summaries)
+    elif rows:
+        say(table([["RUN", "STATUS", "TURNS", "GOAL"], *rows]))
+    else:
+        progress('no runs yet; start one with `turning run "what to do"`')
+
+
+@app.command(rich_help_panel=_PANEL)
+def status(run: a.RunArgument = None, json: a.Json = False) -> None:
+    """Show where a run stands, and what to type next."""
+    from turning_git.coordinator.runs import open_run
+
+    print_status(open_run(run), json=json)
+
+
+@app.command(rich_help_panel=_PANEL)
+def board(run: a.RunArgument = None, json: a.Json = False) -> None:
+    """Print every message on the board."""
+    import msgspec
+
+    from turning_git.coordinator.runs import open_run
+    from turning_git.record.board import is_on_board
+    from turning_git.views.entries import entry
+
+    state = open_run(run).state
+    messages = list(filter(is_on_board, state.messages.values()))
+    if json:
+        say_json(msgspec.to_builtins(messages))
+    else:
+        say("\n\n".join(["# Board", *(entry(state, message) for message in messages)]))
+
+
+@app.command(rich_help_panel=_PANEL)
+def events(run: a.RunArgument = None, json: a.Json = False) -> None:
+    """Print every event, as JSON lines."""
+    from turning_git.coordinator.runs import open_run
+
+    with open_run(run).history() as history:
+        for page in history.pages():
+            say_exactly(page)
+
+
+@app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
+def log(context: Context) -> None:
+    """`git log` over a run's commits: `turning log [RUN] --oneline`."""
+    from turning_git.coordinator.runs import open_run
+
+    name, flags = _run_and_flags(context)
+    run = open_run(name)
+    run.place.repository.as_user.become("log", f"{run.state.started.base}..{run.tip}", *flags)
+
+
+@app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
+def diff(context: Context) -> None:
+    """`git diff` from the base to a run's code: `turning diff [RUN] --stat`."""
+    from turning_git.coordinator.runs import open_run
+    from turning_git.views.layout import RUN_DIR
+
+    name, flags = _run_and_flags(context)
+    run = open_run(name)
+    paths = [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
+    run.place.repository.as_user.become("diff", run.state.started.base, run.tip, *flags, *paths)
+
+
+def _run_and_flags(context: Context) -> tuple[str | None, list[str]]:
+    """Typer drops a `--`, and git needs it, so this goes back to what was typed."""
+    import sys
+
+    typed = sys.argv[sys.argv.index(context.info_name or "") + 1 :]
+    if typed[:1] == ["--run"]:
+        typed = typed[1:]
+    return (typed[0], typed[1:]) if typed and not typed[0].startswith("-") else (None, typed)
