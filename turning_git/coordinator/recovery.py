@@ -26,9 +26,6 @@ from turning_git.turn.mailroom import Mailroom
 from turning_git.turn.reporter import Reporter
 from turning_git.views.text import one_line
 
-# The warden notes a death a moment after it, and a quick hand may have been at work by then.
-_WARDEN_DELAY_NS = 50_000_000
-
 
 @contextmanager
 def open_desk(journal: Journal, *, trust: bool = False) -> Iterator[Desk]:
@@ -36,7 +33,7 @@ def open_desk(journal: Journal, *, trust: bool = False) -> Iterator[Desk]:
     place, state = journal.place, journal.state
     require_trust(journal, granted=trust)
     with supervising(place) as (supervisor, warden):
-        died_ns = warden.last_holder_died_ns and warden.last_holder_died_ns - _WARDEN_DELAY_NS
+        died_ns = warden.last_holder_gone_ns
         rebuild_refs(journal)
         bench = Bench(place, state.definition, supervisor)
         worktree = _worktree(journal, bench, died_ns)

@@ -166,5 +166,6 @@ def _judge_base(
         with worktree.judging(0, base.tree, base.tree, base.tree):
             checks = bench.check(definition.acceptance_rules, worktree.path, ())
     except CannotRun as error:
-        raise TurningError(str(error), hint=error.hint) from None
+        hint = f"{error.hint}; --setup can install it in each checkout"
+        raise TurningError(str(error), hint=hint) from None
     return decide(definition.rules, checks)

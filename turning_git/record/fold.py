@@ -111,7 +111,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     _hear_result(event, state, progress)
     _move_cursor(event, state, session, progress.tries)
     if event.acceptance:
-        _accept(state, event.acceptance)
+        state.acceptance, state.accepted_code = event.acceptance, state.code
     if not event.set_aside:
         state.ever_passed.update(event.passed)
     if event.state == "TODO":
@@ -121,12 +121,6 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     else:
         del state.progress[event.turn]
         state.outcomes[event.turn] = Outcome(event.state, progress.tries, event.address)
-
-
-def _accept(state: State, judgement: Judgement) -> None:
-    if judgement != state.acceptance:
-        state.acceptance, state.acceptance_seq = judgement, state.seq
-    state.accepted_code = state.code
 
 
 def _add_usage(event: e.AttemptRecorded, state: State) -> None:
@@ -234,7 +228,8 @@ def _schedule_over(event: e.ScheduleExhausted | e.ScheduleStopped, state: State)
 @_apply.register
 def _ended(event: e.Ending, state: State) -> None:
     state.status, state.stop, state.ending = _ENDINGS[type(event)], None, event
-    _accept(state, Judgement(event.verdict, event.root_cause, event.facts, event.checks))
+    state.acceptance = Judgement(event.verdict, event.root_cause, event.facts, event.checks)
+    state.accepted_code = event.tree
 
 
 @_apply.register

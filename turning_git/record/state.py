@@ -108,7 +108,6 @@ class State:
     """How the acceptance rules last fared."""
     accepted_code: str
     """The code that they ran on."""
-    acceptance_seq: int = 1
     seq: int = 1
     status: Status = "ready"
 

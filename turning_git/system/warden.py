@@ -18,7 +18,7 @@ _SCRIPT = """
 while read -r line; do sessions=$line; done
 : > "$1"
 [ -n "$sessions" ] || exit 0
-exec "$2" -P "$3" "$4" "$5" $sessions
+exec "$2" -P "$3" "$4" "$1" $sessions
 """
 
 
@@ -28,7 +28,6 @@ class Warden:
     def __init__(self, home: Path) -> None:
         family = hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:16]
         self.mark = f"{family}.{uuid.uuid4().hex[:8]}"
-        self._died = home / "died"
         self._report = home / "cut-off"
         self._lock = (home / "warden.lock").open("wb")
         self._shell: subprocess.Popen[bytes] | None = None
@@ -36,18 +35,18 @@ class Warden:
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         self.cut_off = reaper.stop(family)
         """Files that the last holder's children were writing when they were stopped."""
-        self.last_holder_died_ns: int | None = None
+        self.last_holder_gone_ns: int | None = None
+        """When the last of them was gone. Whatever was written after that, a person wrote."""
         with suppress(FileNotFoundError):
-            self.last_holder_died_ns = self._died.stat().st_mtime_ns
+            self.last_holder_gone_ns = self._report.stat().st_mtime_ns
             self.cut_off |= set(os.fsdecode(self._report.read_bytes()).split("\0"))
 
     def forget_last_holder(self) -> None:
-        self._died.unlink(missing_ok=True)
         self._report.unlink(missing_ok=True)
 
     def guard(self, sessions: Collection[int]) -> None:
         if self._shell is None:
-            words = [self._died, sys.executable, reaper.__file__, self.mark, self._report]
+            words = [self._report, sys.executable, reaper.__file__, self.mark]
             self._shell = subprocess.Popen(
                 ["/bin/sh", "-c", _SCRIPT, "turning-warden", *map(str, words)],
                 stdin=subprocess.PIPE,

@@ -49,7 +49,7 @@ def team_envelope(state: State, turn: int, rules: tuple[Rule, ...], *, cold: boo
         steers=[quoted(steer.body) for steer in state.steers if reaches(steer, address)],
         criteria=[_criterion(rule) for rule in definition.acceptance_rules],
         turn_rules=[_criterion(rule) for rule in rules],
-        standing=_standing(state, address, cold=cold),
+        standing=_standing(state),
         coaching=coaching(state, progress.feedback),
         feedback=feedback(progress.feedback) if progress.feedback else None,
         run_dir=layout.RUN_DIR,
@@ -86,13 +86,10 @@ def _criterion(rule: Rule) -> str:
     return f"{one_line(rule.name)} ({'; '.join(settings)}{ratchet})"
 
 
-def _standing(state: State, address: str, *, cold: bool) -> str | None:
-    """How the acceptance rules fare, with their facts unless the session has had them."""
+def _standing(state: State) -> str | None:
+    """How the acceptance rules fare. Like a request, a failing one is repeated until it is met."""
     acceptance = state.acceptance
     if not acceptance.checks:
         return None
-    is_news = cold or state.acceptance_seq > state.session_of(address).cursor
-    if not (acceptance.facts and is_news):
-        return f"When last run, {tally(acceptance.checks)}."
-    lines = [f"When last run, {tally(acceptance.checks)}:", *fact_lines(acceptance.facts)]
+    lines = [f"When last run, {tally(acceptance.checks)}.", *fact_lines(acceptance.facts)]
     return "\n".join([*lines, *filter(None, [coaching(state, acceptance)])])

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from turning_git.gates.facts import bounded
 from turning_git.gates.patterns import matches
 from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject, screens_items
+from turning_git.record.items import field_named
 from turning_git.record.results import UnreadableJson, find_json
 from turning_git.record.rules import Check, Fact, Rule
 
@@ -94,8 +95,8 @@ def _values(root: object, path: str, *, any_case: bool) -> Iterator[tuple[str, o
 
 
 def _member(mapping: Mapping[str, object], name: str, any_case: bool) -> object:
-    if any_case and name not in mapping:
-        name = next((key for key in mapping if key.casefold() == name.casefold()), name)
+    if any_case:
+        name = field_named(name, mapping) or name
     return mapping.get(name, _MISSING)
 
 

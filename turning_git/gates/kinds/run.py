@@ -17,6 +17,7 @@ from turning_git.gates.output.lines import LineReader
 from turning_git.gates.output.places import Places
 from turning_git.gates.output.scrubbing import scrubber
 from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
+from turning_git.record.items import field_named
 from turning_git.record.rules import Check, Fact, Rule
 from turning_git.system.processes import Finished
 
@@ -64,7 +65,8 @@ def check(rule: Rule, scene: Scene) -> Check:
 
 def _own_file(scene: Scene, places: Places) -> str | None:
     """None, so that every fact counts, for an item that names no file."""
-    path = next((v for key, v in (scene.item or {}).items() if key.lower() == "path"), None)
+    item = scene.item or {}
+    path = item.get(field_named("path", item) or "path")
     return places.relative(str(path)) if path else None
 
 

@@ -1,0 +1,217 @@
+"""`land`, `fork`, `remove`, `--dirty` and the git hooks."""
+
+import pytest
+
+
+def install_hook(project, name, script):
+    project.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
+    (project.path / ".git/hooks" / name).chmod(0o755)
+
+
+def assert_refused(project, *flags, cause):
+    before = project.checkout_state(), project.git("for-each-ref"), project.git("diff")
+    assert cause in project.turning("land", *flags, expect=1).err
+    assert (project.checkout_state(), project.git("for-each-ref"), project.git("diff")) == before
+
+
+def test_land_makes_one_commit_of_the_users_own(project):
+    project.agent("adder", "echo $TURNING_TURN > $TURNING_TURN.txt")
+    project.commit({"staged.txt": "old\n"}).run("adder, adder, fixer")
+    project.sh("echo new > staged.txt; git add staged.txt; echo x > untracked.txt")
+    project.turning("land", "-m", "# Mine")
+    assert project.git("log", "-1", "--format=%an|%cn|%B", "--name-only").split() == (
+        "Test User|Test User|# Mine 1.txt 2.txt app.txt".split()
+    )
+    assert project.git("status", "--porcelain") == "M  staged.txt\n?? untracked.txt"
+    assert project.events()[-1]["commit"] == project.git("rev-parse", "HEAD")
+    assert "nothing to land" in project.turning("land").out
+
+
+def test_land_signs_as_the_user_does(project):
+    project.sh(f"""
+        ssh-keygen -q -t ed25519 -N '' -f {project.home}/key; git config gpg.format ssh
+        git config user.signingkey {project.home}/key; git config commit.gpgsign true
+    """)
+    project.run("fixer")
+    project.turning("land")
+    assert "SSH SIGNATURE" in project.git("cat-file", "commit", "HEAD")
+
+
+def test_keep_turns_onto_a_branch_that_has_moved(project):
+    project.agent("adder", "echo x > added.txt")
+    project.run("adder, idle, fixer")
+    project.commit({"moved.txt": "on\n"}).turning("land", "--keep-turns")
+    assert project.git("log", "-3", "--format=%s").split("\n") == [
+        "fixer took turn 3",
+        "adder took turn 1",
+        "Add moved.txt",
+    ]
+
+
+def test_a_conflict_changes_nothing_and_a_branch_is_the_way_out(project):
+    project.run("fixer")
+    project.commit({"app.txt": "something else\n"})
+    assert_refused(project, cause="conflicts with your branch in app.txt")
+    before = project.checkout_state()
+    project.turning("land", "--branch", "fix/app")
+    assert project.git("show", "fix/app:app.txt") == "fixed"
+    assert project.checkout_state() == before
+    assert_refused(project, "--branch", "fix/app", cause="exists")
+
+
+def test_the_merged_result_is_judged_first(project):
+    project.run("fixer", "--check", "grep -q fixed app.txt && test ! -e poison")
+    project.commit({"poison": "x"})
+    assert_refused(project, cause="fails when merged with your branch")
+
+
+@pytest.mark.parametrize(
+    "local",
+    [
+        "echo mine > app.txt",
+        "echo mine > app.txt; git add app.txt; git show HEAD:app.txt > app.txt",
+        "echo mine > new.txt",
+        "echo mine > new.txt; echo new.txt >> .git/info/exclude",
+        "echo mine > folder",
+        "echo mine > folder; echo folder >> .git/info/exclude",
+    ],
+)
+def test_local_changes_in_the_way_stop_a_landing(project, local):
+    project.agent("adder", "echo theirs > new.txt; mkdir folder; echo x > folder/x")
+    project.run("adder, fixer")
+    project.sh(local)
+    assert_refused(project, cause="in the way")
+
+
+@pytest.mark.parametrize("meanwhile", ["true", "git add -A", "git add -A; git commit -qm Mine"])
+def test_changes_taken_in_by_dirty_are_not_in_the_way(project, meanwhile):
+    project.commit({"old.txt": "old\n"})
+    project.sh("echo half > app.txt; echo new > new.txt; rm old.txt")
+    before = project.checkout_state()
+    project.agent("finisher", "grep -q half app.txt && echo fixed > app.txt")
+    project.run("finisher", "--dirty")
+    assert project.checkout_state() == before
+    project.sh(meanwhile)
+    project.turning("land")
+    assert project.git("status", "--porcelain") == ""
+    assert project.git("ls-files").split() == ["app.txt", "new.txt"]
+    assert (project.path / "app.txt").read_text() == "fixed\n"
+
+
+def test_a_failing_hook_is_shown_and_changes_nothing(project):
+    install_hook(project, "pre-commit", "echo 'lint says no'; exit 1")
+    project.run("fixer")
+    assert_refused(project, cause="lint says no")
+
+
+def test_a_hook_that_breaks_the_work_is_caught(project):
+    install_hook(project, "pre-commit", "echo broken differently > app.txt; git add app.txt")
+    project.run("fixer")
+    assert_refused(project, cause="as your hooks left it")
+
+
+def test_unpassed_work_needs_force(project):
+    project.agent("partial", "echo better > app.txt")
+    project.run("partial", expect=1)
+    assert_refused(project, cause="--force")
+    project.turning("land", "--force")
+    assert project.status()["status"] == "failed"
+    assert (project.path / "app.txt").read_text() == "better\n"
+
+
+def test_landing_approves_a_run_that_needs_review(project):
+    project.turning("run", 't("Fix it", fixer)', "--name", "r", expect=3)
+    project.turning("land")
+    assert [e["type"] for e in project.events()[-3:]] == ["ruling", "run_completed", "run_landed"]
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_an_edit_after_the_verdict_is_judged_before_it_lands(project, removed):
+    project.run("fixer")
+    project.write({"app.txt": "broken by hand\n"}, under=project.worktree())
+    if removed:
+        project.turning("remove")
+    project.turning("land", expect=1)
+    assert (project.path / "app.txt").read_text() == "broken\n"
+
+
+def test_a_run_that_is_extended_lands_again(project):
+    project.agent("counter", "echo fixed $TURNING_TURN > app.txt")
+    project.run("counter")
+    for command in ("land", "extend", "resume", "remove", "land"):
+        project.turning(command)
+    assert (project.path / "app.txt").read_text() == "fixed 2\n"
+
+
+def test_remove_records_stray_edits_first(project):
+    project.run("fixer")
+    worktree = project.worktree()
+    project.write({"app.txt": "fixed better\n", "new.txt": "new\n"}, under=worktree)
+    project.turning("remove", cwd=worktree)
+    assert (project.recorded("app.txt"), project.recorded("new.txt")) == ("fixed better\n", "new\n")
+    assert not worktree.exists()
+    assert project.status()["worktree"] is None
+    project.assert_sound()
+
+
+def test_purge_refuses_unlanded_work_and_then_leaves_nothing(project):
+    refs = project.git("for-each-ref", "--format=%(refname)")
+    project.agent("worker", "echo fixed > app.txt; send a.md Hi 'artifacts: app.txt'")
+    project.run("worker")
+    project.turning("remove", "--purge", expect=1)
+    assert project.worktree().exists()
+    project.turning("land")
+    project.turning("remove", "--purge")
+    assert project.git("for-each-ref", "--format=%(refname)") == refs
+    assert not (project.path / ".turning").exists()
+    assert not (project.path / ".git/turning").exists()
+    assert not list(project.path.glob(".git/objects/pack/*.keep"))
+    project.git("fsck")
+
+
+def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
+    project.agent("counter", """
+        echo $TURNING_TURN >> n.txt; send a.md "Note $TURNING_TURN" 'artifacts: n.txt'
+    """, resumes=True)
+    project.run("4, counter", expect=1)
+    tip = project.git("rev-parse", "turning/r/log")
+    project.turning("fork", "--at", "9", expect=2)
+    project.turning("fork", "--at", "2", "--name", "f", "--agent", "fixer")
+    assert project.status().items() >= {"run": "f", "turns_done": 2, "status": "ready"}.items()
+    assert (project.recorded("n.txt", "f"), project.bodies("f")) == ("1\n2\n", ["Note 1", "Note 2"])
+    assert project.turning("artifacts", "n.txt", "--run", "f").out == "1\n2\n"
+    assert "reconstructed from saved records" in project.turning("next", "f").out
+    project.turning("resume", "f")
+    assert project.git("rev-parse", "turning/r/log") == tip
+    project.turning("remove", "r", "--purge", "--force")
+    project.git("gc", "-q", "--prune=now")
+    project.assert_sound("f")
+
+
+@pytest.fixture
+def hooked(project):
+    install_hook(project, "pre-push", 'cat > "$NOTES/earlier-hook"')
+    project.turning("init", "--hooks")
+    project.turning("init", "--hooks")
+    project.agent("worker", "echo fixed > app.txt; send a.md Hi 'artifacts: app.txt'")
+    project.commit({"more.txt": "more\n"}).run("worker")
+    return project
+
+
+def test_the_hooks_keep_the_record_off_ordinary_branches(hooked):
+    head = hooked.git("rev-parse", "HEAD")
+    for command in ("merge", "merge --no-ff --no-edit", "merge --squash"):
+        done = hooked.sh(f"git {command} turning/r/log && git commit -m Oops")
+        assert "does not belong on an ordinary branch" in done.err
+        assert hooked.git("rev-parse", "HEAD") == head
+        hooked.git("reset", "-q", "--merge")
+    hooked.git("merge", "-q", "turning/r/work")
+
+
+def test_the_hooks_stop_an_accidental_push(hooked):
+    hooked.git("init", "-q", "--bare", "../remote.git")
+    for flag in ("--all", "--tags"):
+        assert "would publish" in hooked.sh(f"git push ../remote.git {flag}").err
+    assert hooked.git("ls-remote", "../remote.git") == ""
+    hooked.git("push", "-q", "../remote.git", "main", "turning/r/work", "turning/r/log")
+    assert "refs/heads/main" in (hooked.notes / "earlier-hook").read_text()

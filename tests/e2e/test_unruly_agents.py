@@ -1,0 +1,133 @@
+"""Whatever an agent does to git, the record and the user's checkout come through."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("mischief", "told"),
+    [
+        ("git checkout -q -b other", "HEAD was moved to refs/heads/other"),
+        ("git checkout -q --detach", "HEAD was moved to no branch"),
+        ("git checkout -q -f turning/r/log", "HEAD was moved"),
+        ("git reset -q --hard HEAD~1", "turning/r/work was moved"),
+        ("git clean -qfdx", "run directory was disturbed"),
+        ("rm .git", ".git link was disturbed"),
+        ("rm .git; git init -q", ".git link was disturbed"),
+        ('rm -r "$(git rev-parse --git-dir)"', ".git link was disturbed"),
+        ('echo nonsense > "$(git rev-parse --git-dir)/HEAD"', "HEAD"),
+        ('touch "$(git rev-parse --git-dir)/index.lock"', "index.lock"),
+        ("git update-ref refs/heads/turning/r/log HEAD", "turning/r/log was moved"),
+        ("git branch -D turning/r/log", "turning/r/log was deleted"),
+        ("git tag -d turning/r/artifacts/first.txt/v1", "first.txt/v1 was deleted"),
+        ("echo forged >> .turning/run/events.jsonl", "run directory was disturbed"),
+        ('rm -r .turning; ln -s "$NOTES" .turning', "run directory was disturbed"),
+        ("git config core.autocrlf input", "git config changed: core.autocrlf"),
+        ("git branch -f spare HEAD", "branch spare moved from"),
+    ],
+)
+def test_the_worktree_is_repaired_and_the_user_told(project, mischief, told):
+    project.git("branch", "spare")
+    project.agent("first", "echo 1 > first.txt; send a.md Here 'artifacts: first.txt'")
+    project.agent("unruly", f"{mischief}\necho fixed > app.txt")
+    project.agent("after", 'git status --porcelain --branch > "$NOTES/status"; send a.md After')
+    before = project.checkout_state()
+    assert told in project.run("first, unruly, after").err
+    assert (project.notes / "status").read_text() == "## turning/r/work\n"
+    assert (project.recorded("app.txt"), project.bodies()) == ("fixed\n", ["Here", "After"])
+    assert (project.worktree() / ".turning/run/events.jsonl").read_text() == project.turning("events").out
+    assert project.checkout_state() == before
+    assert not (project.notes / "run").exists()
+    project.assert_sound()
+
+
+def test_a_log_branch_moved_mid_turn_does_not_lose_the_next_message(project):
+    project.agent("unruly", """
+        git update-ref refs/heads/turning/r/log HEAD
+        send a.md Safe; await "$TURNING_OUTBOX/a.md.accepted"
+    """)
+    assert "turning/r/log was moved" in project.run("unruly, fixer").err
+    assert project.bodies() == ["Safe"]
+    project.assert_sound()
+
+
+def test_an_agent_that_deletes_its_worktree_loses_only_its_own_turn(project):
+    project.agent("vandal", 'once done && { here=$PWD; cd /; rm -rf "$here"; }')
+    assert "disappeared" in project.run("fixer, vandal", expect=4).err
+    project.turning("resume")
+    assert project.code() == ["app.txt"]
+
+
+def test_an_agents_own_commits_are_folded_with_their_subjects(project):
+    project.agent("committer", """
+        echo a > a.txt; git add -A; git commit -qm 'Add a'
+        echo fixed > app.txt; git commit -qam 'Fix the app'; echo b > b.txt
+    """)
+    project.run("committer")
+    assert project.git("rev-list", "--count", "main..turning/r/work") == "1"
+    assert "- Add a\n- Fix the app" in project.git("log", "-1", "turning/r/work", "--format=%B")
+    assert project.code() == ["a.txt", "app.txt", "b.txt"]
+
+
+def test_a_stash_that_an_agent_pops_is_reported_with_its_id(project):
+    project.sh("echo precious > app.txt; git stash -q")
+    stash = project.git("rev-parse", "refs/stash")
+    project.agent("popper", "git stash -q; git stash pop -q")
+    assert f"git stash store {stash}" in project.run("popper, fixer").err
+    assert stash in project.events("attempt_recorded")[0]["notes"][0]
+
+
+def test_a_nested_repository_is_recorded_as_ordinary_files(project):
+    project.commit({".gitignore": "*.log\n"})
+    project.agent("nester", """
+        git init -q app; echo a > app/a.txt; echo x > app/x.log; git init -q app/deep; echo d > app/deep/d.txt
+        git init -q lib; echo b > lib/b.txt; git -C lib add -A; git -C lib commit -qm b; git init -q empty
+    """)
+    project.agent("later", "echo c > app/c.txt; rm lib/b.txt; echo fixed > app.txt")
+    project.run("nester, later")
+    assert project.code() == [".gitignore", "app.txt", "app/a.txt", "app/c.txt", "app/deep/d.txt"]
+    assert "lib/b.txt" in project.events("attempt_recorded")[0]["change"]["files"]
+
+
+def test_tricks_with_the_index_hide_nothing_and_delete_nothing(project):
+    project.commit({"kept/k.txt": "k\n"})
+    project.agent("tricky", """
+        echo n > new.txt; git add -N new.txt; git update-index --index-version 4
+        git update-index --skip-worktree app.txt; echo fixed > app.txt; git rm -q --cached kept/k.txt
+    """)
+    project.run("tricky")
+    assert project.code() == ["app.txt", "kept/k.txt", "new.txt"]
+
+
+def test_odd_files_are_recorded_as_they_are(project):
+    project.commit({"dir/inner.txt": "i\n", "file": "f\n", "tool": "t\n", "pipe": "p\n", "gone/x": "x"})
+    project.agent("odd", """
+        rm -r dir file pipe; echo now > dir; mkdir file; echo now > file/inner; chmod +x tool; mkfifo pipe
+        mv gone elsewhere; ln -s elsewhere gone; ln -s /nowhere dangling
+        echo x > "$(printf 'new\\nline')"; echo x > "$(printf 'caf\\351')"; echo x > ':(top)*'; echo x > ./-n
+    """)
+    project.agent("undo", "rm -rf ./*; echo x > file", access="read")
+    project.run("odd, undo, fixer")
+    listing = project.git("ls-tree", "-r", "--format=%(objectmode) %(path)", "turning/r/work")
+    assert listing.split("\n") == [
+        "100644 -n",
+        "100644 :(top)*",
+        "100644 app.txt",
+        '100644 "caf\\351"',
+        "120000 dangling",
+        "100644 dir",
+        "100644 elsewhere/x",
+        "100644 file/inner",
+        "120000 gone",
+        '100644 "new\\nline"',
+        "100755 tool",
+    ]
+    project.assert_sound()
+
+
+def test_included_and_set_up_files_stay_out_whatever_becomes_of_gitignore(project):
+    project.commit({".gitignore": ".env\ndeps/\n", ".worktreeinclude": ".env\n"})
+    project.write({".env": "MODE=test\n"})
+    project.agent("emptier", ": > .gitignore; git add -A; git commit -qm All; echo x > deps/later")
+    setup = "mkdir deps; echo x > deps/lib; echo rewritten > app.txt"
+    project.run("emptier", "--setup", setup, "--check", "grep -q MODE .env && test -e deps/lib")
+    assert project.git("diff", "--name-only", "main", "turning/r/work") == ".gitignore"
