@@ -1,0 +1,1 @@
+"""The parts of a quest file. Like `outline`, these modules count lines from 0."""
