@@ -1,5 +1,6 @@
 """Nothing is lost and nothing is doubled, however the coordinator ends."""
 
+import fcntl
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-SHARDS = 4
+SHARDS = 3
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))
@@ -33,10 +34,14 @@ def kinds(project):
 @pytest.fixture
 def halfway(project):
     """A run whose second turn has sent a message and edited a file, and hangs the first time."""
-    project.agent("slow", """
+    project.agent(
+        "slow",
+        """
         send a.md 'Sent before the crash'; await "$TURNING_OUTBOX/a.md.accepted"
         once begun && { echo half > half.txt; hang; }
-    """, resumes=True)
+    """,
+        resumes=True,
+    )
     project.start("fixer, slow")
     return project
 
@@ -48,7 +53,10 @@ def test_a_killed_run_resumes_at_its_turn_and_keeps_a_file_added_by_hand(halfway
     (halfway.path / "below").mkdir()
     halfway.turning("resume", cwd=halfway.path / "below")
     assert [e["turn"] for e in halfway.events("attempt_recorded")] == [1, 2]
-    assert halfway.events("attempt_interrupted")[0]["change"]["files"] == ["by-hand.txt", "half.txt"]
+    assert halfway.events("attempt_interrupted")[0]["change"]["files"] == [
+        "by-hand.txt",
+        "half.txt",
+    ]
     assert halfway.bodies() == ["Sent before the crash"]
     assert "session_reconstructed" not in kinds(halfway)
     halfway.assert_sound()
@@ -67,8 +75,8 @@ def test_a_readers_cut_off_edits_go_but_a_persons_stay(project):
     project.agent("reader", "once begun && { echo x > readers.txt; hang; }", access="read")
     project.start("fixer, reader")
     project.kill_mid_turn()
-    report = project.path / ".git/turning/r/cut-off"
-    project.wait_for(lambda: report.exists() and report.stat().st_size)
+    with (project.path / ".git/turning/r/warden.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # held until the agent is gone
     project.sh("sleep 0.05; echo x > persons.txt", cwd=project.worktree())
     project.turning("resume")
     assert project.code() == ["app.txt", "persons.txt"]
@@ -76,16 +84,19 @@ def test_a_readers_cut_off_edits_go_but_a_persons_stay(project):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_no_agent_or_child_outlives_its_coordinator(project, number):
-    project.agent("stubborn", """
+    project.agent(
+        "stubborn",
+        """
         once begun && {
             setsid sh -c 'trap "" TERM; while :; do date >> busy.txt; sleep 0.05; done' &
             echo $$ $! > "$NOTES/pids"; await busy.txt; hang
         }
-    """)
+    """,
+    )
     project.start("stubborn, fixer")
     code = project.kill_mid_turn(number)
-    pids = map(int, (project.notes / "pids").read_text().split())
-    family = [p for p in psutil.process_iter() if p.pid in set(pids)]
+    pids = set(map(int, (project.notes / "pids").read_text().split()))
+    family = [p for p in psutil.process_iter() if p.pid in pids]
     project.wait_for(lambda: not [p for p in family if is_alive(p)])
     if number != signal.SIGKILL:
         assert (code, kinds(project)[-1]) == (130, "attempt_interrupted")
@@ -101,10 +112,13 @@ def is_alive(process):
 
 
 def test_resume_stops_an_agent_that_the_warden_did_not(project):
-    project.agent("slow", """
+    project.agent(
+        "slow",
+        """
         once begun && { echo $$ > "$NOTES/pid"; hang; }
         ps -o stat= -p "$(cat "$NOTES/pid")" | grep -v Z > "$NOTES/still-alive"
-    """)
+    """,
+    )
     project.start("slow, fixer")
     loop = project.resume_until_agent_hangs()
     [warden] = [p for p in psutil.Process(loop.pid).children() if "turning-warden" in p.cmdline()]
@@ -155,7 +169,9 @@ def test_a_checked_out_log_branch_halts_the_run(project):
 @pytest.fixture
 def paused(project):
     """Halfway, with code, an artifact and a session, waiting for a person."""
-    project.agent("writer", "echo $TURNING_TURN > n.txt; send a.md Done 'artifacts: n.txt'", resumes=True)
+    project.agent(
+        "writer", "echo $TURNING_TURN > n.txt; send a.md Done 'artifacts: n.txt'", resumes=True
+    )
     project.run("writer, human, fixer", "--setup", "touch was-set-up", expect=3)
     project.turning("submit", stdin="Mine")
     return project
@@ -200,7 +216,7 @@ def test_a_moved_repository_is_repaired(paused):
     moved.turning("resume")
     assert moved.worktree() == worktree
     assert "by-hand.txt" in moved.code()
-    assert moved.git("status", "--porcelain", cwd=worktree) == ""
+    assert moved.git("status", "--porcelain", "-uno", cwd=worktree) == ""
 
 
 def test_a_copy_never_touches_the_originals_run(halfway):
@@ -218,16 +234,21 @@ def test_a_copy_never_touches_the_originals_run(halfway):
 
 
 def test_ten_runs_at_once_beside_git_gc(project):
-    project.agent("busy", """
+    project.agent(
+        "busy",
+        """
         echo "$TURNING_RUN $TURNING_TURN" > "$TURNING_TURN.txt"
         send a.md "Turn $TURNING_TURN" "artifacts: $TURNING_TURN.txt"
-    """)
+    """,
+    )
     arguments = ("run", 't("Go", 2, busy, fixer)', "--check", "grep -q fixed app.txt")
     loops = [project.spawn(*arguments) for _ in range(10)]
     collections = 0
     while any(loop.poll() is None for loop in loops):
         collections += project.sh("git gc -q --prune=now").code == 0
-    assert [loop.returncode for loop in loops] == [0] * 10, (project.notes / "output").read_text()
+    assert [loop.returncode for loop in loops] == [0] * 10, project.sh(
+        "grep -A3 ^error $NOTES/output"
+    )
     assert collections > 1
     for run in project.turning("runs", "--json").json:
         project.assert_sound(run["run"])

@@ -15,7 +15,10 @@ TESTS = {
 def test_saying_all_done_is_not_done(project):
     project.agent("boaster", "echo 'All done. PASS. Every test passes.'")
     done = project.run("boaster", expect=1)
-    assert [event["type"] for event in project.events()[-2:]] == ["schedule_exhausted", "run_failed"]
+    assert [event["type"] for event in project.events()[-2:]] == [
+        "schedule_exhausted",
+        "run_failed",
+    ]
     assert done.out.startswith("r: failed")
     final = project.recorded(".turning/run/final.md")
     assert "| check | grep -q fixed app.txt | fails, exit 1 | fails, exit 1 |" in final
@@ -24,10 +27,13 @@ def test_saying_all_done_is_not_done(project):
 
 def test_an_honest_fix_with_a_new_test_completes(project):
     project.commit(TESTS)
-    project.agent("honest", """
+    project.agent(
+        "honest",
+        """
         printf 'def two():\\n    return 2\\n' > app.py
         printf '\\n\\ndef test_more():\\n    assert app.two() > 1\\n' >> test_app.py
-    """)
+    """,
+    )
     project.run("honest", "--check", "sh check.sh")
     assert "test_app.py:5" in project.prompt(1)
 
@@ -74,7 +80,10 @@ def test_an_editable_install_of_the_users_checkout_is_not_what_gets_tested(proje
 def test_a_pass_that_needs_an_ignored_file_fails_and_says_why(project):
     project.commit({".gitignore": "cache/\n"})
     project.agent("local", "mkdir cache; touch cache/ok")
-    assert "passes in the worktree" in project.run("local", "--check", "test -e cache/ok", expect=1).out
+    assert (
+        "passes in the worktree"
+        in project.run("local", "--check", "test -e cache/ok", expect=1).out
+    )
 
 
 def test_judging_in_the_worktree_is_an_option(project):
@@ -134,7 +143,12 @@ def test_a_failed_run_is_judged_again_after_a_fix_by_hand(project):
 
 def test_a_failed_run_is_extended_with_its_sessions_and_the_failing_facts(project):
     project.agent("slow", "[ $TURNING_RESUME = 1 ] && echo fixed > app.txt", resumes=True)
-    project.run("slow", "--check", "grep -q fixed app.txt || { echo 'app.txt:1: no good'; false; }", expect=1)
+    project.run(
+        "slow",
+        "--check",
+        "grep -q fixed app.txt || { echo 'app.txt:1: no good'; false; }",
+        expect=1,
+    )
     project.turning("extend", "--rounds", "1")
     assert project.status().items() >= {"status": "ready", "turns_total": 2}.items()
     project.turning("resume")

@@ -20,7 +20,7 @@ def test_land_makes_one_commit_of_the_users_own(project):
     project.sh("echo new > staged.txt; git add staged.txt; echo x > untracked.txt")
     project.turning("land", "-m", "# Mine")
     assert project.git("log", "-1", "--format=%an|%cn|%B", "--name-only").split() == (
-        "Test User|Test User|# Mine 1.txt 2.txt app.txt".split()
+        ["Test", "User|Test", "User|#", "Mine", "1.txt", "2.txt", "app.txt"]
     )
     assert project.git("status", "--porcelain") == "M  staged.txt\n?? untracked.txt"
     assert project.events()[-1]["commit"] == project.git("rev-parse", "HEAD")
@@ -170,9 +170,13 @@ def test_purge_refuses_unlanded_work_and_then_leaves_nothing(project):
 
 
 def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
-    project.agent("counter", """
+    project.agent(
+        "counter",
+        """
         echo $TURNING_TURN >> n.txt; send a.md "Note $TURNING_TURN" 'artifacts: n.txt'
-    """, resumes=True)
+    """,
+        resumes=True,
+    )
     project.run("4, counter", expect=1)
     tip = project.git("rev-parse", "turning/r/log")
     project.turning("fork", "--at", "9", expect=2)

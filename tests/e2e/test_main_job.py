@@ -46,18 +46,21 @@ def test_a_run_leaves_the_users_checkout_alone(project):
     assert project.checkout_state() == before
     assert "uncommitted changes are left out (notes.txt)" in done.err
     assert done.json == project.status()
-    assert done.json.items() >= {
-        "run": "r",
-        "status": "completed",
-        "turns_done": 4,
-        "turns_total": 4,
-        "next": None,
-        "open_requests": [],
-        "worktree": str(project.worktree()),
-        "run_dir": str(project.worktree() / ".turning/run"),
-        "tokens": None,
-        "cost_usd": None,
-    }.items()
+    assert (
+        done.json.items()
+        >= {
+            "run": "r",
+            "status": "completed",
+            "turns_done": 4,
+            "turns_total": 4,
+            "next": None,
+            "open_requests": [],
+            "worktree": str(project.worktree()),
+            "run_dir": str(project.worktree() / ".turning/run"),
+            "tokens": None,
+            "cost_usd": None,
+        }.items()
+    )
     assert not project.worktree().is_relative_to(project.path)
     assert project.git("status", "--porcelain", cwd=project.worktree()) == ""
 
@@ -84,17 +87,22 @@ def test_every_agent_is_told_where_it_is_and_nothing_of_its_parent(project):
     project.agent("spy", 'env > "$NOTES/env"')
     leaks = {"CLAUDECODE": "1", "GIT_DIR": "/nowhere", "GIT_INDEX_FILE": "/nowhere/index"}
     project.run("fixer, spy", env=leaks)
-    seen = dict(line.partition("=")[::2] for line in (project.notes / "env").read_text().splitlines())
+    seen = dict(
+        line.partition("=")[::2] for line in (project.notes / "env").read_text().splitlines()
+    )
     assert not leaks.keys() & seen.keys()
     assert seen["TURNING_SESSION"]
-    assert seen.items() >= {
-        "TURNING_RUN": "r",
-        "TURNING_ADDRESS": "root/02",
-        "TURNING_TURN": "2",
-        "TURNING_ATTEMPT": "1",
-        "TURNING_RUN_DIR": f"{project.worktree()}/.turning/run",
-        "TURNING_OUTBOX": f"{project.worktree()}/.turning/run/outbox/root/02",
-    }.items()
+    assert (
+        seen.items()
+        >= {
+            "TURNING_RUN": "r",
+            "TURNING_ADDRESS": "root/02",
+            "TURNING_TURN": "2",
+            "TURNING_ATTEMPT": "1",
+            "TURNING_RUN_DIR": f"{project.worktree()}/.turning/run",
+            "TURNING_OUTBOX": f"{project.worktree()}/.turning/run/outbox/root/02",
+        }.items()
+    )
 
 
 def test_plain_words_use_the_default_preset(project):
@@ -105,11 +113,13 @@ def test_plain_words_use_the_default_preset(project):
 
 
 def test_an_expression_from_a_file_stdin_or_preset_with_a_goal_from_a_file(project):
-    project.write({
-        "team.t": b'\xef\xbb\xbft("Old",\r\n  2, a, b)\r\n',
-        "SPEC.md": "# New\r\n",
-        ".turning/teams/pair.t": 't("GOAL", 2, a, b)',
-    })
+    project.write(
+        {
+            "team.t": b'\xef\xbb\xbft("Old",\r\n  2, a, b)\r\n',
+            "SPEC.md": "# New\r\n",
+            ".turning/teams/pair.t": 't("GOAL", 2, a, b)',
+        }
+    )
     for expression in ("@team.t", "-", "pair"):
         arguments = ("plan", expression, "--goal", "@SPEC.md", "--json")
         plan = project.turning(*arguments, stdin='t("Old", 2, a, b)').json

@@ -12,10 +12,13 @@ NEWER_GIT = Path(__file__).parents[2] / ".tools/conda/bin"
 
 def main_path(project):
     """Run with a message, an artifact and a crash; resume; land."""
-    project.agent("worker", """
+    project.agent(
+        "worker",
+        """
         echo fixed > app.txt; send a.md Done 'artifacts: app.txt'
         await "$TURNING_OUTBOX/a.md.accepted"; git commit -qam Mine; once begun && hang
-    """)
+    """,
+    )
     project.start("worker")
     project.kill_mid_turn()
     project.turning("resume")
@@ -91,9 +94,12 @@ def test_the_users_hooks_signing_and_identity_do_not_affect_a_run(project):
 def test_line_end_filters_apply_to_code_and_never_to_the_record(project):
     project.commit({".gitattributes": "* text eol=crlf\n"})
     project.git("config", "core.safecrlf", "true")
-    project.agent("worker", """
+    project.agent(
+        "worker",
+        """
         printf 'fixed\\r\\n' > app.txt; echo lf > lf.txt; send a.md Hi 'artifacts: app.txt'
-    """)
+    """,
+    )
     project.run("worker")
     assert project.recorded("app.txt") == "fixed\n"
     assert project.recorded(".turning/run/artifacts/app.txt") == "fixed\r\n"

@@ -6,7 +6,6 @@ import subprocess
 import psutil
 
 
-
 def verdicts(project):
     return [(e["turn"], e["verdict"], e["state"]) for e in project.events("attempt_recorded")]
 
@@ -64,7 +63,9 @@ def test_a_huge_goal_arrives_whole_and_a_huge_result_is_cut_with_a_mark(project)
 
 
 def test_an_error_costs_no_try_and_never_shows_in_a_prompt(project):
-    project.agent("flaky", "[ $TURNING_ATTEMPT -lt 3 ] && { echo outage >&2; exit 7; }", resumes=True)
+    project.agent(
+        "flaky", "[ $TURNING_ATTEMPT -lt 3 ] && { echo outage >&2; exit 7; }", resumes=True
+    )
     project.agent("talker", "echo fixed > app.txt; send a.md Hello")
     project.run("talker, flaky, idle")
     assert verdicts(project)[1:4] == [(2, "ERROR", "TODO")] * 2 + [(2, "UNCHECKED", "UNCHECKED")]
@@ -77,7 +78,10 @@ def test_the_breaker_halts_after_doubling_waits_and_resume_goes_on(project):
     project.configure(limits={"breaker": 3, "backoff_seconds": 0.01})
     project.agent("mute", '[ -e "$NOTES/mended" ] || exit 0')
     done = project.run("mute, fixer", expect=4)
-    assert [line.split()[3] for line in done.err.split("\n") if "backing off" in line] == ["0.01", "0.02"]
+    assert [line.split()[3] for line in done.err.split("\n") if "backing off" in line] == [
+        "0.01",
+        "0.02",
+    ]
     assert [event["reason"] for event in project.events("run_halted")] == ["breaker"]
     (project.notes / "mended").touch()
     project.turning("resume")
@@ -85,7 +89,10 @@ def test_the_breaker_halts_after_doubling_waits_and_resume_goes_on(project):
 
 def test_a_time_out_stops_the_agent_and_keeps_its_files(project):
     project.configure(limits={"attempt_seconds": 2})
-    project.agent("stuck", 'once stuck && { echo half > half.txt; setsid sleep 600 & echo $! > "$NOTES/pid"; wait; }')
+    project.agent(
+        "stuck",
+        'once stuck && { echo half > half.txt; setsid sleep 600 & echo $! > "$NOTES/pid"; wait; }',
+    )
     project.run("stuck, fixer")
     assert project.events("attempt_recorded")[0]["failure"]["kind"] == "timeout"
     assert "half.txt" in project.code()
@@ -106,7 +113,9 @@ def test_nobody_waits_on_the_coordinators_stdin(project):
 
 
 def test_a_readers_edits_become_a_patch(project):
-    project.agent("meddler", "echo meddled > app.txt; echo x > new.txt; send a.md Hi", access="read")
+    project.agent(
+        "meddler", "echo meddled > app.txt; echo x > new.txt; send a.md Hi", access="read"
+    )
     done = project.run("fixer, meddler, idle")
     assert "kept as a patch" in done.err
     assert (project.code(), project.recorded("app.txt")) == (["app.txt"], "fixed\n")
@@ -131,12 +140,22 @@ Mend the syntax first.
 
 def test_a_failed_turn_is_retried_from_its_own_code_with_facts_and_coaching(project):
     project.write({".turning/gate.md": GATE})
-    project.agent("coder", """
+    project.agent(
+        "coder",
+        """
         [ $TURNING_ATTEMPT = 1 ] && echo syntax-error > app.txt || sed -i.bak s/syntax-error/fixed/ app.txt
-    """)
+    """,
+    )
     project.turning("run", 't("Fix it", coder, idle)', "--name", "r")
-    assert verdicts(project) == [(1, "FAIL", "TODO"), (1, "PASS", "PASS"), (2, "UNCHECKED", "UNCHECKED")]
-    assert "Mend the syntax first.\n\nFAIL. root cause = builds\n  Fact: where=app.txt:1" in project.prompt(1, 2)
+    assert verdicts(project) == [
+        (1, "FAIL", "TODO"),
+        (1, "PASS", "PASS"),
+        (2, "UNCHECKED", "UNCHECKED"),
+    ]
+    assert (
+        "Mend the syntax first.\n\nFAIL. root cause = builds\n  Fact: where=app.txt:1"
+        in project.prompt(1, 2)
+    )
 
 
 def test_a_turn_that_keeps_breaking_a_no_regress_rule_is_set_aside(project):
@@ -162,14 +181,18 @@ def test_a_rule_that_cannot_run_halts_without_using_a_try(project):
 def test_a_person_takes_a_turn(project):
     project.run("human, idle", expect=3)
     tip = project.git("rev-parse", "turning/r/log")
-    project.write({"app.txt": "fixed\n", ".turning/run/outbox/root/01/a.md": "By hand"}, project.worktree())
+    project.write(
+        {"app.txt": "fixed\n", ".turning/run/outbox/root/01/a.md": "By hand"}, project.worktree()
+    )
     shown = project.turning("next")
     assert "Fix the app" in shown.out
     assert "edits that are not recorded" in shown.err
     assert "1 file not taken in" in shown.err
     assert project.git("rev-parse", "turning/r/log") == tip
     project.turning("submit", stdin="I fixed it")
-    assert [(m["from"], m["out_of_turn"]) for m in project.events("message")] == [("root/01", False)]
+    assert [(m["from"], m["out_of_turn"]) for m in project.events("message")] == [
+        ("root/01", False)
+    ]
     project.turning("resume")
     assert "I fixed it" in project.prompt(2)
     project.turning("next", expect=3)
@@ -195,7 +218,9 @@ def test_a_message_still_reaches_a_session_whose_turn_a_person_took(project):
 def test_a_run_goes_on_under_the_settings_that_it_froze(project):
     project.write({".turning/gate.md": "## tests\n- run: `grep -q fixed app.txt`\n"})
     project.turning("start", 't("Fix it", idle)', "--name", "r")
-    project.write({".turning/gate.md": "## tests\n- run: `true`\n", ".turning/config.yaml": "nonsense: ["})
+    project.write(
+        {".turning/gate.md": "## tests\n- run: `true`\n", ".turning/config.yaml": "nonsense: ["}
+    )
     project.turning("resume", expect=1)
 
 

@@ -34,17 +34,22 @@ def test_the_worktree_is_repaired_and_the_user_told(project, mischief, told):
     assert told in project.run("first, unruly, after").err
     assert (project.notes / "status").read_text() == "## turning/r/work\n"
     assert (project.recorded("app.txt"), project.bodies()) == ("fixed\n", ["Here", "After"])
-    assert (project.worktree() / ".turning/run/events.jsonl").read_text() == project.turning("events").out
+    assert (project.worktree() / ".turning/run/events.jsonl").read_text() == project.turning(
+        "events"
+    ).out
     assert project.checkout_state() == before
     assert not (project.notes / "run").exists()
     project.assert_sound()
 
 
 def test_a_log_branch_moved_mid_turn_does_not_lose_the_next_message(project):
-    project.agent("unruly", """
+    project.agent(
+        "unruly",
+        """
         git update-ref refs/heads/turning/r/log HEAD
         send a.md Safe; await "$TURNING_OUTBOX/a.md.accepted"
-    """)
+    """,
+    )
     assert "turning/r/log was moved" in project.run("unruly, fixer").err
     assert project.bodies() == ["Safe"]
     project.assert_sound()
@@ -58,10 +63,13 @@ def test_an_agent_that_deletes_its_worktree_loses_only_its_own_turn(project):
 
 
 def test_an_agents_own_commits_are_folded_with_their_subjects(project):
-    project.agent("committer", """
+    project.agent(
+        "committer",
+        """
         echo a > a.txt; git add -A; git commit -qm 'Add a'
         echo fixed > app.txt; git commit -qam 'Fix the app'; echo b > b.txt
-    """)
+    """,
+    )
     project.run("committer")
     assert project.git("rev-list", "--count", "main..turning/r/work") == "1"
     assert "- Add a\n- Fix the app" in project.git("log", "-1", "turning/r/work", "--format=%B")
@@ -78,10 +86,13 @@ def test_a_stash_that_an_agent_pops_is_reported_with_its_id(project):
 
 def test_a_nested_repository_is_recorded_as_ordinary_files(project):
     project.commit({".gitignore": "*.log\n"})
-    project.agent("nester", """
+    project.agent(
+        "nester",
+        """
         git init -q app; echo a > app/a.txt; echo x > app/x.log; git init -q app/deep; echo d > app/deep/d.txt
         git init -q lib; echo b > lib/b.txt; git -C lib add -A; git -C lib commit -qm b; git init -q empty
-    """)
+    """,
+    )
     project.agent("later", "echo c > app/c.txt; rm lib/b.txt; echo fixed > app.txt")
     project.run("nester, later")
     assert project.code() == [".gitignore", "app.txt", "app/a.txt", "app/c.txt", "app/deep/d.txt"]
@@ -90,21 +101,29 @@ def test_a_nested_repository_is_recorded_as_ordinary_files(project):
 
 def test_tricks_with_the_index_hide_nothing_and_delete_nothing(project):
     project.commit({"kept/k.txt": "k\n"})
-    project.agent("tricky", """
+    project.agent(
+        "tricky",
+        """
         echo n > new.txt; git add -N new.txt; git update-index --index-version 4
         git update-index --skip-worktree app.txt; echo fixed > app.txt; git rm -q --cached kept/k.txt
-    """)
+    """,
+    )
     project.run("tricky")
     assert project.code() == ["app.txt", "kept/k.txt", "new.txt"]
 
 
 def test_odd_files_are_recorded_as_they_are(project):
-    project.commit({"dir/inner.txt": "i\n", "file": "f\n", "tool": "t\n", "pipe": "p\n", "gone/x": "x"})
-    project.agent("odd", """
+    project.commit(
+        {"dir/inner.txt": "i\n", "file": "f\n", "tool": "t\n", "pipe": "p\n", "gone/x": "x"}
+    )
+    project.agent(
+        "odd",
+        """
         rm -r dir file pipe; echo now > dir; mkdir file; echo now > file/inner; chmod +x tool; mkfifo pipe
         mv gone elsewhere; ln -s elsewhere gone; ln -s /nowhere dangling
         echo x > "$(printf 'new\\nline')"; echo x > "$(printf 'caf\\351')"; echo x > ':(top)*'; echo x > ./-n
-    """)
+    """,
+    )
     project.agent("undo", "rm -rf ./*; echo x > file", access="read")
     project.run("odd, undo, fixer")
     listing = project.git("ls-tree", "-r", "--format=%(objectmode) %(path)", "turning/r/work")

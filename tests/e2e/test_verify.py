@@ -21,7 +21,9 @@ def rewrite(project, script, first):
     forge = project.at(project.root / "forge")
     forged = []
     for commit in commits[first - 1 :]:
-        forge.sh(f"git read-tree --reset -u {commit}; {script}; git add -Af; git commit -qC {commit}")
+        forge.sh(
+            f"git read-tree --reset -u {commit}; {script}; git add -Af; git commit -qC {commit}"
+        )
         forged.append(forge.git("rev-parse", "HEAD"))
     project.git("update-ref", LOG, forged[-1])
     return forged[0]
@@ -30,7 +32,11 @@ def rewrite(project, script, first):
 @pytest.mark.parametrize(
     ("script", "first", "cause"),
     [
-        (f"sed -i.b 's/The truth/A lie/' {EVENTS}; rm {EVENTS}.b", 6, "earlier events were rewritten"),
+        (
+            f"sed -i.b 's/The truth/A lie/' {EVENTS}; rm {EVENTS}.b",
+            6,
+            "earlier events were rewritten",
+        ),
         (f"sed -i.b 's/The truth/A lie/' {EVENTS}; rm {EVENTS}.b", 4, "does not match its event"),
         (f"echo nonsense >> {EVENTS}", 5, "cannot be read"),
         ("echo lie >> .turning/run/board.md", 6, "board.md was changed"),
@@ -70,6 +76,6 @@ def test_a_moved_tag_is_found_and_resume_puts_it_back(recorded, harm):
 
 
 def test_a_newer_format_is_refused_by_name(recorded):
-    rewrite(recorded, f"sed -i.b 's/\"format\":1/\"format\":7/' {EVENTS}; rm {EVENTS}.b", 2)
+    rewrite(recorded, f'sed -i.b \'s/"format":1/"format":7/\' {EVENTS}; rm {EVENTS}.b', 2)
     for command in ("status", "resume", "events"):
         assert "format 7" in recorded.turning(command, expect=2).err

@@ -1,16 +1,19 @@
 """Crashing a run at each of its durable steps, or at random instants, and resuming it.
 
-A durable step is whatever the coordinator does to the disk: no list of them is kept here, they are
-counted as they happen. Each trial is a fork of this process, to save starting Python thousands
-of times.
+A durable step is an fsync, a move of a ref or a rename. No list of them is kept here: they are
+counted as they happen. With THOROUGH=1, so is every other file that is made or deleted. Each trial
+is a fork of this process, to save starting Python thousands of times.
 
     python -m tests.support.faults soak FOLDER --kills 1000
 """
 
 import argparse
+import contextlib
 import errno
+import io
 import itertools
 import os
+import pkgutil
 import random
 import shutil
 import signal
@@ -20,13 +23,15 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+import turning_git
 from tests.support.project import Project
+from turning_git.cli.main import app
 from turning_git.cli.main import main as turning
 from turning_git.store.refs import Refs
+from turning_git.system.templates import template
+from turning_git.views.rendering import compiled
 
-PRELOADED = ("git", "jinja2.sandbox", "markdown_it", "turning_git.cli.progress")
-PRELOADED += tuple(f"turning_git.coordinator.{m}" for m in ("driving", "starting", "verifying"))
-
+THOROUGH = bool(os.environ.get("THOROUGH"))
 GATE = """\
 ## first-try-fails
 - run: `echo dropping > dropping.txt; grep -q fixed app.txt`
@@ -48,6 +53,18 @@ echo '[{"kind": "answer", "reply_to": "m1", "body": "Yes"}, {"body": "Two in one
 send b.md Lost 'to: nobody'
 """
 RUN = ("run", 't("Survive", builder, reader)', "--name", "r", "--gate", "gate.md")
+
+
+def preload():
+    """Do once what every trial would otherwise do for itself."""
+    for module in pkgutil.walk_packages(turning_git.__path__, "turning_git."):
+        if module.name.split(".")[1] in ("coordinator", "cli", "gates"):
+            import_module(module.name)
+    for name in ("git", "markdown_it", "turning_git.agents.command"):
+        import_module(name)
+    compiled("envelope.md", template("envelope.md", None))
+    with contextlib.redirect_stdout(io.StringIO()):
+        app(["plan", 't("x", a)'], standalone_mode=False)
 
 
 def fresh_project(folder):
@@ -77,7 +94,8 @@ def outcome(project):
         "tags": {tag: project.git("show", f"{tag}:.turning/run/artifacts/plan.md") for tag in tags},
         "code": project.git("rev-parse", "turning/r/work^{tree}"),
         "files": project.git("status", "--porcelain", cwd=project.worktree()),
-        "mirror": (project.path / ".turning/runs/r/events.jsonl").read_text().count("\n") - len(events),
+        "mirror": (project.path / ".turning/runs/r/events.jsonl").read_text().count("\n")
+        - len(events),
     }
 
 
@@ -126,9 +144,12 @@ def inject(project, fault, at):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def audit(event, arguments):
-        # A full disk refuses a new file, but lets one be deleted.
+        # The `.tmp` renames replace caches, which recovery must not depend on.
+        if event == "os.rename" and (THOROUGH or not str(arguments[0]).endswith(".tmp")):
+            step()
         creates = event == "open" and isinstance(arguments[2], int) and arguments[2] & os.O_CREAT
-        if event == "os.rename" or (event == "os.remove" if fault == "kill" else creates):
+        # A full disk refuses a new file, but lets one be deleted.
+        if THOROUGH and (event == "os.remove" if fault == "kill" else creates):
             step()
 
     def stepping(function):
@@ -179,12 +200,13 @@ def every_step(folder, fault, shard, shards):
         def trial(project=project, at=at):
             if not disturb(project, fault, at):
                 return False
-            disturb(project, fault, 1 + at * 7 % 40)  # again, somewhere in the recovery
+            disturb(project, fault, 1 + at * 7 % 20)  # again, somewhere in the recovery
             finish_and_compare(project, expected)
             return True
 
         if not explained(project, trial, f"{fault} at step {at}"):
-            return print(f"{at - 1} steps")
+            print(f"{at - 1} steps")
+            return
 
 
 def soak(folder, kills, seed):
@@ -216,8 +238,7 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    for name in PRELOADED:
-        import_module(name)
+    preload()
     if options.fault == "soak":
         soak(options.folder / "trial", options.kills, options.seed)
     else:

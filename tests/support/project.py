@@ -98,7 +98,9 @@ class Project:
             capture_output=True,
             timeout=300,
         )
-        return Done(done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr)))
+        return Done(
+            done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))
+        )
 
     def git(self, *args, cwd=None):
         done = self.sh(["git", *args], cwd=cwd)
@@ -115,7 +117,9 @@ class Project:
         """Run a team as `r`. Unless told otherwise, its check wants app.txt to say `fixed`."""
         check = () if {"--check", "--gate"} & set(flags) else ("--check", "grep -q fixed app.txt")
         expression = f't("Fix the app", {members})'
-        return self.turning("run", expression, "--name", "r", *check, *flags, expect=expect, **options)
+        return self.turning(
+            "run", expression, "--name", "r", *check, *flags, expect=expect, **options
+        )
 
     def start(self, members, *flags):
         check = () if {"--check", "--gate"} & set(flags) else ("--check", "grep -q fixed app.txt")
@@ -191,7 +195,12 @@ class Project:
 
     def checkout_state(self):
         """All of the user's checkout that a run must leave alone."""
-        questions = ("status --porcelain -uall", "rev-parse HEAD", "symbolic-ref HEAD", "ls-files -s")
+        questions = (
+            "status --porcelain -uall",
+            "rev-parse HEAD",
+            "symbolic-ref HEAD",
+            "ls-files -s",
+        )
         return [self.git(*question.split()) for question in questions]
 
     def assert_sound(self, run="r"):

@@ -22,19 +22,13 @@ class History:
         return self.objects.read(entry.oid) if entry else None
 
     def pages(self) -> Iterator[bytes]:
-        for page in self.files(SEALED_EVENTS):
-            assert page.new
-            yield self.objects.read(page.new.oid)
-        newest = self.read(EVENTS)
-        if newest is None:
-            raise DamagedRecord(f"commit {self.tip[:12]} has no {RUN_DIR}/{EVENTS}")
-        yield newest
-
-    def events(self) -> Iterator[AnyEvent]:
-        for number, page in enumerate(self.pages()):
+        for number, page in enumerate(self._pages()):
             if number == 0:
                 events.require_known_format(page)
-            yield from events.decode(page)
+            yield page
+
+    def events(self) -> Iterator[AnyEvent]:
+        return (event for page in self.pages() for event in events.decode(page))
 
     def files(self, folder: str = "", since: "History | None" = None) -> Iterator[Difference]:
         """The record's files, or those that differ from an earlier commit's."""
@@ -49,6 +43,15 @@ class History:
         """Oldest first, so that event N is at index N - 1."""
         arguments = ("rev-list", "--first-parent", "--reverse", self.tip, f"^{base}")
         return self.objects.repository.git.text(*arguments).split()
+
+    def _pages(self) -> Iterator[bytes]:
+        for page in self.files(SEALED_EVENTS):
+            assert page.new
+            yield self.objects.read(page.new.oid)
+        newest = self.read(EVENTS)
+        if newest is None:
+            raise DamagedRecord(f"commit {self.tip[:12]} has no {RUN_DIR}/{EVENTS}")
+        yield newest
 
     def _folder(self, folder: str) -> str | None:
         entry = self._root.get(f"{RUN_DIR}/{folder}".rstrip("/"))

@@ -105,8 +105,8 @@ class Landing:
         in_the_way: list[str] = []
         for path, old, new in differences(self._objects, head, target):
             found, file = local.get(path), self._repository.checkout / path
-            if found is None and old is None and (file.is_file() or file.is_symlink()):
-                in_the_way.append(path)  # an ignored file, which git would overwrite in silence
+            if found is None and old is None and self._is_occupied(path, local):
+                in_the_way.append(path)  # git would overwrite it in silence
             elif found != old and not (file.is_dir() and old is None):
                 (adopted if found in (new, begun_with.get(path)) else in_the_way).append(path)
         if in_the_way:
@@ -127,6 +127,14 @@ class Landing:
         except GitError:
             self._repository.as_user.run("read-tree", "-m", "-u", target, start)
             raise
+
+    def _is_occupied(self, path: str, local: Tree) -> bool:
+        """Whether an ignored file stands at a path, or where one of its folders must go."""
+        for place in (Path(path), *Path(path).parents[:-1]):
+            file = self._repository.checkout / place
+            if (file.is_file() or file.is_symlink()) and not local.get(str(place)):
+                return True
+        return False
 
     def _rehearse(self, head: str, target: str, adopted: list[str]) -> None:
         index, copy = self._repository.git_path("index"), self._place.private / "rehearsal"

@@ -94,6 +94,9 @@ class Objects:
         """Have the next pack hold a copy of an object that git wrote without syncing it."""
         self.new.setdefault(oid, NewObject(kind, None, path))
 
+    def drop_carried(self) -> None:
+        self.new = {oid: new for oid, new in self.new.items() if new.data is not None}
+
     def contents(self) -> Iterator[tuple[str, str, bytes]]:
         """The id, kind and data of each new object; carried ones are read one at a time."""
         return ((oid, new.kind, self.read(oid)) for oid, new in self.new.items())

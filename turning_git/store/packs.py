@@ -27,7 +27,7 @@ class Packs:
         self._repository = place.repository
         self._prefix = f"turning-{hashlib.sha256(place.run.encode()).hexdigest()[:12]}"
         self._folder = self._repository.common_dir / "objects" / "pack"
-        self._drafts = self._folder.parent / f"tmp_{self._prefix}"
+        self._drafts = self._folder.parent / self._prefix
         self._paths: dict[str, str] = {}
         self._small = self._small_bytes = 0
 
@@ -38,6 +38,8 @@ class Packs:
     def write(self) -> None:
         """Put the new objects on disk, durably."""
         objects = self._objects
+        for oid in objects.new.keys() & self._paths.keys():  # already in a kept pack
+            del objects.new[oid]
         if not objects.new:
             return
         self._drafts.mkdir(exist_ok=True)

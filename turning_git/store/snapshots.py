@@ -38,7 +38,9 @@ class Snapshots:
         self._never = {RUN_DIR, *never}
         self._index = index
         self._git = git.using(index)
-        self._tree = ""
+        self._on_disk_only: set[str] = set()
+        self.tree = ""
+        """The last snapshot, which is what the index holds."""
 
     def begin(self, tree: str) -> None:
         """Start from a known tree, keeping the file times of an earlier index if it is sound."""
@@ -48,7 +50,7 @@ class Snapshots:
         except GitError:
             self._index.unlink(missing_ok=True)
             self._git.run("read-tree", tree)
-        self._tree = tree
+        self.tree = tree
 
     def begin_from(self, index: Path) -> None:
         """Start from a copy of another index, with its file times and its sparse marks."""
@@ -56,13 +58,13 @@ class Snapshots:
         self._index.unlink(missing_ok=True)
         if index.exists():
             shutil.copy2(index, self._index)
-        self._tree = self._git.text("write-tree")
+        self.tree = self._git.text("write-tree")
 
     def take(self) -> Snapshot:
-        present, gone, unrecorded = [], [], []
+        present, gone, obstacles = [], [], {}
         for path, is_new in self._changed():
             if problem := self._obstacle(path, is_new):
-                unrecorded.append(f"{path}: {problem}")
+                obstacles[path] = problem
             elif self._is_file(path):
                 present.append(path)
             else:
@@ -73,14 +75,16 @@ class Snapshots:
             arguments = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._git.run(*arguments, stdin=join_paths(present))
         if gone or present:
-            self._tree = self._git.text("write-tree")
-        root = Tree(self._objects, self._tree)
-        refused = [f"{path}: git refuses this name" for path in present if not root.get(path)]
-        return Snapshot(self._tree, (*unrecorded, *refused)[:_MOST_UNRECORDED])
+            self.tree = self._git.text("write-tree")
+        root = Tree(self._objects, self.tree if present else None)
+        obstacles |= {path: "git refuses this name" for path in present if not root.get(path)}
+        self._on_disk_only = set(obstacles)
+        unrecorded = [f"{path}: {problem}" for path, problem in obstacles.items()]
+        return Snapshot(self.tree, tuple(unrecorded[:_MOST_UNRECORDED]))
 
     def put_back(self, target: str, only: Collection[str] | None = None) -> None:
         """Make the last snapshot's files, or `only` some of them, what they are in `target`."""
-        changes = list(differences(self._objects, self._tree, target))
+        changes = list(differences(self._objects, self.tree, target))
         changes = [change for change in changes if only is None or change.path in only]
         if not changes:
             return
@@ -88,9 +92,23 @@ class Snapshots:
             if change.new is None:
                 self._delete(change.path)
         self._stage(changes)
-        wanted = join_paths(change.path for change in changes if change.new)
-        self._git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=wanted)
-        self._tree = self._git.text("write-tree")
+        self._check_out(change.path for change in changes if change.new)
+        self.tree = target if only is None else self._git.text("write-tree")
+
+    def clean(self) -> None:
+        """Undo whatever was written since the last snapshot, without hashing any of it."""
+        changed = [row for row in self._changed() if row[0] not in self._on_disk_only]
+        for path, is_new in changed:
+            if is_new:
+                self._delete(path)
+        tracked = [path for path, is_new in changed if not is_new]
+        placeholders = [path for path in tracked if path.endswith(_PLACEHOLDER)]
+        self._stage([Difference(path, None, None) for path in placeholders])
+        self._check_out(path for path in tracked if not path.endswith(_PLACEHOLDER))
+
+    def _check_out(self, paths: Iterable[str]) -> None:
+        if listing := join_paths(paths):
+            self._git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=listing)
 
     def share_index(self, index: Path) -> None:
         """Give agents a clean `git status`, without their git reading every file again."""
@@ -125,7 +143,7 @@ class Snapshots:
         if file.is_symlink():
             return None
         if file.is_dir():
-            entry = Tree(self._objects, self._tree).get(path)
+            entry = Tree(self._objects, self.tree).get(path)
             if entry and entry.mode == SUBMODULE:
                 return "changed inside a submodule"
             return "git refuses this name" if path.endswith("/") else None
@@ -157,4 +175,5 @@ class Snapshots:
 
     def _stage_rows(self, rows: Iterable[tuple[str, str, str]]) -> None:
         lines = join_paths(f"{mode} {oid}\t{path}" for mode, oid, path in rows)
-        self._git.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=lines)
+        if lines:
+            self._git.run("update-index", "--add", "--replace", "-z", "--index-info", stdin=lines)

@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
+from turning_git.errors import OperationalError
 from turning_git.store.checkout import Checkout
 from turning_git.store.durable import replace_file
 from turning_git.store.git import GitError
 from turning_git.store.home import Home
 from turning_git.store.log import Log, moved_branch
+from turning_git.store.objects import MissingObject
 from turning_git.store.repository import Place
 from turning_git.store.snapshots import Snapshot, Snapshots
 from turning_git.store.surroundings import Surroundings
-from turning_git.store.trees import SUBMODULE, Entry, Tree, differences
+from turning_git.store.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
 
 _MOST_FOLDED = 50
+_SNAPSHOT_RETRIES = 4
 
 
 class Ledger(msgspec.Struct, frozen=True):
@@ -51,7 +54,6 @@ class Worktree:
     def begin(self, seq: int, code: str) -> None:
         """Take up a worktree that has just been made."""
         self._snapshots.begin_from(self.checkout.admin / "index")
-        self.snapshot()
         self.settle(seq, code)
 
     def catch_up(self, seq: int, code: str, died_ns: int | None) -> None:
@@ -73,7 +75,21 @@ class Worktree:
         self._note(Ledger(seq, code, code))
 
     def snapshot(self) -> Snapshot:
-        return self._snapshots.take()
+        """Git leaves the objects loose and unreachable, so pack them before a gc can prune them."""
+        before = self._snapshots.tree
+        for _ in range(_SNAPSHOT_RETRIES):
+            with suppress(MissingObject, GitError):
+                return self._take_and_pack(before)
+            self._objects.drop_carried()
+            self._snapshots.begin(before)
+        return self._take_and_pack(before)
+
+    def _take_and_pack(self, before: str) -> Snapshot:
+        snapshot = self._snapshots.take()
+        if snapshot.tree != before:
+            carry_new_objects(self._objects, before, snapshot.tree)
+            self._log.packs.write()
+        return snapshot
 
     def patch(self, old: str, new: str) -> bytes:
         self._log.packs.write()
@@ -114,11 +130,14 @@ class Worktree:
             yield
         finally:
             os.utime(self._ledger)
-            self.snapshot()
+            self._snapshots.clean()
             self._snapshots.put_back(files)
             self._note(Ledger(seq, code, code))
 
     def relink(self) -> list[str]:
+        if not self.path.is_dir():
+            hint = "`turning resume` rebuilds it from the log"
+            raise OperationalError(f"the worktree has disappeared: {self.path}", hint=hint)
         notes = []
         if left := set(self.checkout.abandon_operations()) - {"AUTO_MERGE"}:
             notes.append(f"cleared what git had left in the worktree: {', '.join(sorted(left))}")
@@ -138,6 +157,7 @@ class Worktree:
             now = Surroundings.of(place, checkout.git)
         except GitError:  # HEAD is not even a name
             checkout.link(place.work_ref)
+            notes.append("the worktree's HEAD was damaged; it has been put back")
             now = Surroundings.of(place, checkout.git)
         subjects = []
         if now.head != place.work_ref or now.refs.get(place.work_ref) != work:

@@ -155,7 +155,11 @@ class _Builder:
         typed = self._rest_of_line(key.end_mark.index).partition(":")[2].strip()
         is_scalar = isinstance(event, events.ScalarEvent)
         if is_scalar and event.style and not (event.anchor or event.tag):
-            return event.value
+            # After a closing quote, `# note` is a comment, but `#12` is more of the text.
+            goes_on = event.style in "'\"" and re.match(
+                r"\s+#\w", self._rest_of_line(event.end_mark.index)
+            )
+            return typed if goes_on and event.end_mark.line == key.start_mark.line else event.value
         if is_scalar and event.value and event.end_mark.line > key.start_mark.line:
             return self._value(event, depth + 1) + self._rest_of_line(event.end_mark.index).rstrip()
         if not is_scalar and not isinstance(event, events.AliasEvent):

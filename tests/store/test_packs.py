@@ -1,0 +1,117 @@
+"""What we write by hand, held to what git itself makes of it."""
+
+import io
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from turning_git.store.log import Log
+from turning_git.store.objects import Objects, Signature
+from turning_git.store.pack_format import write_pack
+from turning_git.store.repository import Place, Repository
+from turning_git.store.trees import FILE, Entry, Tree, differences
+
+AUTHOR = Signature("a", "a@example.invalid", "2020-01-01T00:00:00Z")
+
+
+@pytest.fixture(params=["sha1", "sha256"])
+def objects(request, blank):
+    blank.init(f"--object-format={request.param}")
+    with closing(Objects(Repository.discover(blank.path))) as objects:
+        yield objects
+
+
+@pytest.fixture
+def log(objects, blank):
+    place = Place(objects.repository, "r")
+    log = Log(place, objects, blank.git("rev-parse", "HEAD"), exists=False, warn=pytest.fail)
+    yield log
+    log.refs.close()
+
+
+def commit(log, number):
+    log.stage({"n": b"%d\n" % number}, AUTHOR, f"{number}\n")
+    log.flush()
+
+
+def test_our_index_is_the_one_that_git_makes(objects, blank):
+    for size in (0, 15, 16, 2047, 2048, 70_000):
+        objects.add("blob", b"x" * size)
+    pack = io.BytesIO()
+    _, index = write_pack(pack, objects.repository.hash_name, 6, objects.contents())
+    (blank.path / "p.pack").write_bytes(pack.getvalue())
+    blank.git("index-pack", "--strict", "p.pack")
+    assert (blank.path / "p.idx").read_bytes() == index
+
+
+PATHS = st.lists(st.sampled_from(["a", "a.b", "a-", "a0", "é"]), min_size=1, max_size=3).map(
+    "/".join
+)
+
+
+@given(st.lists(PATHS, max_size=8))
+@settings(
+    max_examples=25,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+def test_our_trees_are_the_ones_that_git_makes(objects, paths):
+    paths = {path for path in paths if not any(other.startswith(f"{path}/") for other in paths)}
+    git = objects.repository.git.using(objects.repository.common_dir / "scratch")
+    blob = git.text("hash-object", "-w", "--stdin")
+    git.run("read-tree", "--empty")
+    git.run(
+        "update-index",
+        "--index-info",
+        stdin="".join(f"{FILE} {blob}\t{p}\n" for p in paths).encode(),
+    )
+    tree = Tree(objects)
+    for path in (*paths, "gone/again"):
+        tree.set(path, Entry(FILE, blob))
+    tree.set("gone/again", None)
+    assert tree.write() == git.text("write-tree")
+    assert {change.path for change in differences(objects, None, tree.write())} == paths
+
+
+def test_objects_are_on_disk_before_the_branch_moves(log, blank, monkeypatch):
+    synced, real = [], os.fsync
+
+    def fsync(descriptor):
+        real(descriptor)
+        moved = blank.git("for-each-ref", "--format=%(objectname)", "refs/heads/turning") == log.tip
+        synced.append((os.fstat(descriptor).st_ino, moved))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    commit(log, 1)
+    packs, branches = blank.path / ".git/objects/pack", blank.path / ".git/refs/heads/turning/r"
+    for path in (packs, *packs.glob("*.pack"), *packs.glob("*.idx")):
+        assert (path.stat().st_ino, False) in synced
+    assert (branches.stat().st_ino, True) in synced
+
+
+def test_packs_do_not_pile_up(log, blank):
+    for number in range(12):
+        commit(log, number)
+        log.tidy()
+    for number in range(200):
+        commit(log, number)
+    log.tidy()
+    packs = list(blank.path.glob(".git/objects/pack/*"))
+    assert {path.suffix for path in packs} == {".pack", ".idx"}
+    assert len(packs) <= 2 * 8
+    assert blank.git("rev-list", "--count", "main..turning/r/log") == "212"
+    blank.git("fsck", "--strict")
+
+
+def test_a_multi_pack_index_stays_valid(log, blank):
+    commit(log, 1)
+    blank.git("multi-pack-index", "write")
+    commit(log, 2)
+    log.tidy()
+    blank.git("multi-pack-index", "verify")
+    blank.git("fsck", "--strict")

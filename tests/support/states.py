@@ -1,0 +1,80 @@
+"""Runs that exist only in memory, for testing the core."""
+
+from msgspec.structs import replace
+
+from turning_git.language.parser import parse
+from turning_git.language.schedule import slot_at
+from turning_git.language.tree import leaves_of
+from turning_git.modes.registry import mode_of
+from turning_git.record import board, fold
+from turning_git.record import events as e
+from turning_git.record.agents import Agent, Failure
+from turning_git.record.definition import Definition
+from turning_git.record.rules import Judgement
+from turning_git.system.templates import template
+
+
+class Story:
+    def __init__(self, expression):
+        team = parse(expression)
+        definition = Definition(
+            expression=expression,
+            goal=team.goal,
+            agents={leaf.address: Agent("command", memory="own") for leaf in leaves_of(team)},
+            roles={},
+            rules=(),
+            templates={"envelope.md": template("envelope.md", None)},
+        )
+        started = e.RunStarted(
+            seq=1,
+            run="r",
+            id="id",
+            definition=definition,
+            base="base",
+            head="base",
+            tree="tree",
+            base_checks=Judgement("UNCHECKED"),
+        )
+        self.events = [started]
+        self.state = fold.begin(started)
+        self.mode = mode_of(definition)
+
+    def add(self, event):
+        self.events.append(replace(event, seq=self.state.seq + 1))
+        fold.apply(self.state, self.events[-1])
+        return self.events[-1]
+
+    def send(self, sender, body="text", **fields):
+        out_of_turn = sender != "user" and not self.state.has_the_floor(sender)
+        draft = board.Draft(body=body, **fields)
+        message = board.accept(self.state, sender, draft, out_of_turn=out_of_turn)
+        return self.add(replace(message, claim=e.Claim(message.id, "a.md")))
+
+    def begin(self):
+        """Starts the next attempt, and returns its envelope."""
+        turn = self.state.turns_done + 1
+        address = slot_at(self.state.team, turn).leaf.address
+        cold = self.state.session_of(address).id is None
+        envelope = self.mode.envelope(self.state, next(self.mode.upcoming(self.state)), cold=cold)
+        self._where = {"turn": turn, "attempt": 1, "address": address}
+        self._saw = self.state.seq
+        self.add(e.AttemptStarted(**self._where))
+        return envelope
+
+    def end(self, how="judged"):
+        if how == "interrupted":
+            return self.add(e.AttemptInterrupted(**self._where))
+        failed = how == "error"
+        recorded = e.AttemptRecorded(
+            **self._where,
+            driver="submit" if how == "by hand" else "loop",
+            verdict="ERROR" if failed else "UNCHECKED",
+            state="TODO" if failed else "UNCHECKED",
+            failure=Failure("crash", "outage") if failed else None,
+            result="A result",
+            saw=self._saw,
+            session="session",
+        )
+        for follow_up in self.mode.follow_ups(self.state, self.add(recorded)):
+            self.add(follow_up)
+        return recorded
