@@ -11,6 +11,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from turning_git.store.durable import replace_file
 from turning_git.store.git import Git
 from turning_git.store.repository import RUN_MARKER, Place
 
@@ -46,31 +47,36 @@ class Checkout:
         self.git.run("read-tree", "--reset", "-u", commit)
 
     def is_linked(self) -> bool:
-        return all((self.admin / name).is_file() for name in ("HEAD", RUN_MARKER)) and all(
-            not path.is_symlink() and path.is_file() and path.read_bytes() == content
-            for path, content in self._links().items()
+        expected = {self.admin / name: text for name, text in self._pointers().items()}
+        expected[self.path / ".git"] = f"gitdir: {self.admin}\n"
+        present = (self.admin / "HEAD", self.admin / RUN_MARKER, *expected)
+        return all(path.is_file() and not path.is_symlink() for path in present) and all(
+            path.read_bytes() == os.fsencode(text) for path, text in expected.items()
         )
 
     def link(self, head: str) -> None:
         """Tie the directory to the repository and point HEAD at a branch or a commit."""
         repository = self.place.repository
-        for folder in ("refs", "reftable") if repository.uses_reftable else ("refs",):
-            (self.admin / folder).mkdir(parents=True, exist_ok=True)
-        self.abandon_operations()
         on_branch = head.startswith("refs/")
         content = f"ref: {head}" if on_branch else head
         if repository.uses_reftable:
             content = "ref: refs/heads/.invalid"  # the real value is in the table
         files = {
-            self.admin / "HEAD": f"{content}\n".encode(),
-            self.admin / RUN_MARKER: os.fsencode(f"{self.place.run}\n{repository.checkout}"),
-            **self._links(),
+            "HEAD": f"{content}\n",
+            RUN_MARKER: f"{self.place.run}\n{repository.checkout}",
+            **self._pointers(),
         }
-        for path, data in files.items():
-            remove(path)
-            draft = self.admin / "draft"
-            draft.write_bytes(data)
-            shutil.move(draft, path)
+        remove(self.path / ".git")
+        (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.admin}\n"))
+        # `git worktree prune` deletes a folder that is not yet whole, so a new one is moved in.
+        folder = self.admin if self.admin.is_dir() else self.place.private / self.admin.name
+        for name in ("refs", "reftable") if repository.uses_reftable else ("refs",):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            replace_file(folder / name, os.fsencode(text))
+        if folder != self.admin:
+            self.admin.parent.mkdir(exist_ok=True)
+            folder.rename(self.admin)
         if repository.uses_reftable:
             order = ("symbolic-ref",) if on_branch else ("update-ref", "--no-deref")
             self.git.run(*order, "HEAD", head)
@@ -98,14 +104,8 @@ class Checkout:
         with suppress(OSError):  # other runs may still be using it
             self.path.parent.rmdir()
 
-    def _links(self) -> dict[Path, bytes]:
-        # Git lists a worktree once `gitdir` exists, so that one comes last.
-        texts = {
-            self.admin / "commondir": "../..\n",
-            self.path / ".git": f"gitdir: {self.admin}\n",
-            self.admin / "gitdir": f"{self.path / '.git'}\n",
-        }
-        return {path: os.fsencode(text) for path, text in texts.items()}
+    def _pointers(self) -> dict[str, str]:
+        return {"commondir": "../..\n", "gitdir": f"{self.path / '.git'}\n"}
 
 
 def remove(path: Path) -> None:

@@ -138,14 +138,18 @@ class Conversation:
     def read_line(self) -> bytes:
         line: bytes = self._process.stdout.readline()
         if not line:
-            raise GitError(self._command, self._process.stderr.read())
+            raise self._ended()
         return line
 
     def read(self, size: int) -> bytes:
         data: bytes = self._process.stdout.read(size)
         if len(data) < size:
-            raise GitError(self._command, self._process.stderr.read())
+            raise self._ended()
         return data
+
+    def _ended(self) -> GitError:
+        said = self._process.stderr.read()
+        return GitError(self._command, said or b"it ended with code %d" % self._process.wait())
 
     def close(self) -> None:
         with suppress(BrokenPipeError):

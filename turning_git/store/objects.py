@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from turning_git.errors import OperationalError
-from turning_git.store.git import Conversation
+from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import Repository
 
 
@@ -56,7 +56,13 @@ class Objects:
 
     def read(self, name: str) -> bytes:
         held = self.new.get(name)
-        return held.data if held and held.data is not None else self._ask(name)
+        if held and held.data is not None:
+            return held.data
+        try:
+            return self._ask(name)
+        except (GitError, MissingObject):  # a gc may have replaced the packs under the reader
+            self.close()
+            return self._ask(name)
 
     def find(self, name: str) -> bytes | None:
         try:
