@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turning_git.errors import TurningError
-from turning_git.outbox.message_files import blocks_in_reply, drafts_in_file
+from turning_git.outbox.message_files import drafts_in_file, suffix_for
+from turning_git.outbox.replies import Block, blocks_in_reply
 from turning_git.record.board import Draft
 
 QUESTION = Draft(kind="question", to=("critic",), body="Is it bounded?")
@@ -21,6 +22,8 @@ def read(name, text):
         ("a.txt", "\n\n---  \nkind: 'question'\nto: [critic]  # the reviewer\n...\nIs it bounded?"),
         ("a.md", "```markdown\n---\nkind: question\nto: critic\n---\nIs it bounded?\n```\n"),
         ("a.md", "---\ntype: question\nto:\n  - critic\nbody: Is it bounded?\n---\n"),
+        ("a.md", "    ---\n    kind: question\n    to: critic\n    ---\n    Is it bounded?\n"),
+        ("a.md", '{"kind": "question", "to": "critic", "body": "Is it bounded?"}'),
         ("a.yaml", "kind: question\nto: critic\nbody: Is it bounded?"),
         ("a.yml", "---\nkind: question\nto: critic\nbody: |\n  Is it bounded?\n---\n"),
         ("a.yaml", "- kind: question\n  to: critic\n  body: >\n    Is it\n    bounded?\n"),
@@ -59,6 +62,7 @@ def test_every_form_is_the_same_message(name, text):
         "- a dash",
         "\x1b[31mred\x1b[0m",
         "100% done",
+        "'tis the thing",
     ],
 )
 def test_an_unquoted_body_arrives_whole(body):
@@ -106,6 +110,8 @@ def test_plain_text_is_an_update_and_a_title_joins_the_body():
     [
         ("a.md", "---\nkind: question\nIs it?", "line 1: the front matter has no closing"),
         ("a.md", "kind: question\nto: critic\n\nIs it?", "not inside front matter"),
+        ("a.md", "kind: blocker, to: critic\nIt is.", "not inside front matter"),
+        ("a.md", "---\n---\nOne\n---\nkind: blocker\n---\nTwo", "line 4: a second message"),
         ("a.md", "**Kind:** blocker\n\nIt is.", "not inside front matter"),
         ("a.md", "\n---\nkind: ack\nto: [a\n---\n", "line 5"),
         ("a.md", "---\nkind: ack\nKind: update\n---\nx", "given twice"),
@@ -139,8 +145,26 @@ def test_what_is_unclear_is_rejected_with_its_cause(name, text, cause):
     ],
 )
 def test_a_block_in_a_reply(block):
-    [(name, data)] = blocks_in_reply(f"Report.\n\n```turning\n{block}\n```\n\n```python\nx\n```")
-    assert drafts_in_file(name, data) == [QUESTION]
+    [(text, _)] = blocks_in_reply(f"Report.\n\n```turning\n{block}\n```\n\n```python\nx\n```")
+    assert read(f"a{suffix_for(text)}", text) == [QUESTION]
+
+
+def test_a_code_block_inside_a_message_does_not_end_it():
+    first = "See:\n```python\nx = 1\n```\nand more\n"
+    reply = f"```turning\n{first}```\n\n````turning\n```\ny\n```\n````"
+    assert blocks_in_reply(reply) == [Block(first), Block("```\ny\n```\n")]
+
+
+@pytest.mark.parametrize("reply", ["```turning\nSee:\n```\nx\n```\nmore\n", "```turning\nCut o"])
+def test_a_block_whose_end_is_unclear_is_marked(reply):
+    assert [block.is_whole for block in blocks_in_reply(reply)] == [False]
+
+
+def test_any_value_may_hold_a_colon_or_a_hash():
+    [draft] = read("a.yaml", "title: Bug: rows\nreply_to: #m1\ndata:\n  ref: issue #12\nbody: x")
+    assert (draft.extra, draft.reply_to) == ({"title": "Bug: rows"}, "#m1")
+    assert draft.data == {"ref": "issue #12"}
+    assert read("a.yaml", "{body: issue #12\n}")[0].body == "issue #12"
 
 
 PIECES = [

@@ -8,6 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from tests.support.states import Story
 from turning_git.errors import TurningError
 from turning_git.record import events, fold
+from turning_git.record.board import blocker_for_user
 
 TEAM = 't("Goal", 50, a:builder, t:audit(2, b:security, b:load), c)'
 LEAVES = ["root/01", "root/02/01", "root/02/02", "root/03"]
@@ -61,6 +62,7 @@ def test_refusals(story, fields, cause):
         ({"to": ("c", "load")}, "root/02/02"),
         ({"to": ("audit",)}, "root/02/01"),
         ({}, "root/02/01"),
+        ({"to": ("c",), "body": "Ask @security too"}, "root/03"),
         ({"to": ("user",)}, "user"),
     ],
 )
@@ -75,8 +77,26 @@ def test_a_request_with_nobody_left_to_act_is_the_users():
 
 
 def test_a_mention_adds_a_recipient_and_other_words_behind_an_at_do_not(story):
-    body = "Ask @load. Mail a@c, use @property."
+    body = "Ask @load. Mail a@c, use @property and `@all`."
     assert story.send("root/01", body, to=("user",)).to == ("user", "root/02/02")
+
+
+@pytest.mark.parametrize(
+    "fields", [{"to": ("user", "c")}, {"to": ("user",), "body": "@c cannot"}, {"owner": "user"}]
+)
+def test_any_blocker_that_is_meant_for_the_user_makes_the_run_wait(story, fields):
+    blocker = story.send("root/01", kind="blocker", **fields)
+    assert blocker_for_user(story.state) == blocker
+
+
+def test_a_handoff_to_a_teammate_is_not_the_teams_export():
+    story = Story('t("Goal", t(a, b), boss)')
+    story.begin()
+    story.send("root/01/01", "Your go", kind="handoff", to=("b",))
+    story.end()
+    story.begin()
+    story.end()
+    assert "Last results of root/01" in story.begin()
 
 
 def test_the_user_can_take_a_request_over(story):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 from typer import Argument, Exit, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import complain, progress, say, say_exactly, say_json
+from turning_git.cli.output import complain, progress, say, say_exactly, say_json, status_line
 from turning_git.errors import OperationalError, TurningError
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def submit(
     """Judge and record a result made by hand, with the worktree's edits and outbox."""
     import msgspec
 
-    from turning_git.cli.progress import Terminal
+    from turning_git.cli.progress import Warnings
     from turning_git.coordinator import driving
     from turning_git.coordinator.orders import require_user
     from turning_git.coordinator.runs import find_place, read_run
@@ -105,7 +105,7 @@ def submit(
     place = find_place(run, Path.cwd())
     if file == "-" and sys.stdin.isatty():
         progress("Type the result, then press Ctrl-D.")
-    recorded = driving.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Terminal())
+    recorded = driving.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
     after = read_run(place)
     if recorded.failure:
         cause, _, hint = recorded.failure.detail.rpartition("\n")
@@ -114,6 +114,8 @@ def submit(
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
     else:
         say(feedback(Judgement(recorded.verdict, recorded.root_cause, recorded.facts)))
+    if after.state.ending or recorded.state == "DONE":
+        progress(f"{after.name} is {after.status}" if after.state.ending else "no tries are left")
     raise Exit(int(recorded.verdict == "FAIL"))
 
 
@@ -145,6 +147,7 @@ def drive(
         if json and error.exit_code == 130:
             print_status(read_run(place), json=True)
         raise
+    status_line("")
     progress("")
     _exit_with(run, json=json)
 

@@ -48,6 +48,7 @@ def land(
 def fork(
     run: a.RunArgument = None,
     at: Annotated[int | None, Option(metavar="TURN", help="Keep the turns up to this one.")] = None,
+    failed: Annotated[bool, Option("--failed", help="A quest's items that did not pass.")] = False,
     name: a.Name = None,
     agent: Annotated[
         list[str] | None,
@@ -60,9 +61,12 @@ def fork(
     from turning_git.coordinator import forking
     from turning_git.coordinator.runs import open_run, read_run
 
+    if failed == (at is not None):
+        raise TurningError("say where to fork", hint="give either --at TURN or --failed")
     if at is None:
-        raise TurningError("say where to fork", hint="give --at TURN; 0 is the base")
-    place = forking.fork(open_run(run), at, name, agent or (), Warnings())
+        place = forking.fork_failed(open_run(run), name, agent or (), Warnings())
+    else:
+        place = forking.fork(open_run(run), at, name, agent or (), Warnings())
     print_status(read_run(place), json=json)
 
 

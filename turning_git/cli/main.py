@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from turning_git.cli import begin, drive, finish, inspect, read, setup, steer
-from turning_git.cli.output import complain
+from turning_git.cli import begin, drive, finish, inspect, quests, read, setup, steer
+from turning_git.cli.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (begin, setup, drive, steer, read, inspect, finish):
+for group in (begin, quests, setup, drive, steer, read, inspect, finish):
     app.add_typer(group.app)
 
 
@@ -88,6 +88,7 @@ def _explained(error: OSError) -> TurningError:
 
 
 def _report(error: TurningError) -> int:
+    status_line("")
     complain("error", str(error))
     complain("hint", error.hint)
     return error.exit_code

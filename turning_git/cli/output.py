@@ -9,6 +9,8 @@ from turning_git.views.text import plain
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _LABELS = {"error": "red", "warning": "yellow", "hint": "cyan"}
+_ERASE_LINE = "\r\x1b[K"
+_status_line = ""
 
 
 def say(text: str) -> None:
@@ -32,6 +34,14 @@ def progress(text: str, style: str | None = None) -> None:
     _to_stderr(_styled(plain(text), style))
 
 
+def status_line(text: str) -> None:
+    """A last line that stays below whatever else is printed, until it is set to nothing."""
+    global _status_line
+    before, _status_line = _status_line, plain(text)
+    if before or text:
+        _write(f"{_ERASE_LINE}{_status_line}")
+
+
 def complain(label: str, text: str) -> None:
     _to_stderr(f"{_styled(f'{label}:', _LABELS[label])} {plain(text)}")
 
@@ -50,6 +60,10 @@ def _styled(text: str, style: str | None) -> str:
 
 
 def _to_stderr(line: str) -> None:
+    _write(f"{_ERASE_LINE if _status_line else ''}{line}\n{_status_line}")
+
+
+def _write(text: str) -> None:
     with suppress(OSError):  # a closed terminal must not stop a run
-        sys.stderr.write(f"{line}\n")
+        sys.stderr.write(text)
         sys.stderr.flush()

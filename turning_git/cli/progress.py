@@ -3,6 +3,7 @@
 import shutil
 
 from turning_git.cli.output import complain, progress
+from turning_git.cli.quest_progress import QuestBar
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.turn.reporter import Reporter
@@ -24,7 +25,20 @@ class Warnings(Reporter):
 
 
 class Terminal(Warnings):
+    _bar: QuestBar | None = None
+    _shows_activity = True
+
     def committed(self, state: State, event: e.Event, subject: str) -> None:
+        if state.items and isinstance(event, e.AttemptStarted | e.AttemptRecorded):
+            self._bar = self._bar or QuestBar(state)
+            self._shows_activity = bool(state.definition.quest and state.definition.quest.edits)
+            if isinstance(event, e.AttemptRecorded) and event.verdict != "PASS":
+                self._show(event, subject)
+            self._bar.update(state)
+        else:
+            self._show(event, subject)
+
+    def _show(self, event: e.Event, subject: str) -> None:
         if isinstance(event, e.AttemptStarted):
             progress(f"\n{subject}", "bold")
         elif isinstance(event, e.Message | e.Artifact):
@@ -41,5 +55,7 @@ class Terminal(Warnings):
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")
 
     def activity(self, address: str, line: str) -> None:
+        if not self._shows_activity:
+            return
         width = max(shutil.get_terminal_size((160, 24)).columns - 5, 20)
         progress(f"  | {one_line(line, width)}", "dim")

@@ -1,6 +1,8 @@
 """Commands that report on runs. They exit 0 whatever state they find."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from typer import Context, Typer
 
@@ -8,6 +10,9 @@ from turning_git.cli import arguments as a
 from turning_git.cli.drive import print_status
 from turning_git.cli.output import complain, progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
+
+if TYPE_CHECKING:
+    from turning_git.coordinator.runs import Run
 
 app = Typer()
 _PANEL = "Read"
@@ -74,32 +79,42 @@ def events(run: a.RunArgument = None, json: a.Json = False) -> None:
 
 
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
-def log(context: Context) -> None:
+def log(context: Context, json: a.Json = False) -> None:
     """`git log` over a run's commits: `turning log [RUN] --oneline`."""
-    from turning_git.coordinator.runs import open_run
-
-    name, flags = _run_and_flags(context)
-    run = open_run(name)
-    run.place.repository.as_user.become("log", f"{run.state.started.base}..{run.tip}", *flags)
+    run, flags = _run_and_flags(context)
+    git, commits = run.place.repository.as_user, f"{run.state.started.base}..{run.tip}"
+    if not json:
+        git.become("log", commits, *flags)
+    rows = git.paths("log", commits, "-z", "--format=%H%n%an%n%s", *flags)
+    fields = ("commit", "author", "subject")
+    say_json([dict(zip(fields, row.split("\n"), strict=False)) for row in rows])
 
 
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
-def diff(context: Context) -> None:
+def diff(context: Context, json: a.Json = False) -> None:
     """`git diff` from the base to a run's code: `turning diff [RUN] --stat`."""
-    from turning_git.coordinator.runs import open_run
     from turning_git.views.layout import RUN_DIR
 
-    name, flags = _run_and_flags(context)
-    run = open_run(name)
-    paths = [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
-    run.place.repository.as_user.become("diff", run.state.started.base, run.tip, *flags, *paths)
+    run, flags = _run_and_flags(context)
+    git, sides = run.place.repository.as_user, (run.state.started.base, run.tip)
+    flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
+    if not json:
+        git.become("diff", *sides, *flags)
+    patch = git.run("diff", "--no-color", "--no-ext-diff", *sides, *flags).decode(errors="replace")
+    say_json({"files": git.paths("diff", "--name-only", "-z", *sides, *flags), "diff": patch})
 
 
-def _run_and_flags(context: Context) -> tuple[str | None, list[str]]:
+def _run_and_flags(context: Context) -> tuple["Run", list[str]]:
     """Typer drops a `--`, and git needs it, so this goes back to what was typed."""
-    import sys
+    from turning_git.coordinator.runs import open_run
+    from turning_git.store.repository import Repository
 
     typed = sys.argv[sys.argv.index(context.info_name or "") + 1 :]
-    if typed[:1] == ["--run"]:
-        typed = typed[1:]
-    return (typed[0], typed[1:]) if typed and not typed[0].startswith("-") else (None, typed)
+    end = typed.index("--") if "--" in typed else len(typed)
+    words = [w.removeprefix("--run=") for w in typed[:end] if w not in ("--run", "--json")]
+    known = Repository.discover(Path.cwd()).run_tips()
+    ends = [word for word in words[:1] if not word.startswith("-")]
+    name = next(iter(ends or [word for word in words[-1:] if word in known]), None)
+    if name:
+        words.remove(name)
+    return open_run(name), [*words, *typed[end:]]

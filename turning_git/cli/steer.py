@@ -82,17 +82,25 @@ def extend(
 @app.command(rich_help_panel=_PANEL)
 def approve(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
     """Accept what was sent to review."""
-    from turning_git.outbox.inbox import Decide
-
-    show(_give("approve", run, Decide(True, item, note)))
+    _decide("approve", run, item, note)
 
 
 @app.command(rich_help_panel=_PANEL)
 def reject(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
     """Turn down what was sent to review."""
+    _decide("reject", run, item, note)
+
+
+def _decide(command: str, name: str | None, item: str | None, note: str) -> None:
+    from turning_git.cli.progress import Warnings
+    from turning_git.coordinator.driving import resume
+    from turning_git.coordinator.runs import open_run
     from turning_git.outbox.inbox import Decide
 
-    show(_give("reject", run, Decide(False, item, note)))
+    show(_give(command, name, Decide(command == "approve", item, note)))
+    run = open_run(name)
+    if run.status == "needs_review" and item and not run.state.standings["REVIEW"]:
+        show(f"{run.name} is {resume(run.place, Warnings()).status}")
 
 
 def _give(command: str, run: str | None, order: "Order") -> str:

@@ -96,6 +96,8 @@ class Cast:
         own = {name: agent.role for name, agent in settings.agents.items() if agent.role}
         self._roles = role_texts(checkout) | own
         self._known: dict[tuple[str, str | None], Agent] = {}
+        if self._default:
+            self.agent(self._default)  # a misspelt name is an error even where nothing needs it
 
     def agent(self, model: str, label: str | None = None) -> Agent:
         if (model, label) not in self._known:

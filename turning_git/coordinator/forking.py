@@ -6,12 +6,13 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.defining import Cast
+from turning_git.coordinator.defining import Cast, Options
 from turning_git.coordinator.holding import closing_log, take_lock, writing
 from turning_git.coordinator.recovery import open_desk
 from turning_git.coordinator.runs import Run
-from turning_git.coordinator.starting import new_place
-from turning_git.errors import TurningError
+from turning_git.coordinator.scanning import add
+from turning_git.coordinator.starting import create, new_place
+from turning_git.errors import NothingToDo, TurningError
 from turning_git.language.tree import is_within, leaves_of
 from turning_git.record import events as e
 from turning_git.record.definition import Definition
@@ -29,15 +30,11 @@ from turning_git.views.layout import artifact_tag, is_attachment
 
 def fork(run: Run, turn: int, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
     state = run.state
-    if not 0 <= turn <= state.turns_done:
+    if turn != 0 and turn not in state.outcomes:
         raise TurningError(
             f"run {run.name!r} has not finished turn {turn}",
             hint=f"give --at a turn from 0 (the base) to {state.turns_done}",
         )
-    with run.history() as history:
-        if not is_trusted(run.place, next(history.pages())):
-            hint = f"read what `turning resume {run.name}` shows, and trust it first"
-            raise TurningError("this run was started in another repository", hint=hint)
     definition = _recast(run, agents)
     for line in cast_lines(definition):
         reporter.note(line)
@@ -46,6 +43,23 @@ def fork(run: Run, turn: int, name: str | None, agents: Sequence[str], reporter:
     with writing(place, take_lock(place, "fork"), reporter) as journal, open_desk(journal) as desk:
         desk.mailroom.open_outboxes()
     return place
+
+
+def fork_failed(run: Run, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
+    """A new quest on the items that did not pass, from the code that those which did have made."""
+    state, repository = run.state, run.place.repository
+    if state.definition.quest is None:
+        raise TurningError(f"run {run.name!r} is a team, and has no items", hint="use --at TURN")
+    passed = {turn for turn, o in state.outcomes.items() if o.state in ("PASS", "SKIPPED")}
+    items = [item for turn, item in enumerate(state.items, 1) if turn not in passed]
+    if not items:
+        raise NothingToDo(f"every item of {run.name!r} passed", hint="see `turning export`")
+    options = Options(name=name, base=state.settled[1])
+    definition, settings = _recast(run, agents), load_settings(repository.checkout)
+    stem = f"{run.name[:70]}-failed"
+    return create(
+        repository, definition, options, settings, reporter, lambda d: add(d, items), stem
+    )
 
 
 def _replay(run: Run, place: Place, definition: Definition, turn: int) -> None:
@@ -72,9 +86,7 @@ def _replay(run: Run, place: Place, definition: Definition, turn: int) -> None:
                     if entry and is_attachment(path)
                 }
                 journal.add(_renamed(event, place.run), attachments)
-                if log.is_heavy:
-                    log.packs.write()
-            for address in list(journal.state.sessions):
+            for address in [] if definition.quest else list(journal.state.sessions):
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
             journal.flush()
 
@@ -83,12 +95,17 @@ def _events_up_to(run: Run, turn: int) -> Iterator[e.Event]:
     """After the first event, up to the turn's last attempt and the handoffs made with it."""
     reached = turn == 0
     for event in run.events():
-        if reached and event.seq > 1 and not (isinstance(event, e.Message) and not event.claim):
+        if reached and event.seq > 1 and not _is_follow_up(event):
             return
         if event.seq > 1:
             yield event
         if isinstance(event, e.AttemptRecorded) and event.state != "TODO":
-            reached = event.turn == turn
+            reached |= event.turn == turn
+
+
+def _is_follow_up(event: e.Event) -> bool:
+    is_handoff = isinstance(event, e.Message) and not event.claim
+    return is_handoff or isinstance(event, e.ItemsAdded) or getattr(event, "driver", None) == "scan"
 
 
 def _renamed(event: e.Event, run: str) -> e.Event:
@@ -105,6 +122,10 @@ def _renamed(event: e.Event, run: str) -> e.Event:
 def _recast(run: Run, choices: Sequence[str]) -> Definition:
     """Each choice is an agent's name, for every leaf, or WHO=NAME. Roles stay as they were."""
     state, checkout = run.state, run.place.repository.checkout
+    with run.history() as history:
+        if not is_trusted(run.place, next(history.pages())):
+            hint = f"read what `turning resume {run.name}` shows, and trust it first"
+            raise TurningError("this run was started in another repository", hint=hint)
     agents = dict(state.definition.agents)
     for choice in choices:
         who, _, name = choice.rpartition("=")
@@ -117,4 +138,6 @@ def _recast(run: Run, choices: Sequence[str]) -> Definition:
             old = agents[address]
             access = "read" if old.access == "read" else new.access
             agents[address] = replace(new, role=old.role, focus=old.focus, access=access)
-    return replace(state.definition, agents=agents)
+    # Two quests must not write one export.
+    quest = state.definition.quest and replace(state.definition.quest, export=None)
+    return replace(state.definition, agents=agents, quest=quest)

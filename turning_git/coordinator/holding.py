@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from time import monotonic, sleep
 
+from turning_git.coordinator.exporting import ExportFile
 from turning_git.errors import OperationalError
 from turning_git.record.fold import fold
 from turning_git.store.history import History
-from turning_git.store.home import find_home
+from turning_git.store.home import find_home, is_trusted
 from turning_git.store.lock import RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects import Objects
@@ -51,6 +52,8 @@ def writing(place: Place, lock: RunLock, reporter: Reporter) -> Iterator[Journal
             with closing_log(log):
                 journal = Journal(place, log, state, reporter)
                 _attach_run_directory(journal, history, after_crash=lock.after_crash)
+                if is_trusted(place, next(history.pages())):
+                    ExportFile.follow(journal)
                 yield journal
         clean = True
     finally:

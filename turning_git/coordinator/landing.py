@@ -51,23 +51,24 @@ def land(place: Place, options: LandOptions, reporter: Reporter) -> str:
             rebuild_refs(journal)
             bench = Bench(place, state.definition, stack.enter_context(supervising(place))[0])
         is_fit = state.status in ("completed", "needs_review")
-        if not (is_fit or options.force):
+        if not (is_fit or options.force or state.definition.quest):
             raise Refused(
                 f"run {state.run!r} is {state.status}, so its work has not passed",
                 hint="see `turning status`, or land it as it is with --force",
             )
-        return _Lander(journal, bench, options, forced=not is_fit).land()
+        return _Lander(journal, bench, options, is_fit=is_fit).land()
 
 
 class _Lander:
     def __init__(
-        self, journal: Journal, bench: Bench, options: LandOptions, *, forced: bool
+        self, journal: Journal, bench: Bench, options: LandOptions, *, is_fit: bool
     ) -> None:
         self._journal = journal
         self._state = journal.state
+        self._code, self._work = journal.state.settled
         self._bench = bench
         self._options = options
-        self._forced = forced
+        self._is_fit = is_fit
         self._repository = journal.place.repository
         self._landing = Landing(journal.place, journal.log)
         self._home = find_home(journal.place) or choose_home(journal.place, None)
@@ -79,7 +80,7 @@ class _Lander:
         start = landing.tree_of(parent)
         steps = self._steps(parent)
         if not steps:
-            if parent and not new_branch and not (state.landed and state.landed.work == state.work):
+            if parent and not new_branch and not (state.landed and state.landed.work == self._work):
                 self._record(branch, parent)
             return (
                 f"nothing to land: {branch if not new_branch else 'the base'} already has this code"
@@ -119,10 +120,10 @@ class _Lander:
         base = landing.tree_of(since)
         if not self._options.keep_turns:
             message = landing_message(state, self._options.message)
-            steps.append(_Step(landing.merge(base, ours, state.code), message, {}))
+            steps.append(_Step(landing.merge(base, ours, self._code), message, {}))
         else:
             steps.append(_Step(ours, "Uncommitted changes that the run began with\n", {}))
-            for commit in landing.commits_between(since, state.work):
+            for commit in landing.commits_between(since, self._work):
                 author = {"GIT_AUTHOR_NAME": commit.author, "GIT_AUTHOR_EMAIL": commit.email}
                 steps.append(_Step(landing.merge(base, ours, commit.tree), commit.message, author))
         before = [start, *(step.tree for step in steps)]
@@ -131,7 +132,12 @@ class _Lander:
 
     def _require_passing(self, start: str, tree: str, how: str) -> None:
         state = self._state
-        if self._options.force or tree == state.code or not state.definition.acceptance_rules:
+        if (
+            self._options.force
+            or not self._is_fit
+            or tree == self._code
+            or not state.definition.acceptance_rules
+        ):
             return
         self._journal.reporter.note(f"judging the work {how}")
         changed = [path for path, _, _ in differences(self._journal.log.objects, start, tree)]
@@ -154,5 +160,10 @@ class _Lander:
         state = self._state
         for event in approval(state, approved=True) if state.status == "needs_review" else ():
             self._journal.add(event)
-        landed = RunLanded(branch=branch, commit=commit, work=state.work, forced=self._forced)
+        landed = RunLanded(
+            branch=branch,
+            commit=commit,
+            work=self._work,
+            forced=self._options.force and not self._is_fit,
+        )
         self._journal.record(landed)

@@ -117,6 +117,8 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
             return _say(journal, name, order)
         case Extend():
             return _extend(journal, order)
+        case Decide() if order.item is not None:
+            return _rule_on_item(journal, order)
         case Decide():
             for event in approval(state, approved=order.approved, note=order.note):
                 journal.add(event)
@@ -149,11 +151,33 @@ def _say(journal: Journal, name: str, order: Say) -> str:
             f"{route(message)}\n{request.message.id} stays open, since {request.owner} owns it; "
             f"take it over with --kind steer --reply-to {request.message.id} --owner user"
         )
+    if message.kind == "answer" and not message.reply_to:
+        return f"{route(message)}\nit closes no request; for that, add --reply-to ID"
+    if state.definition.quest and message.kind not in ("steer", "answer"):
+        return f"{route(message)}\nin a quest, only --kind steer reaches the agent"
     return route(message)
+
+
+def _rule_on_item(journal: Journal, order: Decide) -> str:
+    state = journal.state
+    turn = next((n for n, item in enumerate(state.items, 1) if item.id == order.item), None)
+    outcome = state.outcomes.get(turn or 0)
+    if turn is None or outcome is None or outcome.state != "REVIEW":
+        what = "not in this run" if turn is None else outcome.state if outcome else "TODO"
+        hint = "only an item in REVIEW takes a ruling; `turning export` lists them"
+        raise TurningError(f"item {order.item!r} is {what}", hint=hint)
+    journal.add(e.Ruling(approved=order.approved, turn=turn, item=order.item, note=order.note))
+    text = f"item {order.item} is {outcome.state}"
+    if order.approved and state.definition.quest and state.definition.quest.edits:
+        text += "; its edits were rolled back, and `turning show` has the patch to apply"
+    return text
 
 
 def _extend(journal: Journal, order: Extend) -> str:
     state = journal.state
+    if state.definition.quest:
+        hint = "`turning scan` adds items, and `turning fork --failed` tries them again"
+        raise TurningError("a quest has no rounds", hint=hint)
     budget = replace(state.budget, turns=order.max_turns or state.budget.turns)
     planned = state.turns_done if state.schedule_over else state.turns_total
     require_within_turn_limit(planned + order.rounds * state.team.turns_per_round, budget)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import supervising
 from turning_git.coordinator.rebuilding import rebuild_refs
 from turning_git.errors import TurningError
@@ -111,6 +112,7 @@ def require_trust(journal: Journal, *, granted: bool) -> None:
         )
     journal.reporter.note(f"trusting this run to run:\n{commands}")
     homes.trust(journal.place, first_page)
+    ExportFile.follow(journal)
 
 
 def _commands(definition: Definition) -> list[str]:
@@ -123,6 +125,8 @@ def _commands(definition: Definition) -> list[str]:
             f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
         )
         lines.append(f"agent: {words} ({agent.access} access{target})")
+    if definition.quest and definition.quest.export:
+        lines.append(f"overwrite: {definition.quest.export}")
     lines += [f"copy ignored files: {definition.include}"] if definition.include else []
     return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]
 

@@ -2,12 +2,13 @@
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 from turning_git.coordinator.defining import Options, define, require_runnable
+from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import closing_log, supervising
 from turning_git.coordinator.recovery import build_worktree
 from turning_git.coordinator.removing import erase
@@ -28,6 +29,7 @@ from turning_git.store.worktree import Worktree
 from turning_git.system.projects import suggested_setup
 from turning_git.system.settings import Settings, load_settings
 from turning_git.turn.bench import Bench
+from turning_git.turn.desk import Desk
 from turning_git.turn.journal import Journal, now
 from turning_git.turn.mailroom import Mailroom
 from turning_git.turn.reporter import Reporter
@@ -51,9 +53,15 @@ def create(
     options: Options,
     settings: Settings,
     reporter: Reporter,
+    populate: Callable[[Desk], None] = lambda desk: None,
+    stem: str | None = None,
 ) -> Place:
+    """`populate` may add events, which are committed together with the first."""
     _advise(repository, definition, options, reporter)
-    with new_place(repository, options.name, slug(definition.goal)) as place, ExitStack() as stack:
+    with (
+        new_place(repository, options.name, stem or slug(definition.goal)) as place,
+        ExitStack() as stack,
+    ):
         objects = stack.enter_context(closing(Objects(repository)))
         base = make_base(place, objects, options.base, dirty=options.dirty, at=now())
         for path in base.left_out:
@@ -77,9 +85,13 @@ def create(
         )
         journal = Journal.begin(place, log, started, reporter)
         trust(place, encode(journal.state.started))
+        desk = Desk(journal, worktree, bench, Mailroom(journal, worktree.path, bench.redactor, ()))
+        populate(desk)
         journal.flush()
+        (place.private / _STARTING).unlink()
+        ExportFile.follow(journal)
         RunDirectory(worktree.path).rebuild(journal.history)
-        Mailroom(journal, worktree.path, bench.redactor, ()).open_outboxes()
+        desk.mailroom.open_outboxes()
     return place
 
 
@@ -107,7 +119,7 @@ def new_place(repository: Repository, name: str | None, stem: str) -> Iterator[P
         (place.private / _STARTING).touch()
         erase(place, keep=("lock", _STARTING))
         yield place
-        (place.private / _STARTING).unlink()
+        (place.private / _STARTING).unlink(missing_ok=True)
     except BaseException:
         if (place.private / _STARTING).exists():
             erase(place)

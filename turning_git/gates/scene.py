@@ -51,8 +51,3 @@ class BadSetting(TurningError):
 
 class CannotRun(OperationalError):
     """The machine lacks a rule's program, which says nothing about the work."""
-
-
-def screens_items(rule: Rule) -> bool:
-    """Whether the rule looks at the item, before there is any submission."""
-    return rule.level in ("skip", "block")

@@ -7,7 +7,7 @@ from typing import TypeVar
 from turning_git.errors import nearest
 from turning_git.gates.kinds import KINDS
 from turning_git.gates.outline import Malformed, Section, Setting
-from turning_git.gates.scene import Args, BadSetting, Read, Shape, screens_items
+from turning_git.gates.scene import Args, BadSetting, Read, Shape
 from turning_git.gates.values import values_in
 from turning_git.record.rules import Level, Rule
 
@@ -122,7 +122,7 @@ def _choice(given: Args, key: str, choices: Mapping[str, T], default: T) -> T:
 def _require_a_place(rule: Rule, quest: bool) -> None:
     """Refuses a setting that could have no effect where it stands."""
     needing_an_item = {
-        "level": screens_items(rule),
+        "level": rule.screens_items,
         "scope": rule.item_scope,
         "escalate": rule.escalate,
         "quoted-from": "quoted-from" in rule.args,
@@ -138,7 +138,7 @@ def _require_a_place(rule: Rule, quest: bool) -> None:
     if subject == "json" and rule.when == "finish":
         message = f"`{rule.kind}` reads a turn's result, and there is none at the finish"
         raise BadSetting(rule.kind, message, hint="set `when: turn`, or `when: turn of LABEL`")
-    if subject == "files" and screens_items(rule):
+    if subject == "files" and rule.screens_items:
         message = f"`level: {rule.level}` looks at the item, which `{rule.kind}` cannot"
         raise BadSetting("level", message, hint="use `field`, `schema` or `run`")
     if rule.item_scope and rule.kind != "run":

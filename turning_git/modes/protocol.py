@@ -6,6 +6,7 @@ from typing import Protocol
 
 from turning_git.record.agents import Agent
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.items import Item
 from turning_git.record.rules import Fact, Judgement, Rule
 from turning_git.record.state import State
 
@@ -17,17 +18,17 @@ class Assignment:
     agent: Agent
     rules: tuple[Rule, ...]
     """The rules that judge this turn whatever it does."""
-    item_id: str | None = None
-    item: dict[str, object] | None = None
+    item: Item | None = None
     keeps_session: bool = True
+
+    @property
+    def item_id(self) -> str | None:
+        return self.item.id if self.item else None
 
 
 class Mode(Protocol):
     checks_every_change: bool
     """Whether the acceptance rules also run after each turn that changed code."""
-
-    def edits(self, state: State) -> bool:
-        """Whether the worktree's files are part of the work."""
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
         """The turns that could begin now, in order."""

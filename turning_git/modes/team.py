@@ -1,5 +1,6 @@
 """A team: agents take the turns of a schedule, one at a time."""
 
+import re
 from collections.abc import Iterator
 
 from turning_git.language.schedule import passes_ending_at, slot_at
@@ -9,21 +10,20 @@ from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message,
 from turning_git.record.rules import Fact, Judgement
 from turning_git.record.state import Result, State
 from turning_git.views.envelope import team_envelope
+from turning_git.views.final_page import unheard
 from turning_git.views.story import title
 from turning_git.views.text import excerpt
 
+_BLOCKER = re.compile(r"(?:kind|type)\W+blocker", re.IGNORECASE)
 _HANDOFF_CHARACTERS = 60_000
 
 
 class TeamMode:
     checks_every_change = True
 
-    def edits(self, state: State) -> bool:
-        return True
-
     def upcoming(self, state: State) -> Iterator[Assignment]:
         if state.turns_done < state.turns_total:
-            turn = state.turns_done + 1
+            turn = state.next_turn
             leaf = slot_at(state.team, turn).leaf
             names = {None, *names_of(state.team, leaf)}
             rules = tuple(
@@ -57,6 +57,7 @@ class TeamMode:
         elif started.base_checks.verdict == "PASS" and state.code == started.tree:
             found.append(LooseEnd("the checks already passed on the base, and no code changed"))
         endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
+        found += [unheard(event) for event in state.unheard if _BLOCKER.search(event.original)]
         return found + [
             LooseEnd(f"turn {turn} of {title(state, outcome.address)} {endings[outcome.state]}")
             for turn, outcome in state.outcomes.items()
@@ -85,7 +86,9 @@ def _handoff(state: State, team: Team, turn: int) -> Message | None:
             if news.turn <= turn - team.turns:
                 continue
             if news.sender in members and news.claim:
-                return None
+                if news.to[0] not in members:  # one for a teammate does not sum the pass up
+                    return None
+                continue
             last_words.setdefault(parent_of(news.sender) if news.claim else news.sender, news.body)
     share = max(_HANDOFF_CHARACTERS // len(members), 200)
     parts = (

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import PurePath
+from textwrap import dedent
 from typing import Any
 
 from turning_git.errors import TurningError
@@ -19,7 +20,10 @@ _DEEPEST = 32
 _OPENING = re.compile(r"\s*(?:(?P<title>#+ .*)\n\s*(?=---[ \t]*\n\s*\w+:))?---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _FENCED = re.compile(r"\s*(`{3,})[\w-]*[ \t]*\n(.*\n)\1\s*", re.DOTALL)
-_STRAY_KIND = re.compile(rf"^\W{{0,4}}kind\W{{1,6}}(?:{'|'.join(KINDS)})\W{{0,4}}$", re.I | re.M)
+_KIND = rf"kind\W{{1,6}}(?:{'|'.join(KINDS)})"
+_STRAY_KIND = re.compile(rf"^\W{{0,4}}{_KIND}(?:\W{{0,4}}$|[,;].*)", re.I | re.M)
+_SECOND_MESSAGE = re.compile(rf"^---[ \t]*\n(?:\w+:.*\n){{0,8}}{_KIND}\b", re.I | re.M)
+_JSON_MESSAGE = re.compile(r'\s*\[?\s*\{\s*"(?:kind|to|body)"\s*:', re.I)
 _HAS_BODY_FIELD = re.compile(r"^\s*[\[{]|^(?:- | {2})?body[ \t]*:", re.I | re.M)
 _ALIASES = {"replyto": "reply_to", "in_reply_to": "reply_to", "needsreply": "needs_reply"}
 _ALIASES |= {"artifact": "artifacts"}
@@ -41,30 +45,17 @@ def drafts_in_file(name: str, data: bytes) -> list[Draft]:
     text = decode(data, "the file")
     if "\0" in text:
         raise TurningError("the file is not plain text", hint="save it as UTF-8")
-    if suffix == ".json":
+    if suffix == ".json" or _JSON_MESSAGE.match(text):
         return _drafts(_json(_unfenced(text)))
     if suffix in (".yaml", ".yml") and not _has_text_after_front_matter(text):
-        return _drafts(yaml_text.load(_unfenced(text), prose=("body",)))
+        return _drafts(yaml_text.load(_unfenced(text), prose=("body",), lenient=True))
     return [_markdown(text)]
 
 
-def blocks_in_reply(reply: str) -> list[tuple[str, bytes]]:
-    """The reply's `turning` blocks, each as a file's name and content. Quoted ones stay text."""
-    if not re.search(r"(?:```|~~~)[ \t]*turning", reply, re.IGNORECASE):
-        return []
-    from markdown_it import MarkdownIt
-
-    tokens = MarkdownIt().disable("inline").parse(reply)
-    blocks: list[tuple[str, bytes]] = []
-    quotes = 0
-    for token in tokens:
-        quotes += token.nesting if token.tag == "blockquote" else 0
-        if token.type == "fence" and not quotes and token.info.lower().split()[:1] == ["turning"]:
-            text = token.content
-            is_data = _HAS_BODY_FIELD.search(text) and not _has_text_after_front_matter(text)
-            suffix = "yaml" if is_data and re.match(r"\s*(?:[\[{-]|\w+:)", text) else "md"
-            blocks.append((f"reply-{len(blocks) + 1}.{suffix}", text.encode()))
-    return blocks
+def suffix_for(text: str) -> str:
+    """The kind of file that a block of a reply would be."""
+    is_data = _HAS_BODY_FIELD.search(text) and not _has_text_after_front_matter(text)
+    return ".yaml" if is_data and re.match(r"\s*(?:[\[{-]|\w+:)", text) else ".md"
 
 
 def _has_text_after_front_matter(text: str) -> bool:
@@ -81,8 +72,8 @@ def _unfenced(text: str) -> str:
 
 
 def _markdown(text: str) -> Draft:
-    if _OPENING.match(_unfenced(text)):
-        text = _unfenced(text)
+    if _OPENING.match(unwrapped := dedent(_unfenced(text))):
+        text = unwrapped
     opening = _OPENING.match(text)
     if opening is None:
         if stray := _STRAY_KIND.search("\n".join(text.lstrip().split("\n")[:6])):
@@ -93,10 +84,14 @@ def _markdown(text: str) -> Draft:
     if closing is None:
         raise YamlError(first_line - 1, "the front matter has no closing `---`", _FORM)
     matter = text[opening.end() : closing.start()]
-    fields = yaml_text.load(matter, prose=("body",), first_line=first_line) or {}
+    fields = yaml_text.load(matter, prose=("body",), lenient=True, first_line=first_line) or {}
     if not isinstance(fields, dict):
         raise YamlError(first_line, "the front matter must be `key: value` lines", _FORM)
-    return _draft(fields, opening["title"] or "", text[closing.end() :])
+    body = text[closing.end() :]
+    if second := _SECOND_MESSAGE.search(body.partition("```")[0]):
+        line = text.count("\n", 0, closing.end() + second.start()) + 1
+        raise YamlError(line, "a second message begins", "send each message in its own file")
+    return _draft(fields, opening["title"] or "", body)
 
 
 def _json(text: str) -> Any:
@@ -162,7 +157,7 @@ def _draft(typed: dict[str, Any], title: str = "", text: str = "") -> Draft:
         owner=_single(fields, "owner"),
         due=_single(fields, "due"),
         needs_reply=_flag(fields, "needs_reply"),
-        artifacts=tuple(_several(fields, "artifacts")),
+        artifacts=tuple(p for paths in _several(fields, "artifacts") for p in paths.split(", ")),
         data=json.loads(json.dumps(data)),
         extra=json.loads(json.dumps(extra)),
     )

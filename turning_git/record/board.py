@@ -33,26 +33,26 @@ def accept(state: State, sender: str, draft: Draft, *, out_of_turn: bool = False
     """The message that a draft makes, or a TurningError that tells the sender how to mend it."""
     kind = _kind(draft, sender)
     if not (draft.body.strip() or draft.artifacts or draft.data or kind == "ack"):
-        raise TurningError("the message is empty", hint="write its text as the body")
+        unknown = f", not in {', '.join(list(draft.extra)[:5])}" if draft.extra else ""
+        raise TurningError("the message is empty", hint=f"write its text as the body{unknown}")
     earlier = _replied_to(state, draft.reply_to)
     request = state.requests.get(earlier.id) if earlier else None
 
     to = [state.names.resolve(name) for name in draft.to]
     if not to:
         to = [earlier.sender if earlier and kind == "answer" else "all"]
-    to += state.names.mentioned(draft.body)
-    if kind == "handoff" and "all" not in to and sender.count("/") > 1:
-        to.append(parent_of(parent_of(sender)))
-
     reassigns = kind == "steer" and request is not None and draft.owner is not None
     needs_reply = not reassigns and (draft.needs_reply or kind in ("question", "blocker"))
     owner = None
     if draft.owner:
-        owner = _owner(state, sender, [state.names.resolve(draft.owner)])
+        named = state.names.resolve(draft.owner)
+        owner = _owner(state, sender, [named])
+        to += [owner] if named == USER or not _includes(to, sender, owner) else []
     elif needs_reply:
-        owner = _owner(state, sender, to)
-    if owner and not _includes(to, sender, owner):
-        to.append(owner)
+        owner = USER if kind == "blocker" and USER in to else _owner(state, sender, to)
+    to += state.names.mentioned(draft.body)
+    if kind == "handoff" and "all" not in to and sender.count("/") > 1:
+        to.append(parent_of(parent_of(sender)))
 
     # While someone else is acting, the file may well be theirs.
     trusted = not (out_of_turn and state.acting)
@@ -83,7 +83,8 @@ def team_of(sender: str) -> str:
 
 
 def is_on_board(message: Message) -> bool:
-    return message.to != ("team",) or message.needs_reply or message.kind in _ALWAYS_ON_BOARD
+    is_about_request = message.needs_reply or message.closes
+    return message.to != ("team",) or is_about_request or message.kind in _ALWAYS_ON_BOARD
 
 
 def is_overdue(state: State, message: Message) -> bool:
@@ -145,6 +146,8 @@ def _owner(state: State, sender: str, to: list[str]) -> str:
     scopes = {_scope(name, sender) for name in to} - {USER}
     if len(set(to)) == 1 and isinstance(find(state.team, to[0]), Leaf):
         return to[0]
+    if state.definition.quest:
+        return USER
     after = state.current_turn if state.acting else state.turns_done
     turns = (_next_other_turn(state, scope, sender, after) for scope in scopes)
     soonest = min(filter(None, turns), default=None)

@@ -7,6 +7,9 @@ from msgspec import Meta, Struct
 from turning_git.record.agents import Agent
 from turning_git.record.rules import Rule
 
+# A quest has no schedule. Its expression only gives its two agents their addresses.
+WORKER, ESCALATION = "root/01", "root/02"
+
 _YEAR = 365 * 24 * 3600
 Seconds = Annotated[float, Meta(gt=0, le=_YEAR)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
@@ -27,6 +30,14 @@ class Budget(Struct, frozen=True):
     minutes: float | None = None
 
 
+class Quest(Struct, frozen=True):
+    task: str
+    manual: str
+    edits: bool = False
+    export: str | None = None
+    """From the root of the user's checkout."""
+
+
 class Definition(Struct, frozen=True, kw_only=True):
     expression: str
     goal: str
@@ -44,6 +55,7 @@ class Definition(Struct, frozen=True, kw_only=True):
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
     until_pass: bool = False
+    quest: Quest | None = None
 
     @property
     def acceptance_rules(self) -> tuple[Rule, ...]:

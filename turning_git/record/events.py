@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from turning_git.errors import TurningError
 from turning_git.record.agents import Failure, Usage
 from turning_git.record.definition import Budget, Definition
+from turning_git.record.items import Item
 from turning_git.record.rules import Check, Fact, Judgement, Verdict
 
 FORMAT = 1
@@ -15,8 +16,9 @@ USER = "user"
 
 Kind = Literal["update", "question", "answer", "blocker", "decision", "handoff", "ack", "steer"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Driver = Literal["loop", "submit"]
+Driver = Literal["loop", "submit", "scan"]
 Standing = Literal["TODO", "PASS", "REVIEW", "SKIPPED", "BLOCKED", "UNCHECKED", "DONE"]
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
 
 
 class Change(Struct, frozen=True):
@@ -168,6 +170,10 @@ class SessionReconstructed(Event, frozen=True, kw_only=True, tag="session_recons
     reason: str
 
 
+class ItemsAdded(Event, frozen=True, kw_only=True, tag="items_added"):
+    items: tuple[Item, ...]
+
+
 class LimitsChanged(Event, frozen=True, kw_only=True, tag="limits_changed"):
     budget: Budget
 
@@ -255,6 +261,7 @@ AnyEvent = (
     | MessageRejected
     | Artifact
     | SessionReconstructed
+    | ItemsAdded
     | LimitsChanged
     | Ruling
     | RunWaiting

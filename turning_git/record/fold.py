@@ -22,6 +22,7 @@ _ENDINGS: dict[type[e.Ending], Status] = {
     e.ReviewRequested: "needs_review",
 }
 _RESULT_KEPT = 16_000
+_MOST_UNHEARD = 100
 
 
 def fold(events: Iterable[e.Event]) -> State:
@@ -100,16 +101,17 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     progress = state.progress[event.turn]
     progress.attempts += 1
     session = state.sessions.setdefault(event.address, Session())
-    if event.driver == "loop" and (session.id or not event.failure):
+    if event.driver == "loop" and (session.id or event.session):
         session.meter = event.meter
     if event.failure:
         progress.unreported += event.change.files if event.change else ()
         state.errors_in_a_row += event.failure.kind != "rate_limit"
         return
     state.errors_in_a_row = 0
-    progress.tries += 1
-    _hear_result(event, state, progress)
-    _move_cursor(event, state, session, progress.tries)
+    progress.tries += event.driver != "scan"
+    if not state.definition.quest:
+        _hear_result(event, state, progress)
+        _move_cursor(event, state, session, progress.tries)
     if event.acceptance:
         state.acceptance, state.accepted_code = event.acceptance, state.code
     if not event.set_aside:
@@ -119,8 +121,17 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         rules = state.definition.rules
         progress.escalated |= any(r.escalate and r.name == event.root_cause for r in rules)
     else:
-        del state.progress[event.turn]
-        state.outcomes[event.turn] = Outcome(event.state, progress.tries, event.address)
+        _lock(event, state)
+
+
+def _lock(event: e.AttemptRecorded, state: State) -> None:
+    if event.turn in state.outcomes:
+        raise e.DamagedRecord(f"event {event.seq} reopens turn {event.turn}")
+    tries = state.progress.pop(event.turn).tries
+    state.outcomes[event.turn] = Outcome(event.state, tries, event.address)
+    state.standings[event.state] += 1
+    while state.next_turn in state.outcomes:
+        state.next_turn += 1
 
 
 def _add_usage(event: e.AttemptRecorded, state: State) -> None:
@@ -145,6 +156,7 @@ def _hear_result(event: e.AttemptRecorded, state: State, progress: Progress) -> 
 
 def _move_cursor(event: e.AttemptRecorded, state: State, session: Session, tries: int) -> None:
     session.last_acted = event.saw
+    state.unheard = [r for r in state.unheard if r.sender != event.address or r.seq > event.saw]
     if event.driver == "loop":
         session.id, session.home, session.cursor = event.session, event.home, event.saw
         session.exchanges.append((event.turn, tries))
@@ -174,6 +186,8 @@ def _user_edit(event: e.UserEdit, state: State) -> None:
 def _message(event: e.Message, state: State) -> None:
     _post(event, state)
     state.messages[event.id] = event
+    if state.unheard:
+        state.unheard = [r for r in state.unheard if not _mends(event, r)]
     if event.closes and event.reply_to:
         del state.requests[event.reply_to]
     if event.kind == "steer" and event.owner and event.reply_to in state.requests:
@@ -194,7 +208,18 @@ def _artifact(event: e.Artifact, state: State) -> None:
     state.artifact_spellings.add(spelling(event.name))
 
 
-@_apply.register(e.MessageRejected)
+def _mends(message: e.Message, rejected: e.MessageRejected) -> bool:
+    same_file = message.claim is not None and message.claim.file == rejected.claim.file
+    is_like_it = same_file or (message.kind == "blocker" and "blocker" in rejected.original.lower())
+    return message.sender == rejected.sender and is_like_it
+
+
+@_apply.register
+def _rejected(event: e.MessageRejected, state: State) -> None:
+    _post(event, state)
+    state.unheard = [*state.unheard[-_MOST_UNHEARD:], event]
+
+
 def _post(event: e.Message | e.MessageRejected | e.Artifact, state: State) -> None:
     state.news.append(event)
     if event.claim:
@@ -212,7 +237,16 @@ def _limits_changed(event: e.LimitsChanged, state: State) -> None:
 @_apply.register
 def _ruling(event: e.Ruling, state: State) -> None:
     if event.turn is not None:
-        state.outcomes[event.turn].approved = event.approved
+        outcome = state.outcomes[event.turn]
+        state.standings[outcome.state] -= 1
+        outcome.state = "PASS" if event.approved else "DONE"
+        state.standings[outcome.state] += 1
+
+
+@_apply.register
+def _items_added(event: e.ItemsAdded, state: State) -> None:
+    state.items += event.items
+    state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
 
 
 @_apply.register

@@ -10,6 +10,7 @@ from turning_git.record.events import USER
 
 GROUPS = ("all", "team", USER)
 _MENTION = re.compile(r"(?<![\w@/.])@(\w[\w./-]*)")
+_CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
 _MOST_LISTED = 40
 
 
@@ -36,7 +37,10 @@ class Names:
 
     def mentioned(self, body: str) -> list[str]:
         """Whom a body names with an `@`. Other words behind one, such as decorators, are text."""
-        found = (self._table.get(_key(word.rstrip("./-")), []) for word in _MENTION.findall(body))
+        found = (
+            self._table.get(_key(word.rstrip("./-")), [])
+            for word in _MENTION.findall(_CODE.sub("", body))
+        )
         return [places[0] for places in found if len(places) == 1]
 
     @cached_property

@@ -23,6 +23,11 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     item_scope: bool = False
     coaching: str = ""
 
+    @property
+    def screens_items(self) -> bool:
+        """Whether it looks at the item, before there is any submission."""
+        return self.level in ("skip", "block")
+
 
 class Fact(Struct, frozen=True):
     where: str

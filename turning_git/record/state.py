@@ -1,5 +1,6 @@
 """Where a run stands. Only the fold changes it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -21,6 +22,7 @@ from turning_git.record.events import (
     Standing,
     UserEdit,
 )
+from turning_git.record.items import Item
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement
 
@@ -59,6 +61,7 @@ class Progress:
     """A turn that has begun and is not locked."""
 
     code_before: str
+    work_before: str
     acceptance_before: Judgement
     attempts: int = 0
     tries: int = 0
@@ -73,7 +76,6 @@ class Outcome:
     state: Standing
     tries: int
     address: str
-    approved: bool | None = None
 
 
 @dataclass(slots=True)
@@ -111,7 +113,12 @@ class State:
     seq: int = 1
     status: Status = "ready"
 
+    items: list[Item] = field(default_factory=list)
+    """A quest's list. Item N takes turn N."""
+    next_turn: int = 1
+    """The first turn that is not locked."""
     outcomes: dict[int, Outcome] = field(default_factory=dict)
+    standings: Counter[Standing] = field(default_factory=Counter)
     progress: dict[int, Progress] = field(default_factory=dict)
     in_flight: dict[int, AttemptStarted] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
@@ -124,6 +131,8 @@ class State:
     news: list[News] = field(default_factory=list)
     messages: dict[str, Message] = field(default_factory=dict)
     requests: dict[str, Request] = field(default_factory=dict)
+    unheard: list[MessageRejected] = field(default_factory=list)
+    """Rejections that the sender has neither been told of nor mended."""
     steers: list[Message] = field(default_factory=list)
     decisions: list[Message] = field(default_factory=list)
     artifacts: dict[str, list[Artifact]] = field(default_factory=dict)
@@ -156,16 +165,22 @@ class State:
 
     @property
     def turns_total(self) -> int:
-        return self.team.turns
+        return len(self.items) if self.definition.quest else self.team.turns
 
     @property
     def current_turn(self) -> int:
         """The turn under way, or else the one that comes next."""
-        return next(iter(self.in_flight), self.turns_done + 1)
+        return next(iter(self.in_flight), self.next_turn)
 
     @property
     def acting(self) -> str | None:
         return next((attempt.address for attempt in self.in_flight.values()), None)
+
+    @property
+    def settled(self) -> tuple[str, str]:
+        """The tree and work commit without the edits of an item that has not passed yet."""
+        pending = next(iter(self.progress.values()), None) if self.definition.quest else None
+        return (pending.code_before, pending.work_before) if pending else (self.code, self.work)
 
     @property
     def edited_since_verdict(self) -> bool:
@@ -177,8 +192,11 @@ class State:
         begun = turn in self.in_flight or turn in self.progress
         return begun and (self.acting or self.last_actor) == address
 
+    def tries_of(self, turn: int) -> int:
+        return (self.outcomes.get(turn) or self.progress_of(turn)).tries
+
     def session_of(self, address: str) -> Session:
         return self.sessions.get(address) or Session()
 
     def progress_of(self, turn: int) -> Progress:
-        return self.progress.get(turn) or Progress(self.code, self.acceptance)
+        return self.progress.get(turn) or Progress(self.code, self.work, self.acceptance)

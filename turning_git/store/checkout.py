@@ -99,8 +99,13 @@ class Checkout:
         return [path.removesuffix("/") for path in listing]
 
     def delete(self) -> None:
+        # Moved away first, so that git never lists, or prunes, half of it.
+        leaving = self.place.private / self.admin.name
+        remove(leaving)
+        with suppress(FileNotFoundError):
+            self.admin.rename(leaving)
+        remove(leaving)
         remove(self.path)
-        remove(self.admin)
         with suppress(OSError):  # other runs may still be using it
             self.path.parent.rmdir()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import socket
 from contextlib import suppress
 from itertools import count
@@ -55,7 +56,11 @@ def find_home(place: Place) -> Home | None:
 def choose_home(place: Place, setting: str | None) -> Home:
     repository = place.repository
     default = xdg_home("DATA", ".local/share") / "turning"
-    root = (repository.checkout / Path(setting).expanduser() if setting else default).resolve()
+    root = (
+        repository.checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), setting)
+        if setting
+        else default
+    ).resolve()
     if root.is_relative_to(repository.checkout) and setting:
         raise TurningError(
             f"worktrees would be made inside the repository, in {root}",

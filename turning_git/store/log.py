@@ -40,11 +40,6 @@ class Log:
         self._staged_bytes = 0
         self._recent: dict[str, bytes] = {}
 
-    @property
-    def is_heavy(self) -> bool:
-        """Whether enough is waiting in memory that it is time to flush."""
-        return self._staged_bytes > _HEAVY_BYTES
-
     def read(self, path: str) -> bytes:
         """A file of the record as the newest commit has it; empty if it is not there."""
         if path not in self._recent:
@@ -69,14 +64,18 @@ class Log:
         self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message)
         return self.tip
 
+    def spill(self) -> None:
+        """Move staged objects out of memory if there are many. They count only from the flush."""
+        if self._staged_bytes > _HEAVY_BYTES:
+            self._write_objects()
+
     def derive(self, ref: str, target: str | None) -> None:
         """Set the work branch or a tag once the commits that call for it are safe."""
         self._derived[ref] = target
 
     def flush(self) -> None:
         """Objects first and the branch last, so that a crash never leaves half an event."""
-        self.packs.write()
-        self._staged_bytes = 0
+        self._write_objects()
         if self.tip != self.published:
             self.require_not_checked_out(self._place.log_ref)
             self._retrying(lambda: self.refs.advance_log(self.tip, self.published))
@@ -104,6 +103,10 @@ class Log:
                 f"halted: {ref.removeprefix('refs/heads/')} is checked out in {checkout}",
                 hint="switch to another branch there, then run `turning resume`",
             )
+
+    def _write_objects(self) -> None:
+        self.packs.write()
+        self._staged_bytes = 0
 
     def _retrying(self, move: Callable[[], None]) -> None:
         try:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from turning_git.errors import TurningError
-from turning_git.store.git import Git
+from turning_git.store.git import Git, split_paths
 
 _RUN_NAME = re.compile(r"\w[\w.-]{0,79}")
 _LOG_REF = re.compile(r"refs/(?:heads|remotes/.+)/turning/([^/]+)/log")
@@ -66,6 +66,12 @@ class Repository:
     def git_path(self, name: str) -> Path:
         """Where the user's checkout keeps one of git's files, such as `index` or `hooks`."""
         return Path(self.as_user.text("rev-parse", "--path-format=absolute", "--git-path", name))
+
+    def files_matching(self, folder: Path, globs: list[str]) -> set[str]:
+        """Tracked or not, but not ignored. Globs start from `folder`, paths from the root."""
+        listing = ("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard")
+        done = Git(folder).attempt(*listing, "--", *(f":(glob){glob}" for glob in globs))
+        return set(split_paths(done.stdout))
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.git.lookup("merge-base", "--is-ancestor", older, newer) is not None

@@ -1,6 +1,7 @@
 """The settings files: the repository's over the user's."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Any, Literal
@@ -94,6 +95,7 @@ def _convert_fields(fields: Fields, kind: inspect.StructType | inspect.DictType)
         line = fields.lines[key]
         if isinstance(kind, inspect.DictType):
             found[key] = _convert(value or Fields(), kind.value_type, key, line)
+            _check_agent(found[key], key, line)
             continue
         known = {field.name: field.type for field in kind.fields}
         name = yaml_text.field_name(key)
@@ -107,8 +109,17 @@ def _convert_fields(fields: Fields, kind: inspect.StructType | inspect.DictType)
     return found
 
 
+def _check_agent(agent: dict[str, Any], name: str, line: int) -> None:
+    if "command" in agent and not agent["command"]:
+        raise YamlError(line, f"the command of {name} is empty", "write it as [python3, tool.py]")
+    if "command" in agent and "use" in agent:
+        raise YamlError(line, f"{name} has both `use` and `command`", "keep one of them")
+
+
 def _convert_text(text: str, kind: inspect.Type, name: str, line: int) -> Any:
     word = text.strip().lower()
+    if re.search("[\0\ud800-\udfff]", text):
+        raise YamlError(line, f"{name} has an escape that is not text", "remove it")
     if isinstance(kind, inspect.BoolType):
         if (answer := yaml_text.yes_or_no(word)) is None:
             raise YamlError(line, f"{name} cannot be {text[:80]!r}", "write true or false")

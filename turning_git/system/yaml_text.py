@@ -32,17 +32,20 @@ class YamlError(TurningError):
         super().__init__(f"line {line}: {cause}", hint=hint)
 
 
-def load(text: str, *, prose: Collection[str] = (), first_line: int = 1) -> Any:
+def load(
+    text: str, *, prose: Collection[str] = (), lenient: bool = False, first_line: int = 1
+) -> Any:
     """Text, lists and Fields; None where nothing was typed.
 
-    The unquoted value of a key in `prose` runs to the end of its line, whatever it holds.
+    The unquoted value of a key in `prose` runs to the end of its line, whatever it holds. With
+    `lenient`, any unquoted value may hold a colon, or a hash that has no space after it.
     """
     lines = text.split("\n")
     for _ in range(_MOST_REPAIRS):
         try:
-            return _Builder(lines, prose, first_line).document()
+            return _Builder(lines, prose, lenient, first_line).document()
         except MarkedYAMLError as error:
-            if not _repair(lines, error, prose):
+            if not _repair(lines, error, prose, lenient):
                 raise _explained(error, first_line) from None
             last = error
         except (YAMLError, ValueError, OverflowError, AssertionError) as error:
@@ -64,17 +67,24 @@ def yes_or_no(text: str) -> bool | None:
 def _explained(error: MarkedYAMLError, first_line: int) -> YamlError:
     mark = error.problem_mark or error.context_mark
     hint = "put the value in double quotes, or indent it under `key: |`; indent with spaces"
-    return YamlError(mark.line + first_line, str(error.problem or error.context), hint)
+    return YamlError(
+        mark.line + first_line, f"not valid YAML: {error.problem or error.context}", hint
+    )
 
 
-def _repair(lines: list[str], error: MarkedYAMLError, prose: Collection[str]) -> bool:
+def _repair(
+    lines: list[str], error: MarkedYAMLError, prose: Collection[str], lenient: bool
+) -> bool:
     """Quote what people leave unquoted and can mean only one thing: `@name`, or prose."""
-    mark = error.problem_mark
+    is_open_quote = "quoted scalar" in (error.context or "")
+    mark = error.context_mark if is_open_quote else error.problem_mark
     if mark is None or mark.line >= len(lines):
         return False
     line = lines[mark.line]
     pair = _KEY_AND_VALUE.fullmatch(line)
-    if pair and field_name(pair[2]) in prose:
+    has_colon = "mapping values are not allowed" in (error.problem or "")
+    is_in_value = pair is not None and mark.column >= len(pair[1])
+    if pair and (field_name(pair[2]) in prose or (lenient and has_colon and is_in_value)):
         mended = pair[1] + _in_quotes(pair[3].rstrip())
     elif line[mark.column :].startswith("@"):
         head, tail = line[: mark.column], line[mark.column :]
@@ -98,7 +108,10 @@ class _AnyCharacter(Reader):
 
 
 class _Builder:
-    def __init__(self, lines: list[str], prose: Collection[str], first_line: int) -> None:
+    def __init__(
+        self, lines: list[str], prose: Collection[str], lenient: bool, first_line: int
+    ) -> None:
+        self._lenient = lenient
         self._text = "\n".join(lines)
         self._prose = prose
         self._first_line = first_line
@@ -126,10 +139,14 @@ class _Builder:
         if depth > _DEEPEST:
             raise self._error(event, f"values nest more than {_DEEPEST} deep", "flatten them")
         if isinstance(event, events.ScalarEvent):
-            return event.value if event.value or event.style else None
+            return event.value if event.style else self._unquoted(event) or None
         if isinstance(event, events.SequenceStartEvent):
             return [self._value(item, depth + 1) for item in self._members()]
         return self._mapping(event, depth)
+
+    def _unquoted(self, event: Any) -> str:
+        rest = self._rest_of_line(event.end_mark.index) if self._lenient and event.value else ""
+        return str(event.value + rest if re.match(r"\s+#\w", rest) else event.value).strip()
 
     def _members(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
@@ -149,6 +166,9 @@ class _Builder:
                 fields[key] = self._prose_value(event, value, depth)
             else:
                 fields[key] = self._value(value, depth + 1)
+                if fields[key] is None and self._lenient and not start.flow_style:
+                    tagged = re.match(r"\s*:\s+(#\w.*)", self._rest_of_line(event.end_mark.index))
+                    fields[key] = tagged and tagged[1].rstrip()
         return fields
 
     def _prose_value(self, key: Any, event: Any, depth: int) -> Any:
@@ -161,7 +181,8 @@ class _Builder:
             )
             return typed if goes_on and event.end_mark.line == key.start_mark.line else event.value
         if is_scalar and event.value and event.end_mark.line > key.start_mark.line:
-            return self._value(event, depth + 1) + self._rest_of_line(event.end_mark.index).rstrip()
+            self._value(event, depth + 1)
+            return event.value + self._rest_of_line(event.end_mark.index).rstrip()
         if not is_scalar and not isinstance(event, events.AliasEvent):
             nested = self._value(event, depth + 1)
             if not event.flow_style or typed[-1:] not in ("]", "}"):

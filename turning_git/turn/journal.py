@@ -1,6 +1,6 @@
 """The one way in which an event gets into the record: fold, render, commit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -30,6 +30,8 @@ class Journal:
         self.run_directory: RunDirectory | None = None
         self.tags: dict[str, str] = {}
         """What each of the run's tags should point at."""
+        self.followers: list[Callable[[list[Event]], None]] = []
+        """Each is told of the events of every flush."""
         self._unflushed: list[tuple[Event, bytes, str]] = []
         self._files: dict[str, bytes] = {}
 
@@ -72,6 +74,8 @@ class Journal:
         lines = b"".join(line for _, line, _ in flushed)
         if self.run_directory and not self.run_directory.update(files, lines):
             self.restore_run_directory()
+        for follower in self.followers:
+            follower([event for event, _, _ in flushed])
         for event, _, subject in flushed:
             self.reporter.committed(self.state, event, subject)
 
@@ -96,6 +100,7 @@ class Journal:
             self.log.derive(*self.tag(event, commit))
         self._unflushed.append((event, line, message.partition("\n")[0]))
         self._files |= files
+        self.log.spill()
 
 
 def work_commit(objects: Objects, state: State, event: CodeEvent, parent: str) -> str:

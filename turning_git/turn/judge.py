@@ -27,7 +27,7 @@ async def judge(attempt: Attempt) -> None:
             files=attempt.findings.snapshot.tree,
             judged=code,
             submission=attempt.reply.text,
-            item=attempt.assignment.item,
+            item=attempt.assignment.item.fields if attempt.assignment.item else None,
         )
     except CannotRun as error:
         attempt.reply = replace(attempt.reply, failure=Failure("gate", f"{error}\n{error.hint}"))
@@ -52,7 +52,7 @@ async def check_in_worktree(
         return ()
     state, worktree = desk.state, desk.worktree
     changed = desk.changed_paths(state.started.tree, judged)
-    disturbs = desk.mode.edits(state) and (runs_commands(rules) or judged != files)
+    disturbs = runs_commands(rules) or judged != files
     with worktree.judging(state.seq, state.code, files, judged) if disturbs else nullcontext():
         return await desk.in_background(
             lambda: desk.bench.check(rules, worktree.path, changed, submission, item)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from turning_git.errors import TurningError
 from turning_git.outbox.intake import Outbox, Taken, read_regular_file
-from turning_git.outbox.message_files import LARGEST_MESSAGE, blocks_in_reply, drafts_in_file
+from turning_git.outbox.message_files import LARGEST_MESSAGE, drafts_in_file, suffix_for
+from turning_git.outbox.replies import blocks_in_reply
 from turning_git.record import board
 from turning_git.record.board import Draft
 from turning_git.record.events import Artifact, Claim, Message, MessageRejected
 from turning_git.turn.journal import Journal
-from turning_git.turn.posting import post, publish, require_artifact_size
+from turning_git.turn.posting import is_new_version, post, publish, require_artifact_size
 from turning_git.views import layout
 from turning_git.views.redaction import Redactor
 
@@ -57,17 +58,20 @@ class Mailroom:
         batch: list[tuple[Taken, Receipt]] = []
         for taken in self.outbox.claim(patient=patient, cut_off=cut_off):
             batch.append((taken, self._take(taken)))
-            if len(batch) >= _FILES_PER_FLUSH or self._journal.log.is_heavy:
+            if len(batch) >= _FILES_PER_FLUSH or taken.is_artifact:
                 self._acknowledge(batch)
         self._acknowledge(batch)
 
     def take_reply(self, address: str, reply: str) -> None:
-        for name, data in blocks_in_reply(reply)[:MOST_FILES]:
-            claim = Claim(f"reply-{self._state.seq}", name)
+        for number, block in enumerate(blocks_in_reply(reply)[:MOST_FILES], 1):
+            claim = Claim(f"reply-{self._state.seq}", f"reply-{number}{suffix_for(block.text)}")
             try:
-                self._accept(address, claim, data)
+                if not block.is_whole:
+                    hint = "fence it with four backticks, so that it can hold code blocks"
+                    raise TurningError("it is not clear where the block ends", hint=hint)
+                self._accept(address, claim, block.text.encode())
             except TurningError as error:
-                self._reject(address, claim, data, error)
+                self._reject(address, claim, block.text.encode(), error)
         self._journal.flush()
 
     def _acknowledge(self, batch: list[tuple[Taken, Receipt]]) -> None:
@@ -88,7 +92,7 @@ class Mailroom:
                 claim = Claim(taken.claim, "(further files)")
                 raise TurningError(
                     f"more than {MOST_FILES:,} files were dropped in one attempt",
-                    hint="the rest are in the outbox as *.kept; send fewer, or use a list",
+                    hint="the rest are in the outbox as *.kept; send fewer",
                 )
             data = taken.read(layout.LARGEST_FILE if taken.is_artifact else LARGEST_MESSAGE)
             _require_whole_and_addressed(taken, sender)
@@ -104,6 +108,11 @@ class Mailroom:
 
     def _accept(self, sender: str, claim: Claim, data: bytes) -> Receipt:
         drafts = self._redactor.within(drafts_in_file(claim.file, data))
+        if self._count + len(drafts) - 1 > MOST_FILES:
+            raise TurningError(
+                f"more than {MOST_FILES:,} messages in one attempt", hint="send fewer"
+            )
+        self._count += len(drafts) - 1
         out_of_turn = not self._state.has_the_floor(sender)
         # A list is taken whole or not at all, so that sending it again doubles nothing.
         for draft in drafts:
@@ -111,7 +120,8 @@ class Mailroom:
         files = self._artifacts(sender, drafts)
         claim = self._with_digest(claim, sender, data, *(content for _, content in files.values()))
         assert claim.digest
-        if claim.digest not in self._state.receipts:
+        is_news = any(is_new_version(self._state, sender, *file) for file in files.values())
+        if is_news or claim.digest not in self._state.receipts:
             for draft in drafts:
                 attached = dict(files[path] for path in draft.artifacts)
                 post(self._journal, sender, draft, attached, claim, out_of_turn=out_of_turn)
@@ -175,6 +185,10 @@ class Mailroom:
                 path = dropped
             elif taken := self._dropped_this_turn(sender, path.name):
                 return self._journal.log.read(layout.artifact(taken.tag))
+            else:
+                raise TurningError(
+                    "there is no such file", hint="give its path from the worktree's root"
+                )
         content = require_artifact_size(read_regular_file(path, layout.LARGEST_FILE))
         return self._redactor.data(content)
 

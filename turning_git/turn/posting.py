@@ -55,6 +55,11 @@ def publish(
     return Attached(event.name, event.version, event.tag)
 
 
+def is_new_version(state: State, sender: str, name: str, data: bytes) -> bool:
+    digest = hashlib.sha256(data).hexdigest()
+    return _already_published(state, state.artifacts.get(name, []), sender, digest) is None
+
+
 def require_artifact_size(data: bytes) -> bytes:
     if len(data) > layout.LARGEST_FILE:
         raise TurningError(

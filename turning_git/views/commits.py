@@ -4,12 +4,20 @@ from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback, tally
+from turning_git.views.feedback import feedback, result_of
 from turning_git.views.story import subject
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
 
 _LONGEST_TEXT = 16_000
-_BY_THE_USER = (e.UserEdit, e.Ruling, e.LimitsChanged, e.RunExtended, e.RunLanded, e.RunCancelled)
+_BY_THE_USER = (
+    e.UserEdit,
+    e.ItemsAdded,
+    e.Ruling,
+    e.LimitsChanged,
+    e.RunExtended,
+    e.RunLanded,
+    e.RunCancelled,
+)
 
 
 def author(state: State, event: e.Event) -> tuple[str, str]:
@@ -20,7 +28,8 @@ def author(state: State, event: e.Event) -> tuple[str, str]:
     if actor == e.USER:
         return "user", "user@turning.invalid"
     node = find(state.team, actor) if actor else None
-    if node is None or isinstance(event, e.SessionReconstructed):
+    is_ours = isinstance(event, e.SessionReconstructed) or getattr(event, "driver", None) == "scan"
+    if node is None or is_ours:
         return "turning", "turning@turning.invalid"
     return (
         f"{node.title[:60]} ({node.address})",
@@ -44,6 +53,7 @@ def log_message(state: State, event: e.Event) -> str:
 def work_message(state: State, event: e.CodeEvent) -> str:
     if isinstance(event, e.AttemptRecorded) and not event.failure:
         first = headline(event.result) or f"Take turn {event.turn}"
+        first = f"{one_line(event.item, 60)}: {first}" if event.item else first
         text = event.result if event.result.strip() != first else ""
     else:
         first, text = subject(event, state), ""
@@ -55,8 +65,8 @@ def landing_message(state: State, given: str | None) -> str:
         return given
     goal = state.definition.goal
     first = headline(goal)
-    checks = f"; {tally(state.ending.checks)}" if state.ending and state.ending.checks else ""
-    made = f"Made by turning in {counted(state.turns_done, 'turn')}{checks}."
+    fared = result_of(state, state.acceptance.checks)
+    made = f"Made by turning in {counted(state.turns_done, 'turn')}: {fared}."
     return _paragraphs(first, _text(goal) if goal.strip() != first else "", made)
 
 

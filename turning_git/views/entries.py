@@ -18,7 +18,8 @@ def entry(state: State, news: News) -> str:
         case MessageRejected():
             heading = f"### Your message file {one_line(news.claim.file, 200)} was rejected"
             cause = quoted(f"{news.reason}\nhint: {news.hint}")
-            return f"{heading}\nNobody has seen it. Mend it and send it again.\n{cause}"
+            began = f"\nIt began:\n{quoted(news.original)}" if news.original.strip() else ""
+            return f"{heading}\nNobody has seen it. Mend it and send it again.\n{cause}{began}"
         case Artifact():
             where = f"{layout.RUN_DIR}/{layout.artifact(news.tag)}"
             name = one_line(news.name, 200)

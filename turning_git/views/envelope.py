@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from turning_git.language.schedule import next_turn_of, slot_at
 from turning_git.language.tree import Leaf, ancestors, walk
 from turning_git.record.board import is_overdue, reaches
@@ -76,7 +78,8 @@ def _members(state: State, address: str) -> list[str]:
 
 
 def _requests(state: State, address: str) -> list[str]:
-    mine = (request.message for request in state.requests.values() if request.owner == address)
+    owned = (request for request in state.requests.values() if request.owner == address)
+    mine = (replace(request.message, owner=address) for request in owned)
     return [entry(state, m) + ("\nThis is overdue." if is_overdue(state, m) else "") for m in mine]
 
 

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from turning_git.record.events import STANDINGS
 from turning_git.record.rules import Check, Fact, Judgement
+from turning_git.record.state import State
 from turning_git.views.text import one_line, plain
 
 
@@ -25,6 +27,22 @@ def tally(checks: Sequence[Check]) -> str:
         return "no checks"
     passing = sum(not check.fired for check in checks)
     return f"{passing} of {len(checks)} checks pass"
+
+
+def item_counts(state: State) -> dict[str, int]:
+    counts: dict[str, int] = {standing: state.standings[standing] for standing in STANDINGS}
+    return counts | {"TODO": state.turns_total - state.turns_done}
+
+
+def standings(state: State) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in item_counts(state).items() if count)
+
+
+def result_of(state: State, checks: Sequence[Check]) -> str:
+    """How a run has fared, in a few words."""
+    if not state.definition.quest:
+        return tally(checks)
+    return standings(state) + (f"; {tally(checks)}" if checks else "")
 
 
 def _in_quotes(text: str) -> str:

@@ -5,7 +5,7 @@ import msgspec
 from turning_git.language.tree import parent_of
 from turning_git.record import events as e
 from turning_git.record.board import is_on_board, team_of
-from turning_git.record.state import Result, State
+from turning_git.record.state import State
 from turning_git.views import layout
 from turning_git.views.entries import entry
 from turning_git.views.final_page import final_page
@@ -31,25 +31,24 @@ def files_of(state: State, event: e.Event, line: bytes, read: Read) -> dict[str,
                 files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
         case e.AttemptStarted() if not read(layout.role(event.address)):
             files[layout.role(event.address)] = _role(state, event.address).encode()
-        case e.AttemptRecorded() if not event.failure:
+        case e.AttemptRecorded() if not event.failure and event.driver != "scan":
             files |= _judged(state, event, read)
         case e.SessionReconstructed():
             files[layout.session(event.address)] = _session(state, event.address)
         case e.Ending() | e.RunCancelled():
             files[layout.FINAL] = final_page(state).encode()
-        case e.RunExtended() if read(layout.FINAL):
+        case e.RunExtended() | e.ItemsAdded() if read(layout.FINAL):
             files[layout.FINAL] = final_page(state).encode()
     return files
 
 
 def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, bytes]:
-    result = state.news[-1]
-    assert isinstance(result, Result)
-    return {
-        layout.attempt_file(event, result.tries, "result.md"): event.result.encode(),
-        layout.session(event.address): _session(state, event.address),
-        **_thread(read, parent_of(event.address), event.seq, entry(state, result)),
-    }
+    path = layout.attempt_file(event, state.tries_of(event.turn), "result.md")
+    files = {path: event.result.encode()}
+    if not state.definition.quest:
+        files[layout.session(event.address)] = _session(state, event.address)
+        files |= _thread(read, parent_of(event.address), event.seq, entry(state, state.news[-1]))
+    return files
 
 
 def _thread(read: Read, team: str, seq: int, text: str) -> dict[str, bytes]:

@@ -1,9 +1,10 @@
 """final.md: the outcome, the evidence, the loose ends and who owns them."""
 
-from turning_git.record.events import USER, Ending, LooseEnd
+from turning_git.record.events import USER, Ending, LooseEnd, MessageRejected
 from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback, tally
+from turning_git.views import layout
+from turning_git.views.feedback import feedback, result_of
 from turning_git.views.story import title
 from turning_git.views.text import counted, excerpt, headline, one_line, quoted
 
@@ -26,7 +27,8 @@ def final_page(state: State) -> str:
 
 
 def outcome(state: State) -> str:
-    turns = f"after {state.turns_done} of {counted(state.turns_total, 'turn')}"
+    planned = counted(state.turns_total, "item" if state.items else "turn")
+    turns = f"after {state.turns_done} of {planned}"
     ending = state.ending
     if state.status == "cancelled":
         return f"Cancelled {turns}."
@@ -34,7 +36,7 @@ def outcome(state: State) -> str:
         return f"Extended {turns}, so there is no verdict yet."
     words = {"completed": "Completed", "failed": "Failed", "needs_review": "Needs review"}
     ruling = " by the user's ruling" if ending.ruled else ""
-    return f"{words[state.status]}{ruling} {turns}: {tally(ending.checks)}."
+    return f"{words[state.status]}{ruling} {turns}: {result_of(state, ending.checks)}."
 
 
 def loose_ends(state: State) -> list[LooseEnd]:
@@ -43,12 +45,19 @@ def loose_ends(state: State) -> list[LooseEnd]:
         failing = (check.rule for check in state.ending.checks if check.fired)
         if state.ending.verdict == "FAIL":
             ends += [LooseEnd(f"{rule} does not pass", USER) for rule in failing]
+            ends += [LooseEnd(fact.actual) for fact in state.ending.facts if not fact.rule]
         ends += state.ending.doubts
+    ends += [end for end in map(unheard, state.unheard if state.ending else ()) if end not in ends]
     for request in state.requests.values():
         end = open_request(request.message.kind, request.message.id, request.message.body)
         if LooseEnd(end, request.owner) not in ends[:_MOST_LOOSE_ENDS]:
             ends.append(LooseEnd(end, request.owner))
     return ends
+
+
+def unheard(rejected: MessageRejected) -> LooseEnd:
+    where = f"; it is in {layout.rejected(rejected.seq)}" if rejected.original else ""
+    return LooseEnd(f"a message from {rejected.sender} was rejected and never sent again{where}")
 
 
 def open_request(kind: str, message_id: str, body: str) -> str:
@@ -57,6 +66,8 @@ def open_request(kind: str, message_id: str, body: str) -> str:
 
 def _evidence(state: State, ending: Ending) -> str:
     if not ending.checks:
+        if state.definition.quest:
+            return "Each item was judged in its turn; `turning export` lists the verdicts."
         return f"There were no checks to run on commit {ending.commit}."
     where = "a fresh checkout" if state.definition.judge == "checkout" else "the worktree"
     on_base = {check.rule: check for check in state.started.base_checks.checks}

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from turning_git.language.schedule import slot_at
 from turning_git.record.events import Message
 from turning_git.record.state import Request, State
-from turning_git.views.feedback import tally
-from turning_git.views.story import title
+from turning_git.views.feedback import result_of
+from turning_git.views.story import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, quoted
 
 _MOST_ROWS = 20
@@ -34,10 +33,9 @@ def state_page(state: State) -> str:
 
 def _progress(state: State) -> list[str]:
     lines = [f"Status: {state.status}", f"Turns done: {state.turns_done} of {state.turns_total}"]
-    if state.turns_done < state.turns_total and not state.schedule_over:
-        address = state.acting or slot_at(state.team, state.current_turn).leaf.address
-        lines.append(f"{'Acting' if state.acting else 'Next'}: {title(state, address)}")
-    return [*lines, f"Checks: {tally(state.acceptance.checks)}"]
+    if who := upcoming(state):
+        lines.append(f"{'Acting' if state.acting else 'Next'}: {title(state, who)}")
+    return [*lines, f"So far: {result_of(state, state.acceptance.checks) or 'nothing'}"]
 
 
 def _line(message: Message) -> str:

@@ -2,10 +2,11 @@
 
 from functools import singledispatch
 
+from turning_git.language.schedule import slot_at
 from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import tally
+from turning_git.views.feedback import result_of, tally
 from turning_git.views.text import counted, headline, listed, one_line
 
 
@@ -13,6 +14,15 @@ def title(state: State, address: str) -> str:
     """As in `root/01 claude:builder`."""
     node = find(state.team, address)
     return f"{address} {one_line(node.title, 60)}" if node else one_line(address)
+
+
+def upcoming(state: State) -> str | None:
+    """The address, or the item's id, of the turn under way or the next."""
+    if state.schedule_over or state.cancellation or state.turns_done == state.turns_total:
+        return None
+    if state.definition.quest:
+        return state.items[state.next_turn - 1].id
+    return slot_at(state.team, state.next_turn).leaf.address
 
 
 def route(message: e.Message) -> str:
@@ -34,6 +44,8 @@ def subject(event: e.Event, state: State) -> str:
 
 @subject.register
 def _run_started(event: e.RunStarted, state: State) -> str:
+    if event.definition.quest:
+        return f"quest started: {headline(event.definition.goal)}"
     size = f"{counted(state.team.leaves, 'agent')}, {counted(state.turns_total, 'turn')}"
     base = f"; on the base {tally(event.base_checks.checks)}" if event.base_checks.checks else ""
     return f"run started: {headline(event.definition.goal)} ({size}{base})"
@@ -49,6 +61,8 @@ def _attempt_started(event: e.AttemptStarted, state: State) -> str:
 def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
     if event.failure:
         return f"{turn_of(state, event)}: ERROR, {one_line(event.failure.detail)}"
+    if event.driver == "scan":
+        return f"{turn_of(state, event)}: {event.verdict} by {one_line(event.facts[0].rule, 40)}"
     verdict = event.verdict + (f" on {one_line(event.root_cause, 40)}" if event.root_cause else "")
     remarks = [
         verdict if event.verdict != "UNCHECKED" else "",
@@ -96,6 +110,11 @@ def _session_reconstructed(event: e.SessionReconstructed, state: State) -> str:
 
 
 @subject.register
+def _items_added(event: e.ItemsAdded, state: State) -> str:
+    return f"{counted(len(event.items), 'item')} added, making {state.turns_total:,}"
+
+
+@subject.register
 def _limits_changed(event: e.LimitsChanged, state: State) -> str:
     caps = ((name, getattr(event.budget, name)) for name in ("turns", "usd", "tokens", "minutes"))
     return "limits changed: " + ", ".join(f"{cap:,} {name}" for name, cap in caps if cap)
@@ -115,7 +134,7 @@ def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> str:
 
 @subject.register
 def _schedule_exhausted(event: e.ScheduleExhausted, state: State) -> str:
-    return f"schedule exhausted after {counted(event.turns, 'turn')}"
+    return f"schedule exhausted after {counted(event.turns, 'item' if state.items else 'turn')}"
 
 
 @subject.register
@@ -129,7 +148,7 @@ def _ended(event: e.Ending, state: State) -> str:
         return f"review requested: {one_line(event.doubts[0].what, 100)}"
     word = "completed" if isinstance(event, e.RunCompleted) else "failed"
     cause = f" ({one_line(event.root_cause, 40)})" if event.root_cause else ""
-    return f"run {word}{' by ruling' * event.ruled}: {tally(event.checks)}{cause}"
+    return f"run {word}{' by ruling' * event.ruled}: {result_of(state, event.checks)}{cause}"
 
 
 @subject.register

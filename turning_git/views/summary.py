@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from turning_git.language.schedule import slot_at
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunHalted
 from turning_git.record.rules import Judgement
 from turning_git.record.state import State, Status
-from turning_git.views.feedback import feedback, tally
+from turning_git.views.feedback import feedback, item_counts, standings, tally
 from turning_git.views.final_page import loose_ends
-from turning_git.views.story import title
+from turning_git.views.story import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, plain
 
 EXIT_CODES: dict[Status, int] = {
@@ -34,7 +33,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "started_at": state.started.at,
         "turns_done": state.turns_done,
         "turns_total": state.turns_total,
-        "next": _next(state),
+        "next": upcoming(state),
         "open_requests": [
             {"id": id_, "owner": request.owner, "kind": request.message.kind}
             for id_, request in state.requests.items()
@@ -47,16 +46,18 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "cost_usd": state.cost_usd,
         "log_branch": f"turning/{state.run}/log",
         "work_branch": f"turning/{state.run}/work",
+        **({"items": item_counts(state)} if state.definition.quest else {}),
     }
 
 
 def status_text(state: State, status: Status, worktree: str | None) -> str:
-    upcoming = _next(state)
+    who = upcoming(state)
     rows = {
         "goal": headline(state.definition.goal),
-        "turns": f"{state.turns_done} of {state.turns_total}",
-        "acting" if status == "running" else "next": upcoming and title(state, upcoming),
-        "checks": tally(state.acceptance.checks),
+        "items": standings(state) if state.items else None,
+        "turns": None if state.items else f"{state.turns_done} of {state.turns_total}",
+        "acting" if status == "running" else "next": who and title(state, who),
+        "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
         "spent": spent(state),
         "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",
         "worktree": worktree or "none on this machine",
@@ -90,10 +91,23 @@ def next_steps(state: State, status: Status) -> str:
         "cancelled": [],
         "waiting": [*_unblocking_steps(state), resume],
     }.get(status, [resume])
+    if state.definition.quest and state.ending and status != "cancelled":
+        steps = _steps_after_quest(state)
     if state.landed and state.landed.work == state.work:
         steps = [(f"turning remove {run}", "deletes the worktree and keeps the record")]
     width = max((len(command) for command, _ in steps), default=0)
     return "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
+
+
+def _steps_after_quest(state: State) -> list[tuple[str, str]]:
+    run, counts = state.run, state.standings
+    steps = {
+        (f"turning export {run}", "prints the results"): True,
+        (f"turning approve {run} --item ID", "accepts an item; or reject"): counts["REVIEW"],
+        (f"turning fork {run} --failed", "tries the rest again"): counts["DONE"],
+        (f"turning land {run}", "commits the items that passed"): state.code != state.started.tree,
+    }
+    return [step for step, applies in steps.items() if applies]
 
 
 def _unblocking_steps(state: State) -> list[tuple[str, str]]:
@@ -122,9 +136,3 @@ def _remarks(state: State, status: Status) -> list[str]:
         more = [f"  - and {len(ends) - _MOST_ROWS} more"] if len(ends) > _MOST_ROWS else []
         remarks.append("\n".join(["Loose ends:", *rows, *more]))
     return remarks
-
-
-def _next(state: State) -> str | None:
-    if state.schedule_over or state.status == "cancelled" or state.turns_done == state.turns_total:
-        return None
-    return slot_at(state.team, state.turns_done + 1).leaf.address

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from turning_git.gates.facts import bounded
 from turning_git.gates.patterns import matches
-from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject, screens_items
+from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
 from turning_git.record.results import UnreadableJson, find_json
 from turning_git.record.rules import Check, Fact, Rule
@@ -39,7 +39,7 @@ def check(rule: Rule, scene: Scene) -> Check:
     item = scene.item or {}
     try:
         # Numbers are judged as typed: 12.50 has two decimals.
-        subject = item if screens_items(rule) else find_json(scene.submission, decimal=str)
+        subject = item if rule.screens_items else find_json(scene.submission, decimal=str)
     except UnreadableJson as error:
         return Check(rule.name, bounded([Fact(path, "a field of one JSON value", str(error))]))
     sources = {
@@ -48,7 +48,7 @@ def check(rule: Rule, scene: Scene) -> Check:
     }
     facts = (
         fact
-        for where, value in _values(subject, path, any_case=screens_items(rule))
+        for where, value in _values(subject, path, any_case=rule.screens_items)
         for fact in _faults(where, value, rule.args, sources)
     )
     return Check(rule.name, bounded(facts))

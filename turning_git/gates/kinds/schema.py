@@ -7,7 +7,7 @@ from typing import Any
 from turning_git.errors import TurningError
 from turning_git.gates.facts import bounded
 from turning_git.gates.patterns import matches
-from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject, screens_items
+from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject
 from turning_git.record.results import UnreadableJson, find_json, strict_decoder
 from turning_git.record.rules import Check, Fact, Rule
 
@@ -41,9 +41,9 @@ def prepare(args: Args, read: Read) -> Args:
 
 
 def check(rule: Rule, scene: Scene) -> Check:
-    whole = "item" if screens_items(rule) else "result"
+    whole = "item" if rule.screens_items else "result"
     try:
-        value = dict(scene.item or {}) if screens_items(rule) else find_json(scene.submission)
+        value = dict(scene.item or {}) if rule.screens_items else find_json(scene.submission)
         errors = list(_validator(json.loads(rule.args["schema"][0])).iter_errors(value))
     except UnreadableJson as error:
         return Check(rule.name, bounded([Fact(whole, "one JSON value", str(error))]))

@@ -1,0 +1,65 @@
+"""Commands for quests."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+from turning_git.cli import arguments as a
+from turning_git.cli.drive import print_status
+from turning_git.cli.output import progress, say_json
+
+app = Typer()
+
+
+@app.command(rich_help_panel="Start")
+def scan(
+    quest: Annotated[Path, Argument(metavar="QUEST.md", help="The quest's file.")],
+    name: Annotated[str | None, Option(help="The run's name. Default: the file's.")] = None,
+    base: a.Base = None,
+    dirty: a.Dirty = False,
+    agent: Annotated[str | None, Option(metavar="NAME", help="In place of `agent`.")] = None,
+    setup: a.Setup = None,
+    check: a.Checks = None,
+    protect: a.Protect = None,
+    json: a.Json = False,
+) -> None:
+    """Create a quest, or add new items to it. `turning loop` then works through them."""
+    from turning_git.cli.progress import Warnings
+    from turning_git.coordinator import scanning
+    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.runs import read_run
+    from turning_git.views.text import counted
+
+    options = Options(
+        name=name,
+        base=base,
+        dirty=dirty,
+        agent=agent,
+        setup=setup,
+        checks=check or (),
+        protect=protect or (),
+    )
+    place, added = scanning.scan(quest, options, Warnings())
+    progress(f"added {counted(added, 'item')}")
+    run = read_run(place)
+    say_json(run.summary() | {"added": added}) if json else print_status(run, json=False)
+
+
+@app.command(rich_help_panel="Read")
+def export(
+    run: a.RunArgument = None,
+    form: Annotated[
+        Literal["jsonl", "json", "csv"], Option("--format", help="jsonl or csv.")
+    ] = "jsonl",
+    csv: Annotated[bool, Option("--csv", help="Short for --format csv.")] = False,
+    json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
+) -> None:
+    """Print each concluded item of a quest once: id, state, tries and result."""
+    from turning_git.coordinator.exporting import exported
+    from turning_git.coordinator.runs import open_run
+
+    opened = open_run(run)
+    sys.stdout.writelines(exported(opened.state, opened.events(), csv=csv or form == "csv"))
+    sys.stdout.flush()

@@ -1,0 +1,183 @@
+"""`scan`: creating a quest from its file, or adding the items that are new."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace as with_fields
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turning_git.coordinator.defining import Cast, Options, frozen
+from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.item_sources import beside, items_of
+from turning_git.coordinator.recovery import open_desk, record_hand_edits
+from turning_git.coordinator.starting import create, slug
+from turning_git.errors import TurningError
+from turning_git.gates.gate_file import rules_from_flags
+from turning_git.gates.quest_file import QuestFile, parse_quest
+from turning_git.gates.running import CannotRun
+from turning_git.record.definition import ESCALATION, WORKER, Definition, Quest
+from turning_git.record.events import AttemptRecorded, ItemsAdded
+from turning_git.record.items import Item
+from turning_git.record.judging import decide
+from turning_git.record.rules import Judgement
+from turning_git.store.repository import Place, Repository, is_run_name
+from turning_git.system.files import read_text
+from turning_git.system.items.entries import MOST_ITEMS
+from turning_git.system.settings import Settings, load_settings
+from turning_git.turn.desk import Desk
+from turning_git.turn.reporter import Reporter
+from turning_git.views import quest_envelope
+from turning_git.views.text import counted, headline
+
+_ITEMS_PER_EVENT = 1000
+_CHARACTERS_PER_EVENT = 1 << 20
+
+
+def scan(path: Path, options: Options, reporter: Reporter) -> tuple[Place, int]:
+    """Returns the quest, and how many items were added to it."""
+    repository = Repository.discover(Path.cwd())
+    checkout, settings = repository.checkout, load_settings(repository.checkout)
+    file = parse_quest(
+        read_text(path), str(path), read=lambda n: read_text(beside(path, n, checkout))
+    )
+    name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
+    items = items_of(file, path, repository, options)
+    if name in repository.run_tips():
+        return _scan_again(Place(repository, name), file, items, reporter)
+    definition = _define(file, path, options, settings, checkout)
+    _require_renderable(definition, items)
+    options = with_fields(options, name=name)
+    place = create(repository, definition, options, settings, reporter, lambda d: add(d, items))
+    return place, len(items)
+
+
+def add(desk: Desk, items: Sequence[Item]) -> None:
+    """Stage the items, and the verdicts of the rules that need no model. One flush takes all."""
+    journal, state = desk.journal, desk.state
+    first = state.turns_total + 1
+    screened = _screen(desk, items)
+    for batch in _batches(items):
+        journal.add(ItemsAdded(items=batch))
+    for offset, judgement in screened.items():
+        assert judgement.verdict in ("SKIPPED", "BLOCKED")
+        verdict = AttemptRecorded(
+            turn=first + offset,
+            attempt=1,
+            address=WORKER,
+            item=items[offset].id,
+            driver="scan",
+            verdict=judgement.verdict,
+            state=judgement.verdict,
+            facts=judgement.facts,
+            saw=state.seq,
+        )
+        journal.add(verdict)
+
+
+def _scan_again(
+    place: Place, file: QuestFile, items: Sequence[Item], reporter: Reporter
+) -> tuple[Place, int]:
+    with writing(place, take_lock(place, "scan"), reporter) as journal:
+        state = journal.state
+        quest = state.definition.quest
+        if quest is None or state.status == "cancelled":
+            what = "a team" if quest is None else "cancelled"
+            raise TurningError(f"run {place.run!r} is {what}", hint="choose another --name")
+        same_gate = file.rules == state.definition.rules[: len(file.rules)]
+        if not (same_gate and (file.task, file.manual) == (quest.task, quest.manual)):
+            reporter.warn(
+                "the quest keeps the task and gate that it began with; --name starts anew"
+            )
+        known = {item.id: item for item in state.items}
+        if changed := sum(known.get(item.id, item) != item for item in items):
+            reporter.warn(
+                f"{counted(changed, 'item')} changed since the last scan, and stay as they were"
+            )
+        new = [item for item in items if item.id not in known]
+        if len(known) + len(new) > MOST_ITEMS:
+            hint = "scan the rest under another --name"
+            raise TurningError(f"a quest holds up to {MOST_ITEMS:,} items", hint=hint)
+        _require_renderable(state.definition, new)
+        if new:
+            with open_desk(journal) as desk:
+                record_hand_edits(desk)
+                add(desk, new)
+                journal.flush()
+    return place, len(new)
+
+
+def _define(
+    file: QuestFile, path: Path, options: Options, settings: Settings, checkout: Path
+) -> Definition:
+    cast = Cast(settings, checkout, None)
+    names = {WORKER: options.agent or file.agent, ESCALATION: file.escalate_to}
+    agents = {address: cast.agent(name) for address, name in names.items() if name}
+    if WORKER not in agents:
+        agents = {WORKER: replace(cast.agent("builder"), role=None), **agents}
+    for address, agent in agents.items():
+        if file.edits and not (agent.has_tools and agent.access != "read"):
+            hint = "name an agent that may, such as claude, or remove `edits`"
+            raise TurningError(f"{path}: {agent.title} cannot edit files", hint=hint)
+        agents[address] = agent if file.edits else replace(agent, access="read")
+    goal = headline(file.task, 200)
+    members = ["worker", "escalation"][: len(agents)]
+    flags = rules_from_flags(options.checks, options.protect, [rule.name for rule in file.rules])
+    return replace(
+        frozen(options, settings, checkout, quest_envelope.TEMPLATE),
+        expression=f"t({json.dumps(goal)}, {', '.join(members)})",
+        goal=goal,
+        agents=agents,
+        roles=cast.roles_of(agents),
+        rules=file.rules + flags,
+        quest=Quest(file.task, file.manual, file.edits, _export_path(file, path, checkout)),
+    )
+
+
+def _export_path(file: QuestFile, quest_path: Path, checkout: Path) -> str | None:
+    if file.export is None:
+        return None
+    path = (quest_path.parent / file.export).resolve()
+    if path.is_dir() or (path.exists() and path.stat().st_size):
+        raise TurningError(
+            f"{quest_path}: the export would overwrite {path}",
+            hint="move that away, or change `export`",
+        )
+    return os.path.relpath(path, checkout)
+
+
+def _require_renderable(definition: Definition, items: Sequence[Item]) -> None:
+    """Otherwise an item that the task cannot be filled in for would stop the quest for good."""
+    assert definition.quest
+    for item in items:
+        quest_envelope.task_for(definition.quest, item)
+
+
+def _screen(desk: Desk, items: Sequence[Item]) -> dict[int, Judgement]:
+    state, found = desk.state, {}
+    rules = [rule for rule in state.definition.rules if rule.screens_items]
+    if not rules:
+        return {}
+    try:
+        with desk.worktree.judging(state.seq, state.code, state.code, state.code):
+            for offset, item in enumerate(items):
+                checks = desk.bench.check(rules, desk.worktree.path, (), item=item.fields)
+                if any(check.fired for check in checks):
+                    found[offset] = decide(state.definition.rules, checks)
+    except CannotRun as error:
+        raise TurningError(str(error), hint=error.hint) from None
+    return found
+
+
+def _batches(items: Sequence[Item]) -> Iterator[tuple[Item, ...]]:
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(str(item.fields))
+        if len(batch) >= _ITEMS_PER_EVENT or size >= _CHARACTERS_PER_EVENT:
+            yield tuple(batch)
+            batch, size = [], 0
+    if batch:
+        yield tuple(batch)

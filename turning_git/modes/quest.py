@@ -1,0 +1,54 @@
+"""A quest: one agent works through a list, an item at a time, with no memory between items."""
+
+from collections.abc import Iterator
+
+from turning_git.modes.protocol import Assignment
+from turning_git.record.definition import ESCALATION, WORKER
+from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.rules import Fact, Judgement
+from turning_git.record.state import State
+from turning_git.views.quest_envelope import quest_envelope
+from turning_git.views.text import counted, listed
+
+
+class QuestMode:
+    checks_every_change = False
+
+    def upcoming(self, state: State) -> Iterator[Assignment]:
+        definition = state.definition
+        rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
+        for turn in range(state.next_turn, state.turns_total + 1):
+            if turn not in state.outcomes:
+                item = state.items[turn - 1]
+                address = ESCALATION if state.progress_of(turn).escalated else WORKER
+                agent = definition.agents[address]
+                yield Assignment(turn, address, agent, rules, item, keeps_session=False)
+
+    def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
+        return quest_envelope(state, assignment.turn, assignment.address)
+
+    def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
+        return standing in ("TODO", "PASS", "UNCHECKED")
+
+    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+        return iter(())
+
+    def faults(self, state: State) -> list[Fact]:
+        return [
+            Fact("items", "every item to pass or be skipped", _those(state, standing))
+            for standing in ("DONE", "BLOCKED")
+            if state.standings[standing]
+        ]
+
+    def doubts(self, state: State) -> list[LooseEnd]:
+        return [
+            LooseEnd(_those(state, standing))
+            for standing in ("REVIEW", "UNCHECKED")
+            if state.standings[standing]
+        ]
+
+
+def _those(state: State, standing: Standing) -> str:
+    turns = sorted(turn for turn, outcome in state.outcomes.items() if outcome.state == standing)
+    ids = [state.items[turn - 1].id for turn in turns]
+    return f"{counted(len(ids), 'item')} ended as {standing}: {listed(ids, most=5)}"
