@@ -1,0 +1,1 @@
+"""One harness and one kind of rule for turning-git."""

@@ -1,0 +1,2 @@
+agents:
+  scripted: {command: [python3, scripted_agent.py]}

@@ -1,0 +1,1 @@
+"""A tiny shop, with a mistake of types in each module."""

@@ -1,0 +1,2 @@
+def line(name: str, count: int) -> str:
+    return name + " x " + count

@@ -1,0 +1,2 @@
+def left_after(stock: dict[str, int], name: str, sold: int) -> int:
+    return stock.get(name) - sold
