@@ -1,0 +1,156 @@
+// Text to tree. It follows language/parser.py method for method, and tests hold the two together.
+
+const SPACE = /[ \t\r\n]*/y;
+const DIGITS = /[0-9]+/y;
+const MODEL = /[A-Za-z_][A-Za-z0-9_.@+/-]*/y;
+const LABEL = /[A-Za-z0-9_][A-Za-z0-9_.-]*/y;
+const REST_OF_WORD = /[A-Za-z_.@+/-]/y;
+const BLANK = /^[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$/;
+const LONE_SURROGATES = /\p{Surrogate}/gu;
+const GOAL_PIECE = new RegExp(
+  [
+    /[^"\\\x00-\x1f\ud800-\udfff]+/,
+    /[\ud800-\udbff][\udc00-\udfff]/,
+    /\\["\\/bfnrt]/,
+    /\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}/,
+    /\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}/,
+  ]
+    .map((piece) => piece.source)
+    .join("|"),
+  "y",
+);
+const TOO_MANY_TURNS = 10n ** BigInt(LIMITS.turnDigits);
+
+/** The root team, or an ExpressionError. `rounds`, `leaves` and `turns` are BigInts. */
+function parse(text) {
+  return new Parser(text).expression();
+}
+
+class Parser {
+  #text;
+  #at = 0;
+  #leaves = 0;
+
+  constructor(text) {
+    this.#text = text;
+  }
+
+  expression() {
+    const bytes = new TextEncoder().encode(this.#text.replace(LONE_SURROGATES, "?"));
+    if (bytes.length > LIMITS.bytes) throw this.#error("tooLong", 0);
+    this.#match(SPACE);
+    const start = this.#at;
+    if (this.#match(MODEL) !== "t") throw this.#diagnosed(mistakes.insteadOfRoot, start);
+    const root = this.#team("root", start, 1);
+    this.#match(SPACE);
+    if (this.#at < this.#text.length) throw this.#diagnosed(mistakes.afterRoot);
+    return root;
+  }
+
+  #team(address, start, depth) {
+    const label = this.#label();
+    if (!this.#punctuation("(")) throw this.#diagnosed(mistakes.insteadOfOpening);
+    if (depth > LIMITS.depth) throw this.#error("tooDeep", start);
+    const goal = this.#goal();
+    if (goal === null && depth === 1) throw this.#diagnosed(mistakes.insteadOfGoal);
+    const rounds = this.#rounds(start);
+    const members = this.#members(address, depth);
+    const total = (field) => members.reduce((sum, member) => sum + member[field], 0n);
+    const turns = rounds * total("turns");
+    if (turns >= TOO_MANY_TURNS) throw this.#error("tooManyTurns", start);
+    return { kind: "team", address, label, goal, rounds, members, leaves: total("leaves"), turns };
+  }
+
+  #goal() {
+    const opening = this.#at;
+    if (!this.#take('"')) return null;
+    while (this.#match(GOAL_PIECE));
+    if (!this.#take('"')) {
+      if (this.#text.includes('"', this.#at)) throw this.#diagnosed(mistakes.insideGoal);
+      throw this.#diagnosed(mistakes.unclosedGoal, opening);
+    }
+    const goal = JSON.parse(this.#text.slice(opening, this.#at));
+    if (BLANK.test(goal)) throw this.#error("blankGoal", opening);
+    this.#comma(mistakes.afterGoal);
+    return goal;
+  }
+
+  #rounds(teamStart) {
+    const start = this.#at;
+    const digits = this.#match(DIGITS);
+    if (!digits) return 1n;
+    if (this.#match(REST_OF_WORD)) throw this.#error("badRounds", start);
+    const significant = digits.replace(/^0+/, "");
+    if (!significant) throw this.#error("zeroRounds", start);
+    if (significant.length > LIMITS.turnDigits) throw this.#error("tooManyTurns", teamStart);
+    this.#comma(mistakes.afterRounds);
+    return BigInt(significant);
+  }
+
+  #comma(diagnose) {
+    if (!this.#punctuation(",") && !this.#sees(")")) throw this.#diagnosed(diagnose);
+  }
+
+  #members(address, depth) {
+    if (this.#sees(")")) throw this.#error("noMembers");
+    const members = [];
+    for (;;) {
+      const position = String(members.length + 1).padStart(2, "0");
+      members.push(this.#member(`${address}/${position}`, depth));
+      if (this.#punctuation(")")) return members;
+      const comma = this.#at;
+      if (!this.#punctuation(",")) throw this.#diagnosed(mistakes.afterMember);
+      if (this.#sees(")")) throw this.#error("trailingComma", comma);
+    }
+  }
+
+  #member(address, depth) {
+    const start = this.#at;
+    const model = this.#match(MODEL);
+    if (!model) throw this.#diagnosed(mistakes.insteadOfMember);
+    if (model === "t") return this.#team(address, start, depth + 1);
+    const ordinal = ++this.#leaves;
+    if (ordinal > LIMITS.leaves) throw this.#error("tooWide", start);
+    return { kind: "leaf", address, model, label: this.#label(), ordinal, leaves: 1n, turns: 1n };
+  }
+
+  #label() {
+    if (!this.#take(":")) return null;
+    const label = this.#match(LABEL);
+    if (!label) throw this.#diagnosed(mistakes.insteadOfLabel);
+    if (this.#sees(":")) throw this.#error("secondSuffix");
+    return label;
+  }
+
+  #punctuation(character) {
+    this.#match(SPACE);
+    const taken = this.#take(character);
+    this.#match(SPACE);
+    return taken;
+  }
+
+  #sees(character) {
+    return this.#text[this.#at] === character;
+  }
+
+  #take(character) {
+    const seen = this.#sees(character);
+    if (seen) this.#at += 1;
+    return seen;
+  }
+
+  #match(pattern) {
+    pattern.lastIndex = this.#at;
+    const matched = pattern.exec(this.#text)?.[0] ?? "";
+    this.#at += matched.length;
+    return matched;
+  }
+
+  #diagnosed(diagnose, at = this.#at) {
+    return this.#error(diagnose(this.#text, at), at);
+  }
+
+  #error(kind, at = this.#at) {
+    return new ExpressionError(this.#text, at, kind);
+  }
+}
