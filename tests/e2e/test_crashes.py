@@ -252,3 +252,31 @@ def test_ten_runs_at_once_beside_git_gc(project):
     assert collections > 1
     for run in project.turning("runs", "--json").json:
         project.assert_sound(run["run"])
+
+
+def test_a_copy_of_a_moved_repository_leaves_the_worktree_to_whichever_took_it(paused):
+    moved = paused.at(paused.path.rename(paused.root / "moved"))
+    copy = paused.at(shutil.copytree(moved.path, paused.root / "copy", symlinks=True))
+    moved.turning("resume")
+    copy.turning("remove", "--purge", "--force")
+    assert (moved.worktree() / "n.txt").exists()
+
+
+def test_a_worktree_that_git_has_moved_is_followed(paused):
+    paused.git("worktree", "move", paused.worktree(), paused.root / "elsewhere")
+    paused.write({"by-hand.txt": "mine\n"}, under=paused.root / "elsewhere")
+    paused.turning("resume")
+    assert "by-hand.txt" in paused.code()
+    assert paused.worktree() == paused.root / "elsewhere"
+
+
+def test_turns_that_were_taken_in_a_clone_are_not_taken_again(paused):
+    paused.git("clone", "-q", ".", "../clone")
+    paused.at(paused.root / "clone").turning("resume", "--trust")
+    paused.git("fetch", "-q", "../clone", "+refs/heads/*:refs/remotes/other/*")
+    advice = paused.turning("resume", expect=4).err.split("`")[1]
+    paused.sh(advice)
+    paused.turning("resume")
+    assert [e["turn"] for e in paused.events("attempt_recorded")] == [1, 2, 3]
+    assert "user_edit" not in kinds(paused)
+    paused.assert_sound()

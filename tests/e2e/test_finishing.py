@@ -107,6 +107,7 @@ def test_a_gates_droppings_are_never_recorded(project):
         ("", ["--check", "true"], "already passed on the base"),
         ("echo fixed > app.txt; send b.md Unsafe 'kind: blocker'", [], "blocker m1 is open"),
         ("echo fixed > app.txt; send b.md Unsafe 'kind: blocker' 'to: x'", [], "never sent again"),
+        ('echo fixed > app.txt; ln -s "$PWD/app.txt" link', [], "link into a checkout"),
         ("echo fixed > app.txt; truncate -s 51M big.bin", [], "big.bin: larger than 50 MiB"),
     ],
 )

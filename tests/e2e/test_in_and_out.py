@@ -219,3 +219,94 @@ def test_the_hooks_stop_an_accidental_push(hooked):
     assert hooked.git("ls-remote", "../remote.git") == ""
     hooked.git("push", "-q", "../remote.git", "main", "turning/r/work", "turning/r/log")
     assert "refs/heads/main" in (hooked.notes / "earlier-hook").read_text()
+
+
+def test_a_hook_that_was_there_keeps_its_name_and_its_neighbours(project):
+    project.write({".git/hooks/helper.sh": 'echo "no, says $(basename "$0")"; exit 1\n'})
+    install_hook(project, "pre-commit", '. "$(dirname "$0")/helper.sh"')
+    project.turning("init", "--hooks")
+    assert "no, says pre-commit" in project.sh("git commit --allow-empty -m x").err
+
+
+def test_hooks_see_the_users_branch_and_may_edit_the_message(project):
+    install_hook(project, "pre-commit", 'test "$(git branch --show-current)" = main')
+    install_hook(project, "commit-msg", 'echo "Ticket: 7" >> "$1"')
+    install_hook(project, "post-commit", 'git log -1 --format=%B main > "$NOTES/announced"')
+    project.run("fixer")
+    project.turning("land")
+    assert "Ticket: 7" in (project.notes / "announced").read_text()
+
+
+def test_an_ignored_file_in_a_folder_that_becomes_a_link_is_in_the_way(project):
+    project.commit({".gitignore": "*.local\n", "conf/a": "a\n"}).write({"conf/keys.local": "mine"})
+    project.agent("mover", "mv conf settings; ln -s settings conf")
+    project.run("mover, fixer")
+    assert_refused(project, cause="in the way")
+    (project.path / "conf/keys.local").unlink()
+    project.turning("land")
+
+
+def test_content_that_is_only_staged_is_in_the_way_even_after_dirty(project):
+    project.sh("echo staged > app.txt; git add app.txt; echo on disk > app.txt")
+    project.run("fixer", "--dirty")
+    assert_refused(project, cause="in the way")
+
+
+def test_a_dirty_file_that_the_user_has_since_committed_is_theirs(project):
+    project.write({"notes.txt": "half\n"})
+    project.run("fixer", "--dirty")
+    project.commit({"notes.txt": "whole\n"}).turning("land")
+    assert project.git("show", "--format=", "--name-only") == "app.txt"
+
+
+def test_land_waits_for_a_merge_to_end(project):
+    project.run("fixer")
+    project.sh(
+        "git switch -qc side; git commit -q --allow-empty -m x; git switch -q main; git merge --no-ff --no-commit side"
+    )
+    assert_refused(project, cause="under way")
+
+
+def test_a_conflict_is_resolved_by_merging_in_the_worktree(project):
+    project.run("fixer")
+    project.commit({"app.txt": "other\n", "more.txt": "more\n"})
+    project.sh(
+        "git merge main; echo fixed and other > app.txt; git commit -qam Merge",
+        cwd=project.worktree(),
+    )
+    project.turning("land")
+    assert project.git("show", "--format=", "--name-only") == "app.txt"
+    assert (project.path / "app.txt").read_text() == "fixed and other\n"
+
+
+def test_land_does_not_approve_a_doubt_that_it_has_just_raised(project):
+    project.commit({"check.sh": "false\n"}).run("idle", "--check", "sh check.sh", expect=1)
+    project.write({"check.sh": "true\n"}, under=project.worktree())
+    assert "the checks were touched" in project.turning("land", expect=1).err
+    assert "approved although the checks were touched" in project.turning("land").err
+
+
+def test_purge_refuses_work_whose_landing_is_gone(project):
+    project.run("fixer")
+    project.turning("land", "--branch", "pr")
+    project.git("branch", "-D", "pr")
+    project.turning("remove", "--purge", expect=1)
+
+
+def test_a_commit_on_the_work_branch_without_a_worktree_is_a_user_edit(project):
+    project.run("fixer")
+    project.turning("remove")
+    project.git("switch", "-q", "turning/r/work")
+    project.commit({"mine.txt": "mine\n"}).git("switch", "-q", "main")
+    project.turning("land")
+    assert project.events("user_edit")[0]["change"]["folded"] == ["Add mine.txt"]
+    assert (project.path / "mine.txt").exists()
+
+
+def test_a_worktree_is_rebuilt_even_if_the_work_broke_setup(project):
+    project.agent("breaker", "echo fixed > app.txt; touch broken")
+    project.run("breaker", "--setup", "test ! -e broken", expect=1)
+    project.turning("remove")
+    project.turning("resume", expect=1)
+    (project.worktree() / "broken").unlink()
+    project.turning("resume")

@@ -71,8 +71,9 @@ def test_no_commit_yet(blank):
     assert blank.git("rev-list", "--count", "HEAD") == "1"
 
 
-def test_spaces_and_accents_in_every_path(tmp_path):
-    main_path(Project(tmp_path / "mes données", "dépôt d'été").init())
+@pytest.mark.parametrize("name", ["dépôt d'été", "caf\udce9"], ids=["accents", "not UTF-8"])
+def test_spaces_and_odd_letters_in_every_path(tmp_path, name):
+    main_path(Project(tmp_path / "mes données", name).init())
 
 
 def test_the_users_hooks_signing_and_identity_do_not_affect_a_run(project):

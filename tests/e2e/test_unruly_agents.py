@@ -150,3 +150,25 @@ def test_included_and_set_up_files_stay_out_whatever_becomes_of_gitignore(projec
     setup = "mkdir deps; echo x > deps/lib; echo rewritten > app.txt"
     project.run("emptier", "--setup", setup, "--check", "grep -q MODE .env && test -e deps/lib")
     assert project.git("diff", "--name-only", "main", "turning/r/work") == ".gitignore"
+
+
+def test_ignored_files_that_an_agent_has_git_track_are_recorded(project):
+    project.commit({".gitignore": "*.log\nlib/\n", "util.py": "x\n"})
+    project.agent(
+        "forcer",
+        "echo x | tee kept.log > noise.log; git add -f kept.log; mkdir lib; git mv util.py lib/",
+    )
+    project.run("forcer, fixer")
+    assert project.code() == [".gitignore", "app.txt", "kept.log", "lib/util.py"]
+
+
+def test_work_beside_or_upon_what_setup_made_is_recorded(project):
+    project.agent("worker", "echo x > gen/written.py; sleep 0.02; echo edited > deps.lock")
+    project.run("worker, fixer", "--setup", "mkdir -p gen; touch gen/stamp deps.lock")
+    assert project.code() == ["app.txt", "deps.lock", "gen/written.py"]
+
+
+def test_a_reader_cannot_hide_a_file_for_the_next_writer(project):
+    project.agent("reader", "echo notes.md > .gitignore; echo junk > notes.md", access="read")
+    project.run("reader, fixer")
+    assert project.code() == ["app.txt"]

@@ -60,6 +60,7 @@ async def _listen(desk: Desk, watcher: Watcher, stirred: asyncio.Event) -> None:
     while True:
         stirred.clear()
         watcher.renew()
+        desk.worktree.beat()
         desk.take_in(patient=True)
         _heed_orders(desk)
         soon = desk.mailroom.outbox.has_unsettled_files

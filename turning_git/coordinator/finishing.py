@@ -1,6 +1,7 @@
 """Deciding whether a run is done. Finishing the schedule has no say in it."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from turning_git.record.judging import decide
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
 from turning_git.store.objects import Objects
-from turning_git.store.trees import SUBMODULE, Tree, differences
+from turning_git.store.trees import LINK, SUBMODULE, Tree, differences
 from turning_git.system.project_env import foreign_code
 from turning_git.turn.bench import Bench, SetupFailed
 from turning_git.turn.desk import Desk
@@ -151,7 +152,25 @@ def _doubts(desk: Desk, judgement: Judgement) -> list[e.LooseEnd]:
             e.LooseEnd(f"the checks were touched: {f.where}: {one_line(f.actual, 200)}")
             for f in facts
         ]
+    found += map(e.LooseEnd, _will_not_travel(desk))
     return found + [e.LooseEnd(f"not recorded: {path}") for path in state.unrecorded]
+
+
+def _will_not_travel(desk: Desk) -> Iterator[str]:
+    """Recorded changes that work here and would not in a clone."""
+    state, objects = desk.state, desk.journal.log.objects
+    here = (desk.worktree.path, desk.journal.place.repository.checkout)
+    for path, _, new in differences(objects, state.started.tree, state.code):
+        if new and new.mode == LINK:
+            target = (
+                desk.worktree.home.spare("judge")
+                / Path(path).parent
+                / os.fsdecode(objects.read(new.oid))
+            )
+            if any(Path(os.path.normpath(target)).is_relative_to(folder) for folder in here):
+                yield f"{path} is a link into a checkout on this machine"
+        elif new and path == ".gitmodules":
+            yield ".gitmodules changed, and a new submodule is recorded only as ordinary files"
 
 
 def _touched_checks(state: State, objects: Objects) -> tuple[Fact, ...]:

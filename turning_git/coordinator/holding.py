@@ -45,6 +45,11 @@ def writing(place: Place, lock: RunLock, reporter: Reporter) -> Iterator[Journal
     try:
         with closing(Objects(place.repository)) as objects:
             history = History(objects, place.tip())
+            if remote := place.newer_remote_log(history.tip):
+                raise OperationalError(
+                    f"run {place.run!r} has gone further in {remote}",
+                    hint=f"catch up with `git update-ref {place.log_ref} {remote}`",
+                )
             state = fold(history.events())
             is_local = place.log_ref in place.refs()
             log = Log(place, objects, history.tip, exists=is_local, warn=reporter.warn)

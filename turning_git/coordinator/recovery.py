@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import psutil
 from msgspec.structs import replace
 
 from turning_git.coordinator.exporting import ExportFile
@@ -20,7 +21,7 @@ from turning_git.store.run_directory import RunDirectory
 from turning_git.store.snapshots import Snapshot
 from turning_git.store.worktree import Worktree
 from turning_git.system.settings import load_settings
-from turning_git.turn.bench import Bench, redactor_for
+from turning_git.turn.bench import Bench, SetupFailed, redactor_for
 from turning_git.turn.desk import Desk
 from turning_git.turn.journal import Journal
 from turning_git.turn.mailroom import Mailroom
@@ -37,10 +38,12 @@ def open_desk(journal: Journal, *, trust: bool = False) -> Iterator[Desk]:
         died_ns = warden.last_holder_gone_ns
         rebuild_refs(journal)
         bench = Bench(place, state.definition, supervisor)
-        worktree = _worktree(journal, bench, died_ns)
+        worktree = _worktree(journal, bench)
+        gone_ns = died_ns or _estimated_death_ns(worktree)
+        worktree.catch_up(state.seq, state.code, died_ns)
         mailroom = Mailroom(journal, worktree.path, bench.redactor, worktree.home.included)
         desk = Desk(journal, worktree, bench, mailroom)
-        record_interruption(desk, died_ns)
+        record_interruption(desk, gone_ns)
         if state.progress:
             desk.take_in()
         warden.forget_last_holder()
@@ -68,7 +71,7 @@ def record_interruption(desk: Desk, died_ns: int | None = None, seconds: float =
 
 def record_hand_edits(desk: Desk) -> None:
     findings, state = desk.inspect(), desk.state
-    if findings.snapshot != Snapshot(state.code, state.unrecorded):
+    if findings.snapshot != Snapshot(state.code, state.unrecorded) or findings.repairs.merged:
         desk.record_files(UserEdit(), findings, findings.snapshot.tree)
     else:
         desk.worktree.settle(state.seq, state.code)
@@ -92,12 +95,29 @@ def build_worktree(
     checkout.create(work, place.work_ref)
     if bench.setup:
         reporter.note(f"setting up: {one_line(bench.setup)}")
-    included = bench.prepare(checkout, work)
-    home = replace(home, included=tuple(included), set_up=tuple(checkout.untracked()))
+    included = bench.furnish(checkout)
+    try:
+        bench.set_up(checkout, work)
+    except SetupFailed as error:
+        if not seq:
+            raise
+        reporter.warn(str(error))  # the work may have broken it, and can only be mended here
+    home = replace(home, included=included, set_up=checkout.ignored(), made=checkout.untracked())
     worktree = Worktree(place, home, log)
     worktree.begin(seq, code)
     homes.save_home(place, replace(home, ready=True))
     return worktree
+
+
+def needs_desk(journal: Journal) -> bool:
+    """Whether there may be work that the log does not have."""
+    place, work = journal.place, journal.state.work
+    return journal.run_directory is not None or place.refs().get(place.work_ref, work) != work
+
+
+def _estimated_death_ns(worktree: Worktree) -> int:
+    """For when the warden died too: just after the last beat, or else at the last boot."""
+    return max(worktree.last_beat_ns() + 2 * 10**9, int(psutil.boot_time() * 10**9))
 
 
 def require_trust(journal: Journal, *, granted: bool) -> None:
@@ -131,25 +151,28 @@ def _commands(definition: Definition) -> list[str]:
     return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]
 
 
-def _worktree(journal: Journal, bench: Bench, died_ns: int | None) -> Worktree:
+def _worktree(journal: Journal, bench: Bench) -> Worktree:
     place, state, reporter = journal.place, journal.state, journal.reporter
     home = homes.find_home(place)
     if home and home.ready and home.path.is_dir():
-        if home.common_dir != str(place.repository.common_dir):
+        if not Checkout(place, home.path, "work").is_linked() or home != homes.read_home(
+            place.private
+        ):
             home = replace(home, common_dir=str(place.repository.common_dir))
             homes.save_home(place, home)
         homes.link_from_checkout(place, home)
         bench.redactor = redactor_for(place, home.included)
         worktree = Worktree(place, home, journal.log)
-        for note in worktree.relink():
+        for note in worktree.repairer.relink():
             reporter.warn(note)
-        worktree.catch_up(state.seq, state.code, died_ns)
         return worktree
     home = home or homes.choose_home(place, load_settings(place.repository.checkout).worktrees)
     reporter.note(f"rebuilding the worktree from the log, in {home.worktree}")
-    journal.log.derive(place.work_ref, state.work)
-    journal.log.flush()
     worktree = build_worktree(bench, journal.log, home, state.work, state.code, state.seq, reporter)
+    if (theirs := place.refs()[place.work_ref]) != state.work and place.repository.is_ancestor(
+        state.work, theirs
+    ):
+        worktree.adopt(theirs)
     journal.run_directory = RunDirectory(worktree.path)
     journal.run_directory.rebuild(journal.history)
     return worktree

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from msgspec.structs import replace
 
 from turning_git.coordinator.holding import take_lock, writing
-from turning_git.coordinator.recovery import open_desk, record_hand_edits
+from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
 from turning_git.errors import Refused
 from turning_git.record.events import DamagedRecord
 from turning_git.store.checkout import Checkout
@@ -53,7 +53,7 @@ def erase(place: Place, keep: Collection[str] = ()) -> None:
 
 def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
     state = journal.state
-    if journal.run_directory:
+    if needs_desk(journal):
         with open_desk(journal) as desk:
             record_hand_edits(desk)
         if state.unrecorded and not force:
@@ -62,9 +62,11 @@ def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
                 hint=f"move it out of {desk.worktree.path}, or add --force to lose it",
             )
     is_landed = state.landed is not None and state.landed.work == state.work
+    if state.landed and is_landed:
+        is_landed = journal.place.repository.is_on_a_branch(state.landed.commit)
     if purge and not (force or is_landed or state.code == state.started.tree):
         raise Refused(
-            f"run {state.run!r} has work that has not been landed",
+            f"run {state.run!r} has work that is on none of your branches",
             hint="`turning land` it first, or add --force to lose it",
         )
     if purge:

@@ -71,6 +71,8 @@ class CodeEvent(Event, frozen=True, kw_only=True):
     """The first few of the paths whose edits are in a patch instead of the code."""
     unrecorded: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    merged: str | None = None
+    """A commit that somebody merged into the worktree."""
 
 
 class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):

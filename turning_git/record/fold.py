@@ -61,7 +61,7 @@ def apply(state: State, event: e.Event) -> None:
             state.progress.setdefault(event.turn, state.progress_of(event.turn))
         if event.change:
             state.code, state.work = event.change.tree, event.change.commit
-        state.unrecorded = event.unrecorded
+        state.unrecorded, state.merged = event.unrecorded, event.merged or state.merged
     try:
         _apply(event, state)
     except KeyError as error:

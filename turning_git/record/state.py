@@ -126,6 +126,7 @@ class State:
     last_actor: str | None = None
     errors_in_a_row: int = 0
     code_before_interruption: str | None = None
+    merged: str | None = None
     unrecorded: tuple[str, ...] = ()
 
     news: list[News] = field(default_factory=list)

@@ -22,7 +22,9 @@ def make_base(place: Place, objects: Objects, name: str | None, *, dirty: bool, 
     """The user's commit itself where that will do; otherwise a new one on top of it."""
     head = _head(place.repository, name, dirty=dirty)
     committed = objects.commit(head).tree if head else None
-    files = local_files(place, objects) if dirty else Snapshot(committed or Tree(objects).write())
+    files = (
+        local_files(place, objects)[1] if dirty else Snapshot(committed or Tree(objects).write())
+    )
     tree = without_record(objects, files.tree)
     folder = Tree(objects, tree).get(".turning")
     if folder and folder.mode != DIRECTORY:
@@ -36,15 +38,15 @@ def make_base(place: Place, objects: Objects, name: str | None, *, dirty: bool, 
     return Base(head, commit, tree, files.unrecorded)
 
 
-def local_files(place: Place, objects: Objects) -> Snapshot:
-    """The user's checkout as it stands. Their index is only copied."""
+def local_files(place: Place, objects: Objects) -> tuple[str, Snapshot]:
+    """The tree that the user has staged, and their files. Their index is only copied."""
     repository = place.repository
     index = repository.git_path("index")
     scratch = place.private / "users-index"
     snapshots = Snapshots(repository.in_checkout, scratch, objects, (".turning/runs",))
     try:
         snapshots.begin_from(index)
-        return snapshots.take()
+        return snapshots.tree, snapshots.take()
     finally:
         scratch.unlink(missing_ok=True)
 

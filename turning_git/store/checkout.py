@@ -91,12 +91,15 @@ class Checkout:
     def has_changes(self) -> bool:
         return bool(self.git.lookup("--no-optional-locks", "status", "--porcelain"))
 
-    def untracked(self) -> list[str]:
-        """Ignored or not; a folder with nothing tracked in it counts as one."""
-        listing = self.git.paths(
-            "ls-files", "-z", "--others", "--directory", "--no-empty-directory"
-        )
-        return [path.removesuffix("/") for path in listing]
+    def ignored(self) -> list[str]:
+        """A folder that is ignored whole counts as one."""
+        rows = self.git.paths("status", "--porcelain", "-z", "--ignored=matching", "-unormal")
+        return [row[3:].removesuffix("/") for row in rows if row.startswith("!!")]
+
+    def untracked(self) -> dict[str, int]:
+        """Each file that is neither tracked nor ignored, and when it was modified."""
+        listing = self.git.paths("ls-files", "-z", "--others", "--exclude-standard")
+        return {path: (self.path / path).lstat().st_mtime_ns for path in listing}
 
     def delete(self) -> None:
         # Moved away first, so that git never lists, or prunes, half of it.

@@ -1,16 +1,20 @@
 """What this machine remembers about a run: where its worktree is, and whether it is trusted."""
 
 import hashlib
+import json
 import os
 import re
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from turning_git.errors import TurningError
+from turning_git.store.checkout import Checkout
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import Place
 from turning_git.system.settings import xdg_home
@@ -24,9 +28,11 @@ class Home(msgspec.Struct, frozen=True):
     common_dir: str
     ready: bool = False
     """False while the worktree is being made or deleted, when its files mean nothing."""
-    included: tuple[str, ...] = ()
-    set_up: tuple[str, ...] = ()
-    """The files and folders that `setup` made."""
+    included: Sequence[str] = ()
+    set_up: Sequence[str] = ()
+    """The ignored files and folders that `setup` made."""
+    made: dict[str, int] = {}
+    """The other files that it made, and when."""
 
     @property
     def path(self) -> Path:
@@ -39,18 +45,25 @@ class Home(msgspec.Struct, frozen=True):
     @property
     def key(self) -> str:
         """Agent programs keep their sessions by machine and by directory."""
-        return hashlib.sha256(f"{socket.gethostname()} {self.worktree}".encode()).hexdigest()[:12]
+        return hashlib.sha256(os.fsencode(f"{socket.gethostname()} {self.worktree}")).hexdigest()[
+            :12
+        ]
 
 
 def find_home(place: Place) -> Home | None:
-    try:
-        home = msgspec.json.decode((place.private / "home.json").read_bytes(), type=Home)
-    except (FileNotFoundError, msgspec.DecodeError):
+    home = read_home(place.private)
+    if home is None:
         return None
-    original = Path(home.common_dir)
+    admin = Checkout(place, home.path, "work").admin
+    if not home.path.exists() and (moved := _pointed_at(admin / "gitdir")) and moved.exists():
+        home = replace(home, worktree=str(moved.parent))  # by `git worktree move`
     # In a copy of the repository this file was copied too, but the worktree is the original's.
-    is_copy = original != place.repository.common_dir and _still_has(original, place.run, home)
-    return None if is_copy else home
+    link = _pointed_at(home.path / ".git")
+    for owner in (Path(home.common_dir), *(link.parents[1:2] if link else ())):
+        theirs = owner != place.repository.common_dir and read_home(owner / "turning" / place.run)
+        if theirs and theirs.worktree == home.worktree:
+            return None
+    return home
 
 
 def choose_home(place: Place, setting: str | None) -> Home:
@@ -73,7 +86,9 @@ def choose_home(place: Place, setting: str | None) -> Home:
 
 
 def save_home(place: Place, home: Home) -> None:
-    replace_file(place.private / "home.json", msgspec.json.encode(home), synced=True)
+    replace_file(
+        place.private / "home.json", json.dumps(msgspec.to_builtins(home)).encode(), synced=True
+    )
 
 
 def is_trusted(place: Place, first_page: bytes) -> bool:
@@ -105,9 +120,18 @@ def unlink_from_checkout(place: Place) -> None:
         link.parent.parent.rmdir()
 
 
-def _still_has(common_dir: Path, run: str, home: Home) -> bool:
-    record = common_dir / "turning" / run / "home.json"
-    return record.is_file() and msgspec.json.encode(home.worktree) in record.read_bytes()
+def read_home(private: Path) -> Home | None:
+    try:
+        # Paths need not be UTF-8, and only the standard library's JSON can carry those.
+        fields = json.loads((private / "home.json").read_bytes())
+        return Home(**fields)
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _pointed_at(file: Path) -> Path | None:
+    text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
+    return Path(text.removeprefix("gitdir: ").removesuffix("\n")) if text else None
 
 
 def _fingerprint(first_page: bytes) -> bytes:

@@ -27,15 +27,25 @@ def install_hooks(repository: Repository) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     lines = []
     for name in _NAMES:
-        path, earlier = folder / name, folder / f"{name}.before-turning"
+        path, earlier = folder / name, folder.with_name(f"{folder.name}.before-turning") / name
         if os.path.lexists(path) and not (path.is_file() and _MARKER in path.read_bytes()):
             if os.path.lexists(earlier):
                 raise TurningError(f"both {path} and {earlier} exist", hint="merge them into one")
-            path.rename(earlier)
-            lines.append(f"kept your {name} hook as {earlier.name}; it still runs first")
+            _move_aside(path, earlier)
+            lines.append(f"kept your {name} hook as {earlier}; it still runs first")
         path.write_bytes((HOOKS / "shim").read_bytes())
         path.chmod(0o755)
     return [*lines, f"installed {', '.join(_NAMES)} in {folder}"]
+
+
+def _move_aside(hook: Path, place: Path) -> None:
+    """Hooks read their own name and look beside themselves, so both must stay as they were."""
+    place.parent.mkdir(exist_ok=True)
+    for neighbour in hook.parent.iterdir():
+        link = place.parent / neighbour.name
+        if neighbour.name not in _NAMES and not os.path.lexists(link):
+            link.symlink_to(Path("..", hook.parent.name, neighbour.name))
+    hook.rename(place)
 
 
 def run_hook(name: str, lines: Iterable[str]) -> None:

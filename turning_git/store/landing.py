@@ -10,22 +10,23 @@ from pathlib import Path
 from turning_git.errors import Refused
 from turning_git.store.bases import local_files
 from turning_git.store.checkout import Checkout
-from turning_git.store.git import GitError, join_paths, split_paths
+from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.log import Log
 from turning_git.store.objects import Commit, Signature
 from turning_git.store.repository import Place
-from turning_git.store.trees import Tree, differences
+from turning_git.store.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
 from turning_git.views.text import listed
 
 _NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
-_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+_OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class Conflict(Refused):
     def __init__(self, paths: list[str]) -> None:
         super().__init__(
             f"the work conflicts with your branch in {listed(paths)}; nothing was changed",
-            hint="`turning land --branch NAME` puts it on a branch that you can merge by hand",
+            hint="merge your branch in the run's worktree and land again, or use --branch NAME",
         )
 
 
@@ -69,46 +70,64 @@ class Landing:
         self._log.packs.write()
         return commit
 
+    def require_no_operation(self) -> None:
+        git_dir = self._repository.git_path("HEAD").parent
+        if unfinished := [name for name in _OPERATIONS if (git_dir / name).exists()]:
+            raise Refused(
+                f"a merge or rebase is under way in your checkout ({unfinished[0]})",
+                hint="finish or abort it, then `turning land`",
+            )
+
     @contextmanager
-    def staging(self, path: Path, parent: str | None, tree: str) -> Iterator[Checkout]:
-        """A checkout to commit in, so that a hook which fails leaves the user's alone."""
-        branch = f"refs/heads/turning/{self._place.run}/landing"
+    def staging(self, path: Path, head: str, tree: str) -> Iterator[Checkout]:
+        """A checkout for the hooks, so that one which fails leaves the user's alone."""
         checkout = Checkout(self._place, path, "landing")
         try:
-            self._log.refs.force({branch: parent})
-            checkout.create(self.scratch_commit(tree), branch)
+            checkout.create(self.scratch_commit(tree), head)
             yield checkout
         finally:
             checkout.delete()
-            self._log.refs.force({branch: None})
 
-    def commit(self, checkout: Checkout, tree: str, message: str, env: dict[str, str]) -> str:
-        """As the user: their name, their hooks, their signature."""
+    def run_hooks(self, checkout: Checkout, tree: str, message: str) -> tuple[str, str]:
+        """As `git commit` would. Returns the tree and the message as the hooks leave them."""
         checkout.git.run("read-tree", "--reset", "-u", tree)
-        git = replace(self._repository.as_user, cwd=checkout.path, env=env)
-        done = git.configured(f"core.hooksPath={self._hooks}").attempt(
-            "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message.encode()
-        )
-        if done.returncode:
-            output = (done.stdout + done.stderr).decode(errors="replace").strip()
-            raise Refused(
-                f"git commit failed, so nothing was changed:\n{output}",
-                hint="fix the cause (for a hook, in the run's worktree), then `turning land`",
+        file = checkout.admin / "COMMIT_EDITMSG"
+        file.write_text(message, encoding="utf-8")
+        git = replace(self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":"})
+        git = git.configured(f"core.hooksPath={self._hooks}")
+        arguments = ((), (str(file), "message"), (str(file),))
+        for name, words in zip(_COMMIT_HOOKS, arguments, strict=True):
+            _as_user(
+                git, f"your {name} hook", "hook", "run", "--ignore-missing", name, "--", *words
             )
-        return checkout.git.text("rev-parse", "HEAD")
+        return checkout.git.text("write-tree"), file.read_text(encoding="utf-8", errors="replace")
+
+    def commit(self, parent: str | None, tree: str, message: str, author: dict[str, str]) -> str:
+        """With the user's name and signature."""
+        self._log.packs.write()
+        git = replace(self._repository.as_user, env=author)
+        signs = git.lookup("config", "--bool", "commit.gpgsign") == "true"
+        options = [*(["-p", parent] if parent else []), *(["-S"] if signs else [])]
+        text = f"{message.strip()}\n".encode()
+        return _as_user(git, "the commit", "commit-tree", *options, tree, stdin=text)
+
+    def announce(self) -> None:
+        self._repository.as_user.attempt("hook", "run", "--ignore-missing", "post-commit")
 
     def local_changes_to_adopt(self, head: str, target: str, taken_in: str) -> list[str]:
         """Raise if local changes are in the way. Those that the run began with are not."""
-        local = Tree(self._objects, local_files(self._place, self._objects).tree)
-        begun_with = Tree(self._objects, taken_in)
+        index, files = local_files(self._place, self._objects)
+        staged, local, begun_with = (Tree(self._objects, t) for t in (index, files.tree, taken_in))
         adopted: list[str] = []
         in_the_way: list[str] = []
         for path, old, new in differences(self._objects, head, target):
-            found, file = local.get(path), self._repository.checkout / path
-            if found is None and old is None and self._is_occupied(path, local):
+            found = _as_file(local.get(path))
+            if new and self._hides_ignored_file(path, new, local):
                 in_the_way.append(path)  # git would overwrite it in silence
-            elif found != old and not (file.is_dir() and old is None):
-                (adopted if found in (new, begun_with.get(path)) else in_the_way).append(path)
+            elif found != old:
+                is_kept = found in (new, _as_file(begun_with.get(path)))
+                is_all = _as_file(staged.get(path)) in (old, found)
+                (adopted if is_kept and is_all else in_the_way).append(path)
         if in_the_way:
             raise _in_the_way(listed(in_the_way))
         self._rehearse(head, target, adopted)
@@ -128,13 +147,16 @@ class Landing:
             self._repository.as_user.run("read-tree", "-m", "-u", target, start)
             raise
 
-    def _is_occupied(self, path: str, local: Tree) -> bool:
-        """Whether an ignored file stands at a path, or where one of its folders must go."""
-        for place in (Path(path), *Path(path).parents[:-1]):
-            file = self._repository.checkout / place
-            if (file.is_file() or file.is_symlink()) and not local.get(str(place)):
-                return True
-        return False
+    def _hides_ignored_file(self, path: str, new: Entry, local: Tree) -> bool:
+        """Whether one stands at a path, below it, or where one of its folders must go."""
+        top = self._repository.checkout
+        files = [top / place for place in (Path(path), *Path(path).parents[:-1])]
+        if any(folder.is_symlink() for folder in files[1:]):
+            files = [next(folder for folder in reversed(files) if folder.is_symlink())]
+        elif new.mode != SUBMODULE and files[0].is_dir() and not files[0].is_symlink():
+            files += files[0].rglob("*")
+        present = (file for file in files if file.is_file() or file.is_symlink())
+        return any(not local.get(str(file.relative_to(top))) for file in present)
 
     def _rehearse(self, head: str, target: str, adopted: list[str]) -> None:
         index, copy = self._repository.git_path("index"), self._place.private / "rehearsal"
@@ -168,6 +190,21 @@ class Landing:
         self._log.packs.write()
         git.run("read-tree", "-m", "-u", *(["-n"] if rehearsal else []), tree, target)
         return tree
+
+
+def _as_user(git: Git, what: str, *args: str, stdin: bytes = b"") -> str:
+    done = git.attempt(*args, stdin=stdin)
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace").strip()
+        raise Refused(
+            f"{what} failed, so nothing was changed:\n{output}",
+            hint="fix the cause (in the run's worktree, if it is the code), then `turning land`",
+        )
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _as_file(entry: Entry | None) -> Entry | None:
+    return None if entry and entry.mode == DIRECTORY else entry
 
 
 def _in_the_way(what: str) -> Refused:

@@ -73,6 +73,9 @@ class Repository:
         done = Git(folder).attempt(*listing, "--", *(f":(glob){glob}" for glob in globs))
         return set(split_paths(done.stdout))
 
+    def is_on_a_branch(self, commit: str) -> bool:
+        return bool(self.git.lookup("for-each-ref", "--count=1", f"--contains={commit}"))
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.git.lookup("merge-base", "--is-ancestor", older, newer) is not None
 
@@ -143,6 +146,13 @@ class Place:
         if tip is None:
             raise TurningError(f"no run named {self.run!r}", hint="list runs with `turning runs`")
         return tip
+
+    def newer_remote_log(self, tip: str) -> str | None:
+        remotes = self.repository.refs(f"refs/remotes/**/turning/{self.run}/log").items()
+        newer = (
+            ref for ref, oid in remotes if oid != tip and self.repository.is_ancestor(tip, oid)
+        )
+        return next(newer, None)
 
     def refs(self) -> dict[str, str]:
         return self.repository.refs(self.log_ref, self.work_ref, self.tag_prefix)

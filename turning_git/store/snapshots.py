@@ -7,7 +7,7 @@ can reach.
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -31,8 +31,19 @@ class Snapshot:
 
 
 class Snapshots:
-    def __init__(self, git: Git, index: Path, objects: Objects, never: Collection[str]) -> None:
-        """`never` holds the files and folders that are not code, whatever .gitignore says."""
+    def __init__(
+        self,
+        git: Git,
+        index: Path,
+        objects: Objects,
+        never: Collection[str],
+        made: Mapping[str, int] | None = None,
+    ) -> None:
+        """`never` holds the files and folders that are not code, whatever .gitignore says.
+
+        Nor are the files in `made`, for as long as they keep that modification time.
+        """
+        self._made = made or {}
         self._root = git.cwd
         self._objects = objects
         self._never = {RUN_DIR, *never}
@@ -60,9 +71,12 @@ class Snapshots:
             shutil.copy2(index, self._index)
         self.tree = self._git.text("write-tree")
 
-    def take(self) -> Snapshot:
+    def take(self, forced: Iterable[str] = ()) -> Snapshot:
+        """`forced` names files to take although they are ignored."""
+        known = Tree(self._objects, self.tree if forced else None)
+        extra = [(p, True) for p in forced if not (known.get(p) or self._is_left_out(p))]
         present, gone, obstacles = [], [], {}
-        for path, is_new in self._changed():
+        for path, is_new in [*self._changed(), *extra]:
             if problem := self._obstacle(path, is_new):
                 obstacles[path] = problem
             elif self._is_file(path):
@@ -82,24 +96,25 @@ class Snapshots:
         unrecorded = [f"{path}: {problem}" for path, problem in obstacles.items()]
         return Snapshot(self.tree, tuple(unrecorded[:_MOST_UNRECORDED]))
 
-    def put_back(self, target: str, only: Collection[str] | None = None) -> None:
-        """Make the last snapshot's files, or `only` some of them, what they are in `target`."""
+    def put_back(self, target: str, only: Collection[str] | None = None) -> list[str]:
+        """Make the last snapshot's files, or `only` some, as in `target`. Returns their paths."""
         changes = list(differences(self._objects, self.tree, target))
         changes = [change for change in changes if only is None or change.path in only]
         if not changes:
-            return
+            return []
         for change in changes:
             if change.new is None:
                 self._delete(change.path)
         self._stage(changes)
         self._check_out(change.path for change in changes if change.new)
         self.tree = target if only is None else self._git.text("write-tree")
+        return [change.path for change in changes]
 
     def clean(self) -> None:
         """Undo whatever was written since the last snapshot, without hashing any of it."""
         changed = [row for row in self._changed() if row[0] not in self._on_disk_only]
         for path, is_new in changed:
-            if is_new:
+            if is_new and path not in self._made:
                 self._delete(path)
         tracked = [path for path, is_new in changed if not is_new]
         placeholders = [path for path in tracked if path.endswith(_PLACEHOLDER)]
@@ -136,6 +151,8 @@ class Snapshots:
         pure = PurePosixPath(path)
         if "__pycache__" in pure.parts or path == ".turning":
             return True
+        if path in self._made and self._is_file(path):
+            return (self._root / path).lstat().st_mtime_ns == self._made[path]
         return any(str(place) in self._never for place in (pure, *pure.parents))
 
     def _obstacle(self, path: str, is_new: bool) -> str | None:

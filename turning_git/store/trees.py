@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from turning_git.store.objects import Objects
 
-FILE, DIRECTORY, SUBMODULE = "100644", "40000", "160000"
+FILE, LINK, DIRECTORY, SUBMODULE = "100644", "120000", "40000", "160000"
 
 
 class Entry(NamedTuple):

@@ -7,19 +7,18 @@ from pathlib import Path
 
 import msgspec
 
-from turning_git.errors import OperationalError
 from turning_git.store.checkout import Checkout
 from turning_git.store.durable import replace_file
-from turning_git.store.git import GitError
+from turning_git.store.git import GitError, split_paths
+from turning_git.store.history import without_record
 from turning_git.store.home import Home
-from turning_git.store.log import Log, moved_branch
+from turning_git.store.log import Log
 from turning_git.store.objects import MissingObject
+from turning_git.store.repairing import Repairer
 from turning_git.store.repository import Place
 from turning_git.store.snapshots import Snapshot, Snapshots
-from turning_git.store.surroundings import Surroundings
 from turning_git.store.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
 
-_MOST_FOLDED = 50
 _SNAPSHOT_RETRIES = 4
 
 
@@ -42,13 +41,15 @@ class Worktree:
         self.home = home
         self.path = home.path
         self.checkout = Checkout(place, home.path, "work")
-        self._place = place
         self._log = log
         self._objects = log.objects
         never = (*home.included, *home.set_up)
-        self._snapshots = Snapshots(self.checkout.git, place.private / "index", log.objects, never)
+        self._snapshots = Snapshots(
+            self.checkout.git, place.private / "index", log.objects, never, home.made
+        )
         self._ledger = place.private / "ledger.json"
-        self._surroundings: Surroundings | None = None
+        self._shared_index = 0
+        self.repairer = Repairer(self.checkout, log)
         log.own_worktree = home.path
 
     def begin(self, seq: int, code: str) -> None:
@@ -64,7 +65,7 @@ class Worktree:
         except (FileNotFoundError, msgspec.DecodeError):
             return
         if ledger.judging and self._objects.find(ledger.judging) is not None:
-            ended_ns = max(self._ledger.stat().st_mtime_ns, died_ns or 0)
+            ended_ns = max(self.last_beat_ns(), died_ns or 0)
             self._snapshots.put_back(ledger.judging, self.changed_before(ledger.judging, ended_ns))
         accounted = ledger.after if seq >= ledger.seq else ledger.before
         if accounted != code and self._objects.find(accounted) is not None:
@@ -85,7 +86,7 @@ class Worktree:
         return self._take_and_pack(before)
 
     def _take_and_pack(self, before: str) -> Snapshot:
-        snapshot = self._snapshots.take()
+        snapshot = self._snapshots.take(self._forced())
         if snapshot.tree != before:
             carry_new_objects(self._objects, before, snapshot.tree)
             self._log.packs.write()
@@ -117,8 +118,11 @@ class Worktree:
 
     def settle(self, seq: int, code: str) -> None:
         """Make the files the recorded code."""
-        self._snapshots.put_back(code)
-        self._snapshots.share_index(self.checkout.admin / "index")
+        if any(path.endswith(".gitignore") for path in self._snapshots.put_back(code)):
+            self._snapshots.clean()  # what only the rejected rules were hiding
+        index = self.checkout.admin / "index"
+        self._snapshots.share_index(index)
+        self._shared_index = index.stat().st_ctime_ns
         self._note(Ledger(seq, code, code))
 
     @contextmanager
@@ -129,75 +133,33 @@ class Worktree:
             self._snapshots.put_back(judged)
             yield
         finally:
-            os.utime(self._ledger)
+            self.beat()
             self._snapshots.clean()
             self._snapshots.put_back(files)
             self._note(Ledger(seq, code, code))
 
-    def relink(self) -> list[str]:
-        if not self.path.is_dir():
-            hint = "`turning resume` rebuilds it from the log"
-            raise OperationalError(f"the worktree has disappeared: {self.path}", hint=hint)
-        notes = []
-        if left := set(self.checkout.abandon_operations()) - {"AUTO_MERGE"}:
-            notes.append(f"cleared what git had left in the worktree: {', '.join(sorted(left))}")
-        if not self.checkout.is_linked():
-            self.checkout.link(self._place.work_ref)
-            notes.append("the worktree's .git link was disturbed; it has been put back")
-        return notes
+    def beat(self) -> None:
+        """If even the warden dies, this tells the next holder roughly when."""
+        with suppress(FileNotFoundError):
+            os.utime(self._ledger)
 
-    def repair(self, work: str) -> tuple[list[str], list[str]]:
-        """Undo what was done to HEAD, the branches and the link.
-
-        Returns what to tell the user, and the subjects of any commits that were made here.
-        """
-        checkout, place = self.checkout, self._place
-        notes = self.relink()
+    def last_beat_ns(self) -> int:
         try:
-            now = Surroundings.of(place, checkout.git)
-        except GitError:  # HEAD is not even a name
-            checkout.link(place.work_ref)
-            notes.append("the worktree's HEAD was damaged; it has been put back")
-            now = Surroundings.of(place, checkout.git)
-        subjects = []
-        if now.head != place.work_ref or now.refs.get(place.work_ref) != work:
-            subjects = self._commits_beyond(work)
-            notes += self._put_back_head(now, work, made_commits=bool(subjects))
-        if now.refs.get(place.log_ref, "") != self._log.published:
-            self._log.refs.force({place.log_ref: self._log.published})
-            notes.append(moved_branch(place.log_ref, now.refs.get(place.log_ref)))
-        if self._surroundings:
-            notes += now.changes_since(self._surroundings, checkout.git)
-        self._surroundings = now
-        return notes, subjects
+            return self._ledger.stat().st_mtime_ns
+        except FileNotFoundError:
+            return 0
 
-    def refs(self) -> dict[str, str]:
-        """The repository's branches and tags as the last repair found them."""
-        return self._surroundings.refs if self._surroundings else {}
+    def adopt(self, commit: str) -> None:
+        """Make the files those of somebody's commit, to be recorded as their edit."""
+        self._snapshots.put_back(without_record(self._objects, self._objects.commit(commit).tree))
 
-    def _commits_beyond(self, work: str) -> list[str]:
-        ours = (f"^{work}", f"^{self._log.tip}")
-        older = self._surroundings.refs.values() if self._surroundings else ()
-        revisions = ("HEAD", self._place.work_ref, *ours, *(f"^{oid}" for oid in older))
-        listing = self.checkout.git.attempt(
-            *("log", "--ignore-missing", "--reverse", f"-{_MOST_FOLDED}", "--format=%s", "--stdin"),
-            stdin="\n".join(revisions).encode() + b"\n",
-        )
-        return [line[:200] for line in listing.stdout.decode(errors="replace").split("\n") if line]
-
-    def _put_back_head(self, now: Surroundings, work: str, *, made_commits: bool) -> list[str]:
-        branch, notes = self._place.work_ref, []
-        if now.refs.get(branch) != work:
-            self._log.derive(branch, work)
-            self._log.flush()
-            folded = (
-                f"commits made in the worktree (up to {now.refs.get(branch)}) are folded into one"
-            )
-            notes.append(folded if made_commits else moved_branch(branch, now.refs.get(branch)))
-        if now.head != branch:
-            self.checkout.link(branch)
-            notes.append(f"HEAD was moved to {now.head or 'no branch'}; it has been put back")
-        return notes
+    def _forced(self) -> list[str]:
+        """Ignored files that somebody has told git to track all the same."""
+        index = self.checkout.admin / "index"
+        if not index.exists() or index.stat().st_ctime_ns == self._shared_index:
+            return []
+        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return split_paths(self.checkout.git.attempt(*listing).stdout)
 
     def _is_stale(self, now: Entry | None, old: Entry | None, new: Entry | None) -> bool:
         """Whether a file is its old version, or a restoration that was cut short."""

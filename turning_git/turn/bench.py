@@ -40,16 +40,25 @@ class Bench:
     def environment(self, directory: Path) -> dict[str, str]:
         return project_env(directory, self.place.repository.checkout, self.inherited)
 
-    def prepare(self, checkout: Checkout, commit: str) -> list[str]:
-        """The one routine for every checkout. Returns the ignored files that it copied in."""
+    def prepare(self, checkout: Checkout, commit: str) -> None:
+        """The one routine for every checkout."""
+        self.furnish(checkout)
+        self.set_up(checkout, commit)
+
+    def furnish(self, checkout: Checkout) -> list[str]:
+        """Returns the ignored files that it copied in."""
         fetch_submodules(checkout)
         included = copy_included_files(checkout, self._definition.include)
         self.redactor = redactor_for(self.place, included)
-        if self.setup:
-            self._set_up(checkout.path, self.setup)
-            # What is judged must be what was recorded, whatever `setup` rewrote.
-            checkout.git.run("read-tree", "--reset", "-u", commit)
         return included
+
+    def set_up(self, checkout: Checkout, commit: str) -> None:
+        if self.setup:
+            try:
+                self._run_setup(checkout.path, self.setup)
+            finally:
+                # What is judged must be what was recorded, whatever `setup` rewrote.
+                checkout.git.run("read-tree", "--reset", "-u", commit)
 
     @contextmanager
     def fresh_checkout(self, path: Path, commit: str) -> Iterator[Path]:
@@ -85,7 +94,7 @@ class Bench:
             stdin=stdin,
         )
 
-    def _set_up(self, directory: Path, command: str) -> None:
+    def _run_setup(self, directory: Path, command: str) -> None:
         done = self.supervisor.run(
             ["/bin/sh", "-c", command],
             cwd=directory,

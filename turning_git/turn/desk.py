@@ -14,7 +14,7 @@ from turning_git.modes.protocol import Mode
 from turning_git.modes.registry import mode_of
 from turning_git.record.events import Change, CodeEvent, Event
 from turning_git.record.state import State
-from turning_git.store.log import moved_branch
+from turning_git.store.repairing import Repairs
 from turning_git.store.snapshots import Snapshot
 from turning_git.store.trees import differences
 from turning_git.store.worktree import Worktree
@@ -35,8 +35,7 @@ class Findings:
     """The worktree as somebody left it."""
 
     snapshot: Snapshot
-    notes: list[str]
-    folded: list[str]
+    repairs: Repairs
 
 
 @dataclass
@@ -68,17 +67,12 @@ class Desk:
     def inspect(self) -> Findings:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
-        notes, folded = self.worktree.repair(self.state.work)
-        found = self.worktree.refs()
-        for ref in (ref for ref, tag in journal.tags.items() if found.get(ref) != tag):
-            journal.log.derive(ref, journal.tags[ref])
-            notes.append(moved_branch(ref, found.get(ref)))
-        journal.log.flush()
+        repairs = self.worktree.repairer.repair(self.state.work, journal.tags)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
-        for note in notes:
+        for note in repairs.notes:
             self.reporter.warn(note)
-        return Findings(self.worktree.snapshot(), notes, folded)
+        return Findings(self.worktree.snapshot(), repairs)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
@@ -96,12 +90,13 @@ class Desk:
         found = findings.snapshot.tree
         redacted = self.bench.redactor.within
         changed, dropped = self.changed_paths(state.code, kept), self.changed_paths(kept, found)
-        files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(findings.folded)
+        files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(findings.repairs.folded)
         details: dict[str, Any] = {
             "change": Change(kept, files, len(changed), folded) if changed else None,
             "set_aside": tuple(dropped[:_FILES_IN_EVENT]),
             "unrecorded": findings.snapshot.unrecorded,
-            "notes": tuple(findings.notes),
+            "notes": tuple(findings.repairs.notes),
+            "merged": findings.repairs.merged if kept == found else None,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
         patch = {layout.patch(event): self.worktree.patch(kept, found)} if dropped else {}
