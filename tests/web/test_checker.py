@@ -41,11 +41,12 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def window():
+def tab():
+    """Shared, because opening one takes longer than most of these tests."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "these tests need chromium on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_context()
+        yield playwright.chromium.launch(executable_path=chromium).new_page()
 
 
 @pytest.fixture(scope="module")
@@ -56,16 +57,22 @@ def url(tmp_path_factory):
 
 
 @pytest.fixture
-def page(window, url):
+def page(tab, url):
     """The open checker. Any exception, breach of the policy or further request fails the test."""
-    page = window.new_page()
+    tab.goto("about:blank")
+    tab.set_viewport_size({"width": 1024, "height": 768})
     surprises = []
-    page.on("pageerror", lambda error: surprises.append(error))
-    page.on("console", lambda message: surprises.append(message.text))
-    page.on("request", lambda request: request.url == url or surprises.append(request.url))
-    page.goto(url)
-    yield page
-    page.close()
+    listeners = {
+        "pageerror": lambda error: surprises.append(error),
+        "console": lambda message: surprises.append(message.text),
+        "request": lambda request: request.url == url or surprises.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.goto(url)
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert surprises == []
 
 
@@ -211,11 +218,13 @@ def test_nothing_sticks_out_of_a_phone(page):
     assert 0 < page.locator("mark").bounding_box()["x"] < 300
 
 
-def test_the_policy_allows_no_other_script(window):
-    page = window.new_page()
-    page.set_content(checker_page().replace("</body>", "<script>document.title = 'ran'</script>"))
-    assert page.inner_text("#counts") == "4 agents, 12 turns"
-    assert page.title() != "ran"
+def test_the_policy_allows_no_other_script(tab, tmp_path):
+    altered = tmp_path / "altered.html"
+    stranger = "<script>document.title = 'ran'</script>"
+    altered.write_bytes(checker_page().replace("</body>", stranger).encode())
+    tab.goto(altered.as_uri())
+    assert tab.inner_text("#counts") == "4 agents, 12 turns"
+    assert tab.title() != "ran"
 
 
 def test_the_command_writes_the_page_outside_a_repository(blank):
