@@ -19,7 +19,9 @@ def reference():
     groups = {}
     for name, command in get_command(app).commands.items():
         if not command.hidden:
-            groups.setdefault(command.rich_help_panel, []).append(section(name, command))
+            members = getattr(command, "commands", {"": command}).items()
+            sections = (section(f"{name} {word}".strip(), member) for word, member in members)
+            groups.setdefault(command.rich_help_panel, []).extend(sections)
     return "\n".join([HEADER, *(f"## {g}\n\n" + "\n".join(texts) for g, texts in groups.items())])
 
 

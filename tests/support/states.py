@@ -1,21 +1,25 @@
 """Runs that exist only in memory, for testing the core."""
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from turning_git.language.parser import parse
 from turning_git.language.schedule import slot_at
 from turning_git.language.tree import leaves_of
 from turning_git.modes.registry import mode_of
+from turning_git.outbox.message_files import drafts_in_file
 from turning_git.record import board, fold
 from turning_git.record import events as e
 from turning_git.record.agents import Agent, Failure
 from turning_git.record.definition import Definition
+from turning_git.record.judging import decide_with_own
 from turning_git.record.rules import Judgement
 from turning_git.system.templates import template
 
+TEMPLATES = ["envelope.md", *(f"reviews/{name}.md" for name in ("debate", "converge", "findings"))]
+
 
 class Story:
-    def __init__(self, expression):
+    def __init__(self, expression, **reviews):
         team = parse(expression)
         definition = Definition(
             expression=expression,
@@ -23,7 +27,8 @@ class Story:
             agents={leaf.address: Agent("command", memory="own") for leaf in leaves_of(team)},
             roles={},
             rules=(),
-            templates={"envelope.md": template("envelope.md", None)},
+            templates={name: template(name, None) for name in TEMPLATES},
+            reviews=reviews,
         )
         started = e.RunStarted(
             seq=1,
@@ -60,6 +65,27 @@ class Story:
         self._saw = self.state.seq
         self.add(e.AttemptStarted(**self._where))
         return envelope
+
+    def review(self, code, *files):
+        """One attempt of a reviewer who drops these message files. Returns the judgement."""
+        self.envelope = self.begin()
+        for text in files:
+            self.send(self.state.acting, **asdict(drafts_in_file("a.md", text.encode())[0]))
+        examined = self.mode.examine(self.state, self._where["turn"], code.get)
+        judgement = decide_with_own((), (), examined.checks)
+        passed = judgement.verdict == "PASS"
+        recorded = e.AttemptRecorded(
+            **self._where,
+            driver="loop",
+            verdict=judgement.verdict,
+            state="PASS" if passed else "TODO",
+            root_cause=judgement.root_cause,
+            facts=judgement.facts,
+            part=examined.part if passed else (),
+            saw=self._saw,
+        )
+        self.add(recorded)
+        return judgement
 
     def end(self, how="judged"):
         if how == "interrupted":

@@ -30,6 +30,10 @@ Protect = Annotated[
     list[str] | None, Option(metavar="GLOB", help="Paths that must not change. Repeatable.")
 ]
 Gate = Annotated[Path | None, Option(metavar="FILE", help="Default: .turning/gate.md.")]
+Reviews = Annotated[
+    list[str] | None,
+    Option("--review", metavar="LABEL[=MODE]", help="Make a nested team a debate or a converge."),
+]
 UntilPass = Annotated[
     bool, Option("--until-pass", help="Stop after the first round that would complete.")
 ]

@@ -77,11 +77,13 @@ def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
     from turning_git.coordinator.runs import open_run
     from turning_git.gates.running import describe
 
-    gate = open_run(run).state.definition.rules
+    definition = open_run(run).state.definition
+    gate = definition.rules
+    reviews = [f"{team}: the {mode} protocol (turn)" for team, mode in definition.reviews.items()]
     if json:
         say_json([msgspec.structs.asdict(rule) for rule in gate])
-    elif gate:
-        say("\n".join(map(describe, gate)))
+    elif gate or reviews:
+        say("\n".join([*reviews, *map(describe, gate)]))
     else:
         progress("this run has no rules; `--check CMD` or .turning/gate.md gives the next one some")
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from turning_git.cli import begin, drive, finish, inspect, quests, read, setup, steer, web
+from turning_git.cli import begin, drive, finish, inspect, quests, read, review, setup, steer, web
 from turning_git.cli.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (begin, quests, setup, drive, steer, read, inspect, web, finish):
+for group in (begin, review, quests, setup, drive, steer, read, inspect, web, finish):
     app.add_typer(group.app)
 
 

@@ -9,6 +9,8 @@ from typer import Context, Option, Typer
 from turning_git.cli.output import say
 
 app = Typer()
+skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
+app.add_typer(skill, name="skill", rich_help_panel="Other")
 
 
 @app.command(rich_help_panel="Start")
@@ -21,6 +23,19 @@ def init(
     from turning_git.coordinator.initialising import initialise
 
     say("\n".join(initialise(Path.cwd(), hooks=hooks)))
+
+
+@skill.command()
+def install(
+    user: Annotated[bool, Option("--user", help="In your home, for every project.")] = False,
+    force: Annotated[bool, Option("--force", help="Overwrite a copy that was edited.")] = False,
+) -> None:
+    """Teach Claude Code, Codex, Gemini CLI and opencode to use turning."""
+    from turning_git.store.repository import Repository
+    from turning_git.system.skill import install_skill
+
+    root = Path.home() if user else Repository.discover(Path.cwd()).checkout
+    say("\n".join(f"installed {path}" for path in install_skill(root, force=force)))
 
 
 @app.command(hidden=True, context_settings={"allow_extra_args": True})

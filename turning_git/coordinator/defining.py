@@ -12,7 +12,8 @@ from turning_git.agents.resolution import resolve
 from turning_git.errors import TurningError, nearest
 from turning_git.gates.gate_file import parse_gate, rules_from_flags
 from turning_git.language.parser import parse_with_goal
-from turning_git.language.tree import Team, leaves_of
+from turning_git.language.tree import Leaf, Team, leaves_of, parent_of, walk
+from turning_git.modes.reviews.reviewing import FINDINGS, PROTOCOLS, template_of
 from turning_git.modes.team import names_of
 from turning_git.record.agents import Agent
 from turning_git.record.definition import Budget, Definition
@@ -38,6 +39,10 @@ class Options:
     checks: Sequence[str] = ()
     protect: Sequence[str] = ()
     gate: Path | None = None
+    use_gate: bool = True
+    reviews: Sequence[str] = ()
+    foreign: bool = False
+    """The base is somebody else's branch, whose settings must not be obeyed."""
     until_pass: bool = False
     max_turns: int | None = None
     max_usd: float | None = None
@@ -53,7 +58,18 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     agents = {leaf.address: cast.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
     rules = _rules(options, checkout)
     _require_known_labels(rules, team)
-    definition = frozen(options, settings, checkout, envelope.TEMPLATE)
+    reviews = _reviews(options.reviews, team)
+    for address, agent in agents.items():
+        if parent_of(address) in reviews:
+            # In a review of its own, the protocol is the whole of a member's role.
+            is_built_in = "root" in reviews and agent.role not in settings.agents
+            agents[address] = replace(
+                agent, access="read", role=None if is_built_in else agent.role
+            )
+    briefs = [*map(template_of, set(reviews.values())), FINDINGS] if reviews else []
+    definition = replace(
+        frozen(options, settings, checkout, envelope.TEMPLATE, *briefs), reviews=reviews
+    )
     definition = replace(
         definition, expression=expression, goal=team.goal or "", agents=agents, rules=rules
     )
@@ -62,11 +78,12 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     return replace(definition, roles=cast.roles_of(agents))
 
 
-def frozen(options: Options, settings: Settings, checkout: Path, prompt: str) -> Definition:
+def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) -> Definition:
     """The part of a definition that is the same in every mode."""
-    templates = {name: template(name, checkout) for name in (cascade.TEMPLATE, prompt)}
+    templates = {name: template(name, checkout) for name in (cascade.TEMPLATE, *prompts)}
     cascade.load(templates[cascade.TEMPLATE])
-    compiled(prompt, templates[prompt])
+    for prompt in prompts:
+        compiled(prompt, templates[prompt])
     include = checkout / ".worktreeinclude"
     return Definition(
         expression="",
@@ -111,6 +128,13 @@ class Cast:
             )
         return self._known[model, label]
 
+    def default_program(self) -> str:
+        """The agent program that plays a role when the settings name none."""
+        path = os.environ.get("PATH", os.defpath)
+        return resolve(
+            "reviewer", None, configured={}, default=None, roles=["reviewer"], path=path
+        ).harness
+
     def roles_of(self, agents: dict[str, Agent]) -> dict[str, str]:
         return {agent.role: self._roles[agent.role] for agent in agents.values() if agent.role}
 
@@ -137,9 +161,38 @@ def require_runnable(definition: Definition, directory: Path, env: dict[str, str
         harness_for(agent.harness).check(agent, directory, env)
 
 
+def protocol_named(typed: str) -> str:
+    if typed.lower() not in PROTOCOLS:
+        hint = f"{nearest(typed, PROTOCOLS)}the modes are {', '.join(PROTOCOLS)}"
+        raise TurningError(f"there is no review mode {typed[:80]!r}", hint=hint)
+    return typed.lower()
+
+
+def _reviews(choices: Sequence[str], root: Team) -> dict[str, str]:
+    """Each choice is LABEL or LABEL=MODE."""
+    teams, found = [node for node in walk(root) if isinstance(node, Team)], {}
+    for choice in choices:
+        name, _, typed = choice.partition("=")
+        mode = protocol_named(typed or "debate")
+        named = [t for t in teams if name.lower() in (t.address, (t.label or t.address).lower())]
+        if not named:
+            known = [team.label or team.address for team in teams]
+            hint = f"{nearest(name, known)}label one, as in t:audit(...), or give its address"
+            raise TurningError(f"--review names no team: {name[:80]!r}", hint=hint)
+        for team in named:
+            sizes = PROTOCOLS[mode].SIZES
+            if len(team.members) not in sizes or not all(isinstance(m, Leaf) for m in team.members):
+                raise TurningError(
+                    f"{team.address} cannot hold a {mode}",
+                    hint=f"give it from {sizes[0]} to {sizes[-1]:,} agents, and no nested team",
+                )
+            found[team.address] = mode
+    return found
+
+
 def _rules(options: Options, checkout: Path) -> tuple[Rule, ...]:
     default = checkout / ".turning" / "gate.md"
-    path = options.gate or (default if default.exists() else None)
+    path = options.gate or (default if options.use_gate and default.exists() else None)
     rules: tuple[Rule, ...] = ()
     if path:
         rules = parse_gate(

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from turning_git.gates.guards import touched_checks
 from turning_git.gates.running import CannotRun, commands_of
 from turning_git.record import events as e
-from turning_git.record.judging import decide
-from turning_git.record.rules import Check, Fact, Judgement
+from turning_git.record.judging import decide, decide_with_own
+from turning_git.record.rules import Check, Fact, Judgement, Rule
 from turning_git.record.state import State
 from turning_git.store.objects import Objects
-from turning_git.store.trees import LINK, SUBMODULE, Tree, differences
+from turning_git.store.trees import LINK, Tree, differences
 from turning_git.system.project_env import foreign_code
 from turning_git.turn.bench import Bench, SetupFailed
 from turning_git.turn.desk import Desk
@@ -22,6 +22,7 @@ from turning_git.turn.judge import check_in_worktree
 from turning_git.views.final_page import open_request
 from turning_git.views.text import one_line
 
+_SETUP = Rule("setup", "built-in", {})
 _PASSES_ONLY_IN_WORKTREE = (
     "it passes in the worktree but fails in a fresh checkout, so it depends on something that is "
     "not recorded, such as an ignored file; commit that, or make it in `setup`"
@@ -66,8 +67,8 @@ def judge_commit(
             checks = bench.check(definition.acceptance_rules, directory, changed)
             return decide(definition.rules, checks), _foreign_code(bench, state, directory)
     except SetupFailed as error:
-        fact = Fact("setup", "exit 0 in a fresh checkout", str(error), "setup")
-        return Judgement("FAIL", "setup", (fact,), (Check("setup", (fact,), bench.setup),)), ()
+        fact = Fact("setup", "exit 0 in a fresh checkout", str(error))
+        return decide([_SETUP], [Check(_SETUP.name, (fact,), bench.setup)]), ()
 
 
 async def _conclude(desk: Desk) -> e.Ending | e.RunHalted:
@@ -80,8 +81,8 @@ async def _conclude(desk: Desk) -> e.Ending | e.RunHalted:
         desk.is_concluding = False
     state = desk.state
     desk.take_in()
-    if faults := tuple(desk.mode.faults(state)):
-        judgement = replace(judgement, verdict="FAIL", facts=(*faults, *judgement.facts))
+    if own := desk.mode.criteria(state):
+        judgement = decide_with_own([*state.definition.rules, _SETUP], judgement.checks, own)
     doubts = [*_doubts(desk, judgement), *map(e.LooseEnd, foreign)]
     failed = judgement.verdict == "FAIL"
     kind = e.RunFailed if failed else e.ReviewRequested if doubts else e.RunCompleted
@@ -180,9 +181,7 @@ def _touched_checks(state: State, objects: Objects) -> tuple[Fact, ...]:
         for path, old, new in differences(objects, state.started.tree, state.code)
     }
 
-    def read(tree: Tree, path: str) -> bytes:
-        entry = tree.get(path)
-        return objects.read(entry.oid) if entry and entry.mode != SUBMODULE else b""
-
     rules = state.definition.rules
-    return touched_checks(rules, changed, lambda p: read(base, p), lambda p: read(now, p))
+    return touched_checks(
+        rules, changed, lambda p: base.read(p) or b"", lambda p: now.read(p) or b""
+    )

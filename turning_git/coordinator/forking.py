@@ -105,7 +105,15 @@ def _events_up_to(run: Run, turn: int) -> Iterator[e.Event]:
 
 def _is_follow_up(event: e.Event) -> bool:
     is_handoff = isinstance(event, e.Message) and not event.claim
-    return is_handoff or isinstance(event, e.ItemsAdded) or getattr(event, "driver", None) == "scan"
+    is_ledger = (
+        isinstance(event, e.Artifact) and event.name.startswith("ledger") and not event.claim
+    )
+    return (
+        is_handoff
+        or is_ledger
+        or isinstance(event, e.ItemsAdded)
+        or getattr(event, "driver", None) == "scan"
+    )
 
 
 def _renamed(event: e.Event, run: str) -> e.Event:

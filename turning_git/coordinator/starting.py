@@ -63,7 +63,9 @@ def create(
         ExitStack() as stack,
     ):
         objects = stack.enter_context(closing(Objects(repository)))
-        base = make_base(place, objects, options.base, dirty=options.dirty, at=now())
+        base = make_base(
+            place, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
+        )
         for path in base.left_out:
             reporter.warn(f"left out of the base: {path}")
         log = Log(place, objects, base.commit, exists=False, warn=reporter.warn)
@@ -164,7 +166,7 @@ def _advise(
         and (command := suggested_setup(repository.checkout))
     ):
         reporter.warn(f"a new checkout has nothing installed; consider --setup '{command}'")
-    if not definition.rules:
+    if not (definition.rules or "root" in definition.reviews):
         reporter.warn("there is no check, so a person must review the result; add --check CMD")
 
 

@@ -1,13 +1,13 @@
 """What the engine asks of a mode."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 from turning_git.record.agents import Agent
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
 from turning_git.record.items import Item
-from turning_git.record.rules import Fact, Judgement, Rule
+from turning_git.record.rules import Check, Judgement, Rule
 from turning_git.record.state import State
 
 
@@ -26,6 +26,21 @@ class Assignment:
         return self.item.id if self.item else None
 
 
+@dataclass(frozen=True)
+class Examination:
+    """What a mode's own rules make of an attempt's messages."""
+
+    checks: tuple[Check, ...] = ()
+    part: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Publication:
+    sender: str
+    name: str
+    data: bytes
+
+
 class Mode(Protocol):
     checks_every_change: bool
     """Whether the acceptance rules also run after each turn that changed code."""
@@ -35,14 +50,17 @@ class Mode(Protocol):
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str: ...
 
+    def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
+        """`read` gives a file of the recorded code."""
+
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
         """Whether the edits of a turn that ends this way stay in the code."""
 
-    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
         """Events that are committed together with an attempt. Each is folded before the next."""
 
-    def faults(self, state: State) -> list[Fact]:
-        """What fails the run however its acceptance rules fare."""
+    def criteria(self, state: State) -> list[Check]:
+        """The mode's own conditions of completion, beside the acceptance rules."""
 
     def doubts(self, state: State) -> list[LooseEnd]:
         """What keeps a pass from counting without a person's word."""

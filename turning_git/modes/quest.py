@@ -1,11 +1,11 @@
 """A quest: one agent works through a list, an item at a time, with no memory between items."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from turning_git.modes.protocol import Assignment
+from turning_git.modes.protocol import Assignment, Examination
 from turning_git.record.definition import ESCALATION, WORKER
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
-from turning_git.record.rules import Fact, Judgement
+from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
 from turning_git.views.quest_envelope import quest_envelope
 from turning_git.views.text import counted, listed
@@ -27,18 +27,22 @@ class QuestMode:
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
         return quest_envelope(state, assignment.turn, assignment.address)
 
+    def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
+        return Examination()
+
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
         return standing in ("TODO", "PASS", "UNCHECKED")
 
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
         return iter(())
 
-    def faults(self, state: State) -> list[Fact]:
-        return [
+    def criteria(self, state: State) -> list[Check]:
+        facts = tuple(
             Fact("items", "every item to pass or be skipped", _those(state, standing))
             for standing in ("DONE", "BLOCKED")
             if state.standings[standing]
-        ]
+        )
+        return [Check("every-item", facts)] if facts else []
 
     def doubts(self, state: State) -> list[LooseEnd]:
         return [

@@ -1,13 +1,14 @@
 """A team: agents take the turns of a schedule, one at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from turning_git.language.schedule import passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, Team, ancestors, parent_of
-from turning_git.modes.protocol import Assignment
+from turning_git.modes.protocol import Assignment, Examination, Publication
+from turning_git.modes.reviews import reviewing
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message, Standing
-from turning_git.record.rules import Fact, Judgement
+from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import Result, State
 from turning_git.views.envelope import team_envelope
 from turning_git.views.final_page import unheard
@@ -34,27 +35,33 @@ class TeamMode:
             yield Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
-        return team_envelope(state, assignment.turn, assignment.rules, cold=cold)
+        brief = reviewing.brief(state, assignment.turn, cold=cold)
+        return team_envelope(state, assignment.turn, assignment.rules, brief, cold=cold)
+
+    def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
+        return reviewing.examine(state, turn, read)
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
         ratchets = {rule.name for rule in state.definition.rules if rule.no_regress}
         broken = {check.rule for check in judgement.checks if check.fired}
         return standing != "DONE" or not ratchets & broken & state.ever_passed
 
-    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
+        yield from reviewing.publications(state, recorded)
         if recorded.state != "TODO":
             for team in passes_ending_at(state.team, recorded.turn):
                 if handoff := _handoff(state, team, recorded.turn):
                     yield handoff
 
-    def faults(self, state: State) -> list[Fact]:
-        return []
+    def criteria(self, state: State) -> list[Check]:
+        return list(reviewing.criteria(state))
 
     def doubts(self, state: State) -> list[LooseEnd]:
         started, found = state.started, []
-        if not state.definition.acceptance_rules:
+        is_work = "root" not in state.definition.reviews
+        if is_work and not state.definition.acceptance_rules:
             found.append(LooseEnd("there was no check, so nothing shows that the goal is met"))
-        elif started.base_checks.verdict == "PASS" and state.code == started.tree:
+        elif is_work and started.base_checks.verdict == "PASS" and state.code == started.tree:
             found.append(LooseEnd("the checks already passed on the base, and no code changed"))
         endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
         found += [unheard(event) for event in state.unheard if _BLOCKER.search(event.original)]

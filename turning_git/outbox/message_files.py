@@ -9,12 +9,14 @@ from typing import Any
 from turning_git.errors import TurningError
 from turning_git.record.board import Draft
 from turning_git.record.events import KINDS
+from turning_git.record.parts import PROSE_FIELDS
 from turning_git.system import yaml_text
 from turning_git.system.files import decode
 from turning_git.system.yaml_text import YamlError
 
 LARGEST_MESSAGE = 256 << 10
 _DEEPEST = 32
+_PROSE = ("body", *PROSE_FIELDS)
 
 # Blank lines or a title may stand above the front matter.
 _OPENING = re.compile(r"\s*(?:(?P<title>#+ .*)\n\s*(?=---[ \t]*\n\s*\w+:))?---[ \t]*\n")
@@ -48,7 +50,7 @@ def drafts_in_file(name: str, data: bytes) -> list[Draft]:
     if suffix == ".json" or _JSON_MESSAGE.match(text):
         return _drafts(_json(_unfenced(text)))
     if suffix in (".yaml", ".yml") and not _has_text_after_front_matter(text):
-        return _drafts(yaml_text.load(_unfenced(text), prose=("body",), lenient=True))
+        return _drafts(yaml_text.load(_unfenced(text), prose=_PROSE, lenient=True))
     return [_markdown(text)]
 
 
@@ -84,7 +86,7 @@ def _markdown(text: str) -> Draft:
     if closing is None:
         raise YamlError(first_line - 1, "the front matter has no closing `---`", _FORM)
     matter = text[opening.end() : closing.start()]
-    fields = yaml_text.load(matter, prose=("body",), lenient=True, first_line=first_line) or {}
+    fields = yaml_text.load(matter, prose=_PROSE, lenient=True, first_line=first_line) or {}
     if not isinstance(fields, dict):
         raise YamlError(first_line, "the front matter must be `key: value` lines", _FORM)
     body = text[closing.end() :]

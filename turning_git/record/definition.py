@@ -56,6 +56,10 @@ class Definition(Struct, frozen=True, kw_only=True):
     guard_checks: bool = True
     until_pass: bool = False
     quest: Quest | None = None
+    reviews: dict[str, str] = {}
+    """The protocol of each team that is a review, by address."""
+    material: str = ""
+    """What a review is about, such as a diff."""
 
     @property
     def acceptance_rules(self) -> tuple[Rule, ...]:

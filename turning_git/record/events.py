@@ -94,6 +94,8 @@ class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorde
     facts: tuple[Fact, ...] = ()
     passed: tuple[str, ...] = ()
     """The rules that ran and did not fire."""
+    part: tuple[str, ...] = ()
+    """In a review, the messages that the gate accepted as this turn's part."""
     acceptance: Judgement | None = None
     failure: Failure | None = None
     result: str = ""

@@ -14,7 +14,16 @@ from turning_git.record import events as e
 from turning_git.record.artifacts import spelling
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement
-from turning_git.record.state import Outcome, Progress, Request, Result, Session, State, Status
+from turning_git.record.state import (
+    Outcome,
+    Part,
+    Progress,
+    Request,
+    Result,
+    Session,
+    State,
+    Status,
+)
 
 _ENDINGS: dict[type[e.Ending], Status] = {
     e.RunCompleted: "completed",
@@ -130,6 +139,9 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
     tries = state.progress.pop(event.turn).tries
     state.outcomes[event.turn] = Outcome(event.state, tries, event.address)
     state.standings[event.state] += 1
+    if event.part:
+        messages = tuple(state.messages[id_] for id_ in event.part)
+        state.parts.append(Part(event.turn, event.address, messages))
     while state.next_turn in state.outcomes:
         state.next_turn += 1
 

@@ -38,6 +38,14 @@ def decide(rules: Sequence[Rule], checks: Sequence[Check]) -> Judgement:
     return Judgement(verdict, root_cause, tuple(facts), tuple(checks))
 
 
+def decide_with_own(
+    rules: Sequence[Rule], checks: Sequence[Check], own: Sequence[Check]
+) -> Judgement:
+    """`own` are the checks of a mode's own rules. They come first, and each fails outright."""
+    built_in = [Rule(check.rule, "built-in", {}) for check in own]
+    return decide([*built_in, *rules], [*own, *checks])
+
+
 def _undefeated(fired: Mapping[str, Rule]) -> list[Rule]:
     """A defeated rule defeats nothing, so rules are settled from the top of the graph down."""
     bottom_up = TopologicalSorter({name: rule.supersedes for name, rule in fired.items()})

@@ -92,6 +92,19 @@ class Session:
     """The turn and try of each judged attempt in this session."""
 
 
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A reviewer's turn that passed."""
+
+    turn: int
+    address: str
+    messages: tuple[Message, ...]
+
+    @property
+    def main(self) -> Message:
+        return self.messages[0]
+
+
 @dataclass(slots=True)
 class Request:
     message: Message
@@ -134,6 +147,7 @@ class State:
     requests: dict[str, Request] = field(default_factory=dict)
     unheard: list[MessageRejected] = field(default_factory=list)
     """Rejections that the sender has neither been told of nor mended."""
+    parts: list[Part] = field(default_factory=list)
     steers: list[Message] = field(default_factory=list)
     decisions: list[Message] = field(default_factory=list)
     artifacts: dict[str, list[Artifact]] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from turning_git.errors import TurningError
+from turning_git.store.branches import under_own_settings
 from turning_git.store.history import without_record
 from turning_git.store.objects import Objects, Signature
 from turning_git.store.repository import Place, Repository
@@ -18,21 +19,24 @@ class Base:
     left_out: tuple[str, ...] = ()
 
 
-def make_base(place: Place, objects: Objects, name: str | None, *, dirty: bool, at: str) -> Base:
+def make_base(
+    place: Place, objects: Objects, name: str | None, *, dirty: bool, foreign: bool, at: str
+) -> Base:
     """The user's commit itself where that will do; otherwise a new one on top of it."""
     head = _head(place.repository, name, dirty=dirty)
     committed = objects.commit(head).tree if head else None
     files = (
         local_files(place, objects)[1] if dirty else Snapshot(committed or Tree(objects).write())
     )
-    tree = without_record(objects, files.tree)
+    tree = under_own_settings(place.repository, objects, files.tree) if foreign else files.tree
+    tree = without_record(objects, tree)
     folder = Tree(objects, tree).get(".turning")
     if folder and folder.mode != DIRECTORY:
         raise TurningError(".turning is not a folder in this commit", hint="rename it and commit")
     if head and tree == committed:
         return Base(head, head, tree, files.unrecorded)
     carry_new_objects(objects, committed, tree)
-    why = "Uncommitted changes" if dirty else "Without an earlier run's record" if head else "Empty"
+    why = "Uncommitted changes" if dirty else "The code alone" if head else "Empty"
     author = Signature("turning", "turning@turning.invalid", at)
     commit = objects.add_commit(tree, head, author, f"{why}, as the base of a run\n")
     return Base(head, commit, tree, files.unrecorded)

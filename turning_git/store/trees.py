@@ -41,6 +41,12 @@ class Tree:
         row = self._rows.get(key) or self._rows.get(key + b"/")
         return _entry(self._objects, row) if row else None
 
+    def read(self, path: str) -> bytes | None:
+        """None unless there is a file at the path."""
+        entry = self.get(path)
+        is_file = entry is not None and entry.mode not in (DIRECTORY, SUBMODULE)
+        return self._objects.read(entry.oid) if entry and is_file else None
+
     def set(self, path: str, entry: Entry | None) -> None:
         """None removes the path, and any folders that this leaves empty."""
         name, _, rest = path.partition("/")

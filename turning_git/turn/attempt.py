@@ -29,6 +29,7 @@ class Attempt:
     findings: Findings | None = None
     judgement: Judgement | None = None
     acceptance: Judgement | None = None
+    part: tuple[str, ...] = ()
     recorded: AttemptRecorded | None = None
 
     @property

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from turning_git.modes.protocol import Mode
+from turning_git.modes.protocol import Mode, Publication
 from turning_git.modes.registry import mode_of
 from turning_git.record.events import Change, CodeEvent, Event
 from turning_git.record.state import State
@@ -21,6 +21,7 @@ from turning_git.store.worktree import Worktree
 from turning_git.turn.bench import Bench
 from turning_git.turn.journal import Journal
 from turning_git.turn.mailroom import Mailroom
+from turning_git.turn.posting import publish
 from turning_git.turn.reporter import Reporter
 from turning_git.views import layout
 
@@ -83,7 +84,7 @@ class Desk:
         findings: Findings,
         kept: str,
         attachments: Mapping[str, bytes] | None = None,
-        follow_ups: Callable[[C], Iterable[Event]] = lambda _: (),
+        follow_ups: Callable[[C], Iterable[Event | Publication]] = lambda _: (),
     ) -> C:
         """Commit an event with `kept` as the code. Whatever else was found goes into a patch."""
         journal, state = self.journal, self.state
@@ -105,7 +106,10 @@ class Desk:
         self.worktree.expect(event.seq, state.code, found, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch})
         for follow_up in follow_ups(event):
-            journal.add(follow_up)
+            if isinstance(follow_up, Publication):
+                publish(journal, follow_up.sender, follow_up.name, follow_up.data)
+            else:
+                journal.add(follow_up)
         journal.flush()
         self.worktree.settle(state.seq, state.code)
         return event

@@ -1,13 +1,15 @@
 """The third step: running the gate on what was generated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache
 
 from turning_git.gates.running import CannotRun, runs_commands
 from turning_git.record.agents import Failure
-from turning_git.record.judging import decide
+from turning_git.record.judging import decide, decide_with_own
 from turning_git.record.rules import Check, Rule
+from turning_git.store.trees import Tree
 from turning_git.turn.attempt import Attempt
 from turning_git.turn.desk import Desk
 
@@ -35,7 +37,19 @@ async def judge(attempt: Attempt) -> None:
     own = checks[: len(own_rules)]
     if criteria:
         attempt.acceptance = decide(definition.rules, checks[len(own_rules) :])
-    attempt.judgement = decide(definition.rules, (*own, *_ratchets(attempt)))
+    examined = desk.mode.examine(state, attempt.assignment.turn, _reader(desk, code))
+    attempt.judgement = decide_with_own(
+        definition.rules, (*own, *_ratchets(attempt)), examined.checks
+    )
+    attempt.part = examined.part if attempt.judgement.verdict != "FAIL" else ()
+
+
+def _reader(desk: Desk, tree: str) -> Callable[[str], str | None]:
+    def read(path: str) -> str | None:
+        data = Tree(desk.journal.log.objects, tree).read(path)
+        return None if data is None else data.decode("utf-8-sig", errors="replace")
+
+    return cache(read)
 
 
 async def check_in_worktree(

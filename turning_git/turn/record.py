@@ -43,6 +43,7 @@ def _record(attempt: Attempt, *, if_failed: Standing) -> None:
         root_cause=judgement.root_cause,
         facts=judgement.facts,
         passed=tuple(dict.fromkeys(check.rule for check in checks if not check.fired)),
+        part=attempt.part,
         acceptance=acceptance,
         failure=reply.failure,
         result=reply.text,

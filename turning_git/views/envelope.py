@@ -21,7 +21,9 @@ TEMPLATE = "envelope.md"
 _MOST_MEMBERS = 60
 
 
-def team_envelope(state: State, turn: int, rules: tuple[Rule, ...], *, cold: bool) -> str:
+def team_envelope(
+    state: State, turn: int, rules: tuple[Rule, ...], brief: str | None, *, cold: bool
+) -> str:
     definition = state.definition
     slot = slot_at(state.team, turn)
     address = slot.leaf.address
@@ -44,6 +46,8 @@ def team_envelope(state: State, turn: int, rules: tuple[Rule, ...], *, cold: boo
         try_number=progress.tries + 1,
         tries=definition.limits.tries,
         teams=[team for team in teams if team.goal],
+        brief=brief,
+        material=quoted(definition.material) if cold and definition.material else None,
         is_nested=len(teams) > 1,
         members=_members(state, address) if cold else [],
         news=digest(state, address, cold=cold),

@@ -42,6 +42,8 @@ def result_of(state: State, checks: Sequence[Check]) -> str:
     """How a run has fared, in a few words."""
     if not state.definition.quest:
         return tally(checks)
+    accepting = {rule.name for rule in state.definition.acceptance_rules}
+    checks = [check for check in checks if check.rule in accepting]
     return standings(state) + (f"; {tally(checks)}" if checks else "")
 
 

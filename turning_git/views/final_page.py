@@ -5,6 +5,7 @@ from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import State
 from turning_git.views import layout
 from turning_git.views.feedback import feedback, result_of
+from turning_git.views.review_pages import CAVEAT, review_sections
 from turning_git.views.story import title
 from turning_git.views.text import counted, excerpt, headline, one_line, quoted
 
@@ -18,6 +19,7 @@ def final_page(state: State) -> str:
         owners.setdefault(title(state, end.owner), []).append(str(number))
     sections = {
         "Outcome": f"{outcome(state)}\n\n{quoted(excerpt(state.definition.goal, 2000))}",
+        **review_sections(state),
         "Evidence": _evidence(state, state.ending) if state.ending else "Nothing was judged.",
         "Loose ends": "\n".join(f"{n}. {one_line(end.what, 400)}" for n, end in enumerate(ends, 1)),
         "Owners": "\n".join(f"- {owner}: {', '.join(items)}" for owner, items in owners.items()),
@@ -45,7 +47,6 @@ def loose_ends(state: State) -> list[LooseEnd]:
         failing = (check.rule for check in state.ending.checks if check.fired)
         if state.ending.verdict == "FAIL":
             ends += [LooseEnd(f"{rule} does not pass", USER) for rule in failing]
-            ends += [LooseEnd(fact.actual) for fact in state.ending.facts if not fact.rule]
         ends += state.ending.doubts
     ends += [end for end in map(unheard, state.unheard if state.ending else ()) if end not in ends]
     for request in state.requests.values():
@@ -65,6 +66,8 @@ def open_request(kind: str, message_id: str, body: str) -> str:
 
 
 def _evidence(state: State, ending: Ending) -> str:
+    if "root" in state.definition.reviews and not state.definition.acceptance_rules:
+        return f"The code under review is commit {state.started.head or ending.commit}. {CAVEAT}"
     if not ending.checks:
         if state.definition.quest:
             return "Each item was judged in its turn; `turning export` lists the verdicts."
@@ -80,6 +83,7 @@ def _evidence(state: State, ending: Ending) -> str:
         f"Commit {ending.commit} was judged in {where}. The base is {state.started.base}.",
         "\n".join(["| Rule | Command | Result | On the base |", "|---|---|---|---|", *rows]),
     ]
+    parts += [CAVEAT] if state.definition.reviews else []
     if ending.facts:
         parts.append(quoted(feedback(Judgement(ending.verdict, ending.root_cause, ending.facts))))
     return "\n\n".join(parts)

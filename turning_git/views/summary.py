@@ -8,6 +8,7 @@ from turning_git.record.rules import Judgement
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import feedback, item_counts, standings, tally
 from turning_git.views.final_page import loose_ends
+from turning_git.views.review_pages import findings_of
 from turning_git.views.story import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, plain
 
@@ -93,6 +94,9 @@ def next_steps(state: State, status: Status) -> str:
     }.get(status, [resume])
     if state.definition.quest and state.ending and status != "cancelled":
         steps = _steps_after_quest(state)
+    if state.definition.reviews and state.ending:
+        read = (f"git show turning/{run}/log:.turning/run/final.md", "prints the review")
+        steps = [read, *([] if "root" in state.definition.reviews else steps)]
     if state.landed and state.landed.work == state.work:
         steps = [(f"turning remove {run}", "deletes the worktree and keeps the record")]
     width = max((len(command) for command, _ in steps), default=0)
@@ -129,6 +133,11 @@ def _remarks(state: State, status: Status) -> list[str]:
         remarks.append(plain(excerpt(state.stop.detail, 2000) + hint))
     if (ending := state.ending) and ending.facts:
         remarks.append(feedback(Judgement(ending.verdict, ending.root_cause, ending.facts)))
+    if state.ending and (findings := findings_of(state)):
+        rows = [f"{f.where.path}:{f.where.line}: {f.severity}: {f.what}" for f, _ in findings]
+        remarks.append(
+            "\n".join(["Findings:", *(f"  {one_line(row, 200)}" for row in rows[:_MOST_ROWS])])
+        )
     if state.edited_since_verdict:
         remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
     if ends := loose_ends(state):

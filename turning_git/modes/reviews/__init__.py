@@ -1,0 +1,1 @@
+"""Review protocols: a brief and a gate, laid over an ordinary team."""

@@ -1,0 +1,83 @@
+"""A turn's place in a review, and what a protocol must provide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from turning_git.language.schedule import slot_at
+from turning_git.language.tree import Team, ancestors, position_of
+from turning_git.record.events import Message
+from turning_git.record.rules import Fact
+from turning_git.record.state import Result, State
+
+ReadCode = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class Seat:
+    team: Team
+    address: str
+    turn: int
+    round: int
+
+    @classmethod
+    def at(cls, state: State, turn: int) -> "Seat":
+        slot = slot_at(state.team, turn)
+        address = slot.leaf.address
+        return cls(ancestors(state.team, address)[-1], address, turn, slot.rounds[-1])
+
+    @property
+    def round_began(self) -> int:
+        return self.turn - position_of(self.address) + 1
+
+    @property
+    def pass_began(self) -> int:
+        return self.round_began - (self.round - 1) * len(self.team.members)
+
+    @property
+    def is_last_member(self) -> bool:
+        return self.address == self.team.members[-1].address
+
+    @property
+    def is_last_turn(self) -> bool:
+        return self.is_last_member and self.round == self.team.rounds
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A turn's messages, oldest first. A retry need only send again what was wrong."""
+
+    all: list[Message]
+    this_try: list[Message]
+
+    @classmethod
+    def by(cls, state: State, seat: Seat) -> "Sent":
+        messages, judged_at = [], 0
+        for news in reversed(state.news):
+            if isinstance(news, Result):
+                if news.event.turn < seat.turn:
+                    break
+                judged_at = max(judged_at, news.seq)
+            elif isinstance(news, Message) and news.sender == seat.address and not news.out_of_turn:
+                messages.append(news)
+        return cls(messages[::-1], [m for m in reversed(messages) if m.seq > judged_at])
+
+
+@dataclass(frozen=True)
+class Examined:
+    faults: dict[str, list[Fact]]
+    """Every rule that applied, with its facts if it fired."""
+    part: list[Message]
+    """The messages that count if none did. The first is the main one."""
+
+
+class ReviewProtocol(Protocol):
+    """A module in this package, with a template of the same name."""
+
+    CRITERION: str
+    SIZES: range
+
+    def brief(self, state: State, seat: Seat) -> dict[str, object]:
+        """The values for its template."""
+
+    def examine(self, state: State, seat: Seat, sent: Sent, read: ReadCode) -> Examined: ...

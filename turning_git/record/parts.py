@@ -1,0 +1,149 @@
+"""Reading a reviewer's part out of its messages. Whether a part is sound is for the gate to say."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from turning_git.language.tree import parent_of
+from turning_git.record.events import Message
+from turning_git.record.items import field_named
+from turning_git.record.state import Part, State
+
+STANCES = ("supports", "challenges", "refines")
+SEVERITIES = ("critical", "high", "medium", "low")
+STATUSES = ("verified", "partial", "unverified", "resolved")
+OPEN_STATUSES = ("partial", "unverified")
+# These run to the end of their line in YAML, as a body does: code is full of `#` and `:`.
+PROSE_FIELDS = ("quote", "what", "premise", "reason", "command", "output", "disagreement")
+
+
+class Quotation(NamedTuple):
+    path: str
+    line: str
+    quote: str
+
+
+class Finding(NamedTuple):
+    severity: str
+    where: Quotation
+    what: str
+
+
+class Evidence(NamedTuple):
+    where: Quotation | None
+    command: str
+    output: str
+
+
+class Action(NamedTuple):
+    what: str
+    owner: str
+
+
+class Premise(NamedTuple):
+    id: str
+    text: str
+    status: str
+    messages: tuple[str, ...]
+    reason: str
+
+
+def parts_in(state: State, team: str, since_turn: int = 1) -> list[Part]:
+    """Only turns that passed are here, so nothing that the gate refused is ever shown."""
+    return [p for p in state.parts if parent_of(p.address) == team and p.turn >= since_turn]
+
+
+def has(data: Any, name: str) -> bool:
+    return isinstance(data, dict) and field_named(name, data) is not None
+
+
+def text(data: Any, *names: str) -> str:
+    """The first of these fields that is there, as text."""
+    found = next((value for name in names if (value := _field(data, name))), "")
+    return " ".join(_leaves(found)).strip()
+
+
+def claim_text(message: Message) -> str:
+    return text(message.data, "claim") or message.body.strip()
+
+
+def parent_claim(message: Message) -> str | None:
+    return message.reply_to or next(iter(cited(text(message.data, "reply_to"))), None)
+
+
+def cited(words: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"\bm[0-9]+\b", words.lower())))
+
+
+def findings(message: Message) -> list[Finding]:
+    return [
+        Finding(text(f, "severity").lower(), _quotation(f), text(f, "what", "problem", "message"))
+        for f in _entries(message.data, "findings")
+    ]
+
+
+def evidence(message: Message) -> list[Evidence]:
+    return [
+        Evidence(
+            _quotation(entry) if has(entry, "path") or has(entry, "quote") else None,
+            text(entry, "command"),
+            text(entry, "output"),
+        )
+        for entry in _entries(message.data, "evidence")
+    ]
+
+
+def actions(message: Message) -> list[Action]:
+    return [Action(text(a, "what"), text(a, "owner")) for a in _entries(message.data, "actions")]
+
+
+def ledger(message: Message) -> list[Premise]:
+    return [
+        Premise(
+            text(entry, "id"),
+            text(entry, "premise"),
+            text(entry, "status").lower(),
+            cited(text(entry, "messages")),
+            text(entry, "reason"),
+        )
+        for entry in _entries(message.data, "ledger")
+    ]
+
+
+def last_ledger(state: State, team: str) -> list[Premise]:
+    written = (ledger(part.main) for part in reversed(parts_in(state, team)))
+    return next(filter(None, written), [])
+
+
+def is_called(premise: Premise, name: str) -> bool:
+    words = _folded(name)
+    by_id = bool(premise.id) and re.match(rf"{re.escape(_folded(premise.id))}(?!\w)", words)
+    return bool(by_id) or words == _folded(premise.text)
+
+
+def _folded(words: str) -> str:
+    return " ".join(words.casefold().split()).rstrip(".")
+
+
+def _quotation(data: Any) -> Quotation:
+    path, line = text(data, "path", "file").removeprefix("./"), text(data, "line")
+    if not line and (both := re.fullmatch(r"(.+):([0-9]+)", path)):
+        path, line = both.groups()
+    return Quotation(path, line, text(data, "quote"))
+
+
+def _entries(data: Any, name: str) -> list[Any]:
+    value = _field(data, name)
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _field(data: Any, name: str) -> Any:
+    return data[field_named(name, data)] if has(data, name) else None
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(each)
+    elif value is not None:
+        yield str(value)
