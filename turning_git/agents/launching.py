@@ -9,7 +9,7 @@ from turning_git.agents.protocol import Request
 from turning_git.agents.replies import timed_out
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure
-from turning_git.system.processes import Finished
+from turning_git.system.processes import Finished, LiveInput
 
 _LAST_WORDS = 400
 
@@ -32,10 +32,11 @@ def launch(
     argv: Sequence[str],
     env: Mapping[str, str],
     *,
+    stdin: LiveInput | None = None,
     on_stdout: Callable[[str], None] | None = None,
     on_stderr: Callable[[str], None] | None = None,
 ) -> tuple[Finished, Failure | None]:
-    """Run `argv` on the prompt, inside the agent's `wrap`. It fails unless it exits 0 in time."""
+    """Run `argv` inside the agent's `wrap`, by default on the prompt. It must exit 0 in time."""
     argv = [*request.agent.wrap, *argv]
     try:
         finished = request.supervisor.run(
@@ -43,7 +44,7 @@ def launch(
             cwd=request.worktree,
             env={**request.env, **env},
             seconds=request.seconds,
-            stdin=request.prompt,
+            stdin=stdin or request.prompt,
             on_stdout=on_stdout,
             on_stderr=on_stderr,
         )

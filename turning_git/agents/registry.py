@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from turning_git.agents.plugged import plugged_harness
 from turning_git.agents.protocol import Harness
 from turning_git.errors import TurningError, nearest
 
@@ -12,6 +13,7 @@ HARNESSES = {
     "gemini": "turning_git.agents.programs.gemini",
     "opencode": "turning_git.agents.programs.opencode",
     "grok": "turning_git.agents.programs.grok",
+    "acp": "turning_git.agents.acp.harness",
     "ollama": "turning_git.agents.services.ollama",
     "xai": "turning_git.agents.services.xai",
     "gemini-api": "turning_git.agents.services.gemini",
@@ -22,10 +24,13 @@ HARNESSES = {
 
 
 def harness_for(name: str) -> Harness:
-    if name not in HARNESSES:
-        raise TurningError(
-            f"there is no harness named {name!r}",
-            hint=f"{nearest(name, HARNESSES)}this version has {', '.join(HARNESSES)}",
-        )
-    harness: Harness = import_module(HARNESSES[name]).HARNESS
-    return harness
+    if name in HARNESSES:
+        harness: Harness = import_module(HARNESSES[name]).HARNESS
+        return harness
+    if plugged := plugged_harness(name):
+        return plugged
+    raise TurningError(
+        f"there is no harness named {name!r}",
+        hint=f"{nearest(name, HARNESSES)}install the plugin that provides it; "
+        f"this version has {', '.join(HARNESSES)}",
+    )

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from turning_git.agents.plugged import plugged_names
 from turning_git.agents.registry import HARNESSES, harness_for
 from turning_git.errors import TurningError, nearest
 from turning_git.record.agents import Access, Agent
@@ -63,10 +64,12 @@ def _follow(
         settings = met[name] = configured[name]
         if settings.command:
             return [*met.values()], Agent("command", command=settings.command)
+        if settings.acp:
+            return [*met.values()], Agent("acp", command=settings.acp)
         if settings.use is None:
-            return [*met.values()], _built_in(name)
+            return [*met.values()], _installed(name, roles)
         name = settings.use
-    agent = _built_in(name)
+    agent = _installed(name, roles)
     if agent is None and name in met:
         raise TurningError(
             f"`use` goes round in a circle: {' -> '.join([*met, name])}",
@@ -77,13 +80,16 @@ def _follow(
     return [*met.values()], agent
 
 
-def _built_in(name: str) -> Agent | None:
+def _installed(name: str, roles: Collection[str]) -> Agent | None:
     harness, slash, model = name.partition("/")
     if harness in HARNESSES and (model or not slash):
         return Agent(harness, model or None)
-    for pattern, harness in _WELL_KNOWN_MODELS.items():
+    for pattern, program in _WELL_KNOWN_MODELS.items():
         if not slash and fnmatchcase(name, pattern):
-            return Agent(harness, name)
+            return Agent(program, name)
+    # Plugins come last, so that installing one changes the meaning of no other name.
+    if name not in roles and (model or not slash) and harness in plugged_names():
+        return Agent(harness, model or None)
     return None
 
 
@@ -124,11 +130,12 @@ def _first_program_on(path: str, *, needed_by: str) -> str:
 
 def _unknown(name: str, local_names: Iterable[str]) -> TurningError:
     head, slash, model = name.partition("/")
-    known = [*local_names, *HARNESSES, *(m for m in _WELL_KNOWN_MODELS if "*" not in m)]
-    guess = nearest(head, HARNESSES) if slash else nearest(name, known)
+    harnesses = [*HARNESSES, *plugged_names()]
+    known = [*local_names, *harnesses, *(m for m in _WELL_KNOWN_MODELS if "*" not in m)]
+    guess = nearest(head, harnesses) if slash else nearest(name, known)
     return TurningError(
         f"{name!r} has no model after its slash"
-        if head in HARNESSES and not model
+        if head in harnesses and not model
         else f"no agent, harness, model or role is named {name!r}",
         hint=f"{guess}use a harness (`claude`, `ollama/NAME`), a role (`builder`), "
         "or a name from `agents:` in .turning/config.yaml",

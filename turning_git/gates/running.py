@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from turning_git.errors import TurningError
 from turning_git.gates.kinds import KINDS
+from turning_git.gates.plugged import plugged_kind
 from turning_git.gates.scene import CannotRun, RuleKind, Scene
 from turning_git.record.rules import Check, Rule
 
@@ -22,7 +23,8 @@ def commands_of(rules: Iterable[Rule]) -> list[str]:
 
 
 def runs_commands(rules: Iterable[Rule]) -> bool:
-    return bool(commands_of(rules))
+    """A plugin's kind is taken to, since nothing says that it does not."""
+    return any("run" in rule.args or rule.kind not in KINDS for rule in rules)
 
 
 def describe(rule: Rule) -> str:
@@ -51,7 +53,11 @@ def _shown(key: str, values: tuple[str, ...]) -> str:
 
 
 def _kind_of(rule: Rule) -> RuleKind:
-    if rule.kind not in KINDS:
+    try:
+        kind = KINDS.get(rule.kind) or plugged_kind(rule.kind)
+    except TurningError as error:
+        raise CannotRun(str(error), hint=error.hint) from error
+    if kind is None:
         message = f"rule {rule.name!r} is of the kind {rule.kind!r}, which this version lacks"
-        raise TurningError(message, hint="upgrade turning-git")
-    return KINDS[rule.kind]
+        raise CannotRun(message, hint="install the plugin that provides it, or upgrade turning-git")
+    return kind

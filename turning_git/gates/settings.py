@@ -7,11 +7,13 @@ from typing import TypeVar
 from turning_git.errors import nearest
 from turning_git.gates.kinds import KINDS
 from turning_git.gates.outline import Malformed, Section, Setting
-from turning_git.gates.scene import Args, BadSetting, Read, Shape
+from turning_git.gates.plugged import plugged_kind, plugged_names
+from turning_git.gates.scene import Args, BadSetting, Read, RuleKind, Shape
 from turning_git.gates.values import values_in
 from turning_git.record.rules import Level, Rule
 
 T = TypeVar("T")
+Kinds = Mapping[str, RuleKind]
 
 _COMMON: dict[str, Shape] = {
     "level": "line",
@@ -21,7 +23,13 @@ _COMMON: dict[str, Shape] = {
     "no-regress": "line",
     "escalate": "line",
 }
-SHAPES = _COMMON | {key: shape for kind in KINDS.values() for key, shape in kind.SETTINGS.items()}
+
+
+def _shapes(kinds: Kinds) -> dict[str, Shape]:
+    return _COMMON | {key: shape for kind in kinds.values() for key, shape in kind.SETTINGS.items()}
+
+
+SHAPES = _shapes(KINDS)
 
 _LEVELS: dict[str, Level] = {"fail": "fail", "review": "review", "skip": "skip", "block": "block"}
 _YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
@@ -30,9 +38,10 @@ _WHEN = re.compile(r"finish|(turn)(?: +of +`?([\w.-]+)`?)?", re.IGNORECASE)
 
 def rule_of(section: Section, *, quest: bool, read: Read) -> Rule:
     try:
-        given = _gather(section)
-        rule = _build(section, given, quest, read)
-        _require_a_place(rule, quest)
+        kinds = KINDS | _plugged_kinds(section)
+        given = _gather(section, _shapes(kinds))
+        rule = _build(section, given, kinds, quest, read)
+        _require_a_place(rule, kinds[rule.kind], quest)
     except BadSetting as error:
         raise Malformed(line_of(section, error.key), str(error), hint=error.hint) from None
     return rule
@@ -42,24 +51,34 @@ def line_of(section: Section, key: str) -> int:
     return next((each.line for each in reversed(section.settings) if each.key == key), section.line)
 
 
-def _gather(section: Section) -> Args:
+def _plugged_kinds(section: Section) -> dict[str, RuleKind]:
+    strange = (setting.key for setting in section.settings if setting.key not in SHAPES)
+    kinds = {key: kind for key in strange if (kind := plugged_kind(key))}
+    for name, kind in kinds.items():
+        if taken := sorted(kind.SETTINGS.keys() & SHAPES.keys()):
+            message = f"the plugin for `{name}` claims `{taken[0]}`, which is a built-in setting"
+            raise BadSetting(name, message, hint="ask its author to rename that setting")
+    return kinds
+
+
+def _gather(section: Section, shapes: Mapping[str, Shape]) -> Args:
     given: Args = {}
     for setting in section.settings:
         key = setting.key
-        if key not in SHAPES:
-            hint = f"{nearest(key, SHAPES)}the settings are {', '.join(sorted(SHAPES))}"
+        if key not in shapes:
+            known = sorted({*shapes, *plugged_names()})
+            hint = f"{nearest(key, known)}the settings are {', '.join(known)}"
             raise BadSetting(key, f"there is no setting {key!r}", hint=hint)
-        given[key] = (*given.get(key, ()), *_values(setting))
+        given[key] = (*given.get(key, ()), *_values(setting, shapes[key]))
         if not given[key]:
             raise BadSetting(key, f"`{key}` has no value", hint="give one after the colon")
-        if len(given[key]) > 1 and SHAPES[key] != "list":
+        if len(given[key]) > 1 and shapes[key] != "list":
             hint = "keep one, and give the other a rule of its own under `## NAME`"
             raise BadSetting(key, f"rule {section.name!r} has `{key}` twice", hint=hint)
     return given
 
 
-def _values(setting: Setting) -> list[str]:
-    shape = SHAPES[setting.key]
+def _values(setting: Setting, shape: Shape) -> list[str]:
     if setting.fenced and shape == "block":
         return [setting.fenced]
     if setting.fenced:
@@ -71,8 +90,8 @@ def _values(setting: Setting) -> list[str]:
     return [value for source in setting.sources for value in values_in(setting.key, source, shape)]
 
 
-def _build(section: Section, given: Args, quest: bool, read: Read) -> Rule:
-    kind = _kind_in(section, given)
+def _build(section: Section, given: Args, kinds: Kinds, quest: bool, read: Read) -> Rule:
+    kind = _kind_in(section, given, kinds)
     [timing] = given.get("when", ["turn" if quest else "finish"])
     if not (when := _WHEN.fullmatch(timing.rstrip("."))):
         hint = f"{nearest(timing, ['finish', 'turn'])}use finish, turn, or turn of LABEL"
@@ -80,7 +99,7 @@ def _build(section: Section, given: Args, quest: bool, read: Read) -> Rule:
     return Rule(
         name=section.name,
         kind=kind,
-        args=KINDS[kind].prepare({k: given[k] for k in KINDS[kind].SETTINGS if k in given}, read),
+        args=kinds[kind].prepare({k: given[k] for k in kinds[kind].SETTINGS if k in given}, read),
         when="turn" if when[1] else "finish",
         turn_of=when[2],
         level=_choice(given, "level", _LEVELS, _LEVELS["fail"]),
@@ -92,13 +111,13 @@ def _build(section: Section, given: Args, quest: bool, read: Read) -> Rule:
     )
 
 
-def _kind_in(section: Section, given: Args) -> str:
-    kinds = [key for key in given if key in KINDS]
+def _kind_in(section: Section, given: Args, known: Kinds) -> str:
+    kinds = [key for key in given if key in known]
     if len(kinds) > 1:
         message = f"rule {section.name!r} has both `{kinds[0]}` and `{kinds[1]}`"
         raise BadSetting(kinds[1], message, hint="give each its own rule under `## NAME`")
     for key in given:
-        owner = next((name for name, kind in KINDS.items() if key in kind.SETTINGS), None)
+        owner = next((name for name, kind in known.items() if key in kind.SETTINGS), None)
         if owner and owner not in kinds:
             hint = f"use it in a rule that has `- {owner}: ...`"
             raise BadSetting(key, f"`{key}` means nothing without `{owner}`", hint=hint)
@@ -119,7 +138,7 @@ def _choice(given: Args, key: str, choices: Mapping[str, T], default: T) -> T:
     return choices[word]
 
 
-def _require_a_place(rule: Rule, quest: bool) -> None:
+def _require_a_place(rule: Rule, kind: RuleKind, quest: bool) -> None:
     """Refuses a setting that could have no effect where it stands."""
     needing_an_item = {
         "level": rule.screens_items,
@@ -134,7 +153,7 @@ def _require_a_place(rule: Rule, quest: bool) -> None:
         if rule.when == "finish":
             message = f"`{shown}` needs an item, and there is none at the finish"
             raise BadSetting(key, message, hint="remove it, or `when: finish`")
-    subject = KINDS[rule.kind].SUBJECT
+    subject = kind.SUBJECT
     if subject == "json" and rule.when == "finish":
         message = f"`{rule.kind}` reads a turn's result, and there is none at the finish"
         raise BadSetting(rule.kind, message, hint="set `when: turn`, or `when: turn of LABEL`")

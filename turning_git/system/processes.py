@@ -4,8 +4,9 @@ import os
 import selectors
 import subprocess
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -32,6 +33,15 @@ class Finished:
     timed_out: bool
 
 
+@dataclass(frozen=True)
+class LiveInput:
+    """A pipe for a child's stdin, to which another thread writes while the child runs."""
+
+    pipe: IO[bytes]
+    over: threading.Event = field(default_factory=threading.Event)
+    """Set by the writer to have the child stopped, which is then not a time-out."""
+
+
 class Supervisor:
     """Runs children, from any thread. Each gets its own session, and takes its family with it."""
 
@@ -52,13 +62,14 @@ class Supervisor:
         cwd: Path,
         env: Mapping[str, str],
         seconds: float,
-        stdin: str = "",
+        stdin: str | LiveInput = "",
         on_stdout: Callable[[str], None] | None = None,
         on_stderr: Callable[[str], None] | None = None,
     ) -> Finished:
         """Raises OSError if the program cannot start, and Interrupted once cancelled."""
         mark = f"{self._mark}.{next(self._numbers)}."
         strangers = set(psutil.pids())
+        over = stdin.over if isinstance(stdin, LiveInput) else threading.Event()
         self._track(mark, _NO_SESSION_YET)
         try:
             self._raise_if_cancelled()
@@ -67,7 +78,7 @@ class Supervisor:
                 streams = [_Stream(child.stdout, on_stdout), _Stream(child.stderr, on_stderr)]
                 try:
                     self._track(mark, child.pid)
-                    ended = self._follow(child, streams, monotonic() + seconds)
+                    ended = self._follow(child, streams, monotonic() + seconds, over)
                 finally:
                     self.cut_off |= reaper.stop(mark, {child.pid}, strangers - {child.pid})
                 stdout, stderr = (stream.finish() for stream in streams)
@@ -97,7 +108,11 @@ class Supervisor:
             self._changed.notify_all()
 
     def _follow(
-        self, child: subprocess.Popen[bytes], streams: list["_Stream"], deadline: float
+        self,
+        child: subprocess.Popen[bytes],
+        streams: list["_Stream"],
+        deadline: float,
+        over: threading.Event,
     ) -> bool:
         """Read until the child itself ends: a grandchild may hold the pipes open for ever."""
         ended, ending = os.pipe()
@@ -111,22 +126,19 @@ class Supervisor:
             selector.register(end, selectors.EVENT_READ)
             for stream in streams:
                 selector.register(stream.pipe, selectors.EVENT_READ, stream)
-            while monotonic() < deadline and not self.cancelled.is_set():
+            while monotonic() < deadline and not (self.cancelled.is_set() or over.is_set()):
                 for key, _ in selector.select(timeout=0.1):
                     if key.data is None:
                         return True
                     if not key.data.read():
                         selector.unregister(key.fileobj)
-        return False
+        return over.is_set()
 
 
 def _launch(
-    argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str
+    argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str | LiveInput
 ) -> subprocess.Popen[bytes]:
-    # A file, unlike a pipe, never blocks us on a child that does not read.
-    with TemporaryFile() as source:
-        source.write(stdin.encode())
-        source.seek(0)
+    with _readable(stdin) as source:
         return subprocess.Popen(
             argv,
             cwd=cwd,
@@ -137,6 +149,18 @@ def _launch(
             bufsize=0,
             start_new_session=True,
         )
+
+
+@contextmanager
+def _readable(stdin: str | LiveInput) -> Iterator[IO[bytes]]:
+    if isinstance(stdin, LiveInput):
+        yield stdin.pipe
+        return
+    # A file, unlike a pipe, never blocks us on a child that does not read.
+    with TemporaryFile() as source:
+        source.write(stdin.encode())
+        source.seek(0)
+        yield source
 
 
 class _Stream:

@@ -20,6 +20,7 @@ from turning_git.system.yaml_text import Fields, YamlError
 class AgentSettings(Struct, frozen=True):
     use: str | None = None
     command: tuple[str, ...] = ()
+    acp: tuple[str, ...] = ()
     resumes: bool = False
     access: Access | None = None
     role: str | None = None
@@ -110,10 +111,12 @@ def _convert_fields(fields: Fields, kind: inspect.StructType | inspect.DictType)
 
 
 def _check_agent(agent: dict[str, Any], name: str, line: int) -> None:
-    if "command" in agent and not agent["command"]:
-        raise YamlError(line, f"the command of {name} is empty", "write it as [python3, tool.py]")
-    if "command" in agent and "use" in agent:
-        raise YamlError(line, f"{name} has both `use` and `command`", "keep one of them")
+    for key, example in (("command", "[python3, tool.py]"), ("acp", "[opencode, acp]")):
+        if key in agent and not agent[key]:
+            raise YamlError(line, f"the command of {name} is empty", f"write it as {example}")
+    given = [key for key in ("use", "command", "acp") if key in agent]
+    if len(given) > 1:
+        raise YamlError(line, f"{name} has both `{given[0]}` and `{given[1]}`", "keep one of them")
 
 
 def _convert_text(text: str, kind: inspect.Type, name: str, line: int) -> Any:

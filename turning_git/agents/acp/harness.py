@@ -1,0 +1,49 @@
+"""The harness itself. The SDK is optional and slow to import, so only `generate` loads it."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turning_git.agents.launching import require_program
+from turning_git.agents.protocol import Reply, Request
+from turning_git.agents.replies import settled
+from turning_git.agents.validation import refuse_settings
+from turning_git.errors import TurningError
+from turning_git.record.agents import Agent
+
+
+class Acp:
+    def complete(self, agent: Agent) -> Agent:
+        if not agent.command:
+            raise TurningError(
+                "an ACP agent needs a command",
+                hint="name one under `agents:` in .turning/config.yaml, "
+                "as in `coder: {acp: [opencode, acp]}`",
+            )
+        refuse_settings(agent, "base_url", "key_env")
+        return replace(agent, memory="own", has_tools=True)
+
+    def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
+        _require_sdk()
+        hint = "install it, or correct `acp` in the agent's settings"
+        require_program(agent, agent.command[0], directory, env, hint=hint)
+
+    def generate(self, request: Request) -> Reply:
+        _require_sdk()
+        from turning_git.agents.acp.conversation import converse
+
+        return settled(converse(request))
+
+
+def _require_sdk() -> None:
+    if not find_spec("acp"):
+        raise TurningError(
+            "an ACP agent needs turning-git's `acp` extra, which is not installed",
+            hint="in a clone, run `pipx install --force '.[acp]'`; without one, "
+            "`pipx install --force 'turning-git[acp] @ git+URL'` (or the same with `uv tool`)",
+        )
+
+
+HARNESS = Acp()
