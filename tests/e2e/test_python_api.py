@@ -1,0 +1,69 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import turning_git
+
+DOCS = (Path(__file__).parents[2] / "docs/extending.md").read_text()
+
+
+def python(project, source, **options):
+    done = project.sh([sys.executable, "-c", source], **options)
+    assert done.code == 0, done.text
+    return done.out
+
+
+def test_the_example_in_the_docs(project, monkeypatch):
+    project.configure(default="fixer")
+    example = re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1]
+    assert python(project, example).splitlines() == [
+        "2 turns",
+        "completed",
+        "1 root/01 UNCHECKED",
+        "2 root/01 UNCHECKED",
+    ]
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    run = turning_git.open_run(directory=project.path)
+    assert (run.name, run.status) == ("nightly", "completed")
+    assert run.summary() == project.status()
+    assert list(run.events()) == project.events(run="nightly")
+    with pytest.raises(turning_git.TurningError, match="no run named 'daily'"):
+        turning_git.open_run("daily", directory=project.path)
+
+
+def test_a_run_is_driven_from_a_thread_and_from_another_directory(project):
+    project.commit({"gate.md": "## ok\n- exists: absent\n"})
+    source = """
+import asyncio, turning_git
+run = turning_git.start_run('t("Fix it", fixer)', directory="repo", gate="gate.md")
+print(run.status, asyncio.run(asyncio.to_thread(run.resume)), run.status)
+"""
+    assert python(project, source, cwd=project.root) == "ready failed failed\n"
+
+
+def test_parse_and_plan_agree_with_the_command(blank):
+    team = 't("Fix it", 3, builder, critic)'
+    printed = blank.turning("plan", team, "--limit", "4", "--json").json
+    assert turning_git.plan(team, limit=4) == printed
+    assert turning_git.parse(team) == printed["tree"]
+    with pytest.raises(turning_git.TurningError):
+        turning_git.parse("t(")
+
+
+def test_one_string_is_not_taken_for_a_list_of_checks(tmp_path):
+    with pytest.raises(TypeError, match="list of strings"):
+        turning_git.start_run('t("Fix it", builder)', directory=tmp_path, checks="pytest")
+
+
+def test_importing_the_package_imports_nothing_else(blank):
+    source = "import sys; had = {*sys.modules}; import turning_git; print(*{*sys.modules} - had)"
+    assert python(blank, source) == "turning_git\n"
+
+
+@pytest.mark.parametrize("name", turning_git.__all__)
+def test_each_exported_name_exists_and_is_documented(name):
+    assert getattr(turning_git, name).__name__ == name
+    assert re.search(rf"`{name}\b", DOCS)
