@@ -63,4 +63,3 @@ def test_the_real_programs_discover_it(project, program):
         requests = json.dumps(model.requests())
     assert done.code == 0, done.text
     assert "turning-teams" in requests
-    assert "Run a team of coding agents with" in requests

@@ -131,9 +131,14 @@ def drive(
     from turning_git.cli.detaching import in_background
     from turning_git.cli.progress import Terminal
     from turning_git.coordinator import driving
+    from turning_git.coordinator.defining import cost_caveats
     from turning_git.coordinator.orders import require_user
     from turning_git.coordinator.runs import read_run
 
+    for caveat in (
+        cost_caveats(read_run(place).state.definition) if budgets and budgets.max_usd else ()
+    ):
+        complain("warning", caveat)
     if trust:
         require_user("resume --trust")
     if detach:

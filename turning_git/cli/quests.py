@@ -38,8 +38,8 @@ def scan(
         dirty=dirty,
         agent=agent,
         setup=setup,
-        checks=check or (),
-        protect=protect or (),
+        checks=tuple(check or ()),
+        protect=tuple(protect or ()),
     )
     place, added = scanning.scan(quest, options, Warnings())
     progress(f"added {counted(added, 'item')}")

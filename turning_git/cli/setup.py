@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option, Typer
+from typer import Context, Exit, Option, Typer
 
-from turning_git.cli.output import say
+from turning_git.cli import arguments as a
+from turning_git.cli.output import say, say_json, table
 
 app = Typer()
 skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
@@ -23,6 +24,23 @@ def init(
     from turning_git.coordinator.initialising import initialise
 
     say("\n".join(initialise(Path.cwd(), hooks=hooks)))
+
+
+@app.command(rich_help_panel="Start")
+def doctor(json: a.Json = False) -> None:
+    """Check git, the agents, the settings and the gate. Spends no tokens, so tries no login."""
+    from dataclasses import asdict
+
+    from turning_git.coordinator.diagnosing import diagnose
+
+    findings = list(diagnose(Path.cwd()))
+    is_well = all(finding.ok for finding in findings)
+    rows = [
+        ["ok" if f.ok else "FAULT", f.subject, f.detail + (f"; {f.hint}" if f.hint else "")]
+        for f in findings
+    ]
+    say_json({"ok": is_well, "checks": list(map(asdict, findings))}) if json else say(table(rows))
+    raise Exit(0 if is_well else 1)
 
 
 @skill.command()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from turning_git.agents.costs import cost_caveat
 from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import resolve
 from turning_git.errors import TurningError, nearest
@@ -56,7 +57,7 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     require_within_turn_limit(team.turns, budget)
     cast = Cast(settings, checkout, options.agent)
     agents = {leaf.address: cast.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
-    rules = _rules(options, checkout)
+    rules = gate_of(options, checkout)
     _require_known_labels(rules, team)
     reviews = _reviews(options.reviews, team)
     for address, agent in agents.items():
@@ -156,6 +157,12 @@ def require_within_turn_limit(turns: int, budget: Budget) -> None:
         )
 
 
+def cost_caveats(definition: Definition) -> list[str]:
+    caveats = dict.fromkeys(filter(None, map(cost_caveat, definition.agents.values())))
+    advice = "--max-tokens and --max-minutes are other caps"
+    return [f"--max-usd counts only what is reported, and {caveat}; {advice}" for caveat in caveats]
+
+
 def require_runnable(definition: Definition, directory: Path, env: dict[str, str]) -> None:
     for agent in set(definition.agents.values()):
         harness_for(agent.harness).check(agent, directory, env)
@@ -190,7 +197,7 @@ def _reviews(choices: Sequence[str], root: Team) -> dict[str, str]:
     return found
 
 
-def _rules(options: Options, checkout: Path) -> tuple[Rule, ...]:
+def gate_of(options: Options, checkout: Path) -> tuple[Rule, ...]:
     default = checkout / ".turning" / "gate.md"
     path = options.gate or (default if options.use_gate and default.exists() else None)
     rules: tuple[Rule, ...] = ()

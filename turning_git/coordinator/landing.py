@@ -125,7 +125,7 @@ class _Lander:
         landed = self._state.landed
         if landed and landed.work == self._work:
             return f"nothing to land: this work was landed as {landed.commit[:12]}"
-        if tip:
+        if tip and self._code != self._state.started.tree:
             self._record(branch, tip)
         return f"nothing to land: {branch if tip else 'the base'} already has this code"
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace as with_fields
 from pathlib import Path
@@ -45,6 +46,8 @@ def scan(path: Path, options: Options, reporter: Reporter) -> tuple[Place, int]:
     name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
     items = items_of(file, path, repository, options)
     if name in repository.run_tips():
+        if options != Options(name=options.name):
+            reporter.warn("only the first scan takes flags other than --name")
         return _scan_again(Place(repository, name), file, items, reporter)
     definition = _define(file, path, options, settings, checkout)
     _require_renderable(definition, items)
@@ -93,7 +96,7 @@ def _scan_again(
         known = {item.id: item for item in state.items}
         if changed := sum(known.get(item.id, item) != item for item in items):
             reporter.warn(
-                f"{counted(changed, 'item')} changed since the last scan, and stay as they were"
+                f"{counted(changed, 'item')} changed since the last scan; the first version stands"
             )
         new = [item for item in items if item.id not in known]
         if len(known) + len(new) > MOST_ITEMS:
@@ -121,7 +124,7 @@ def _define(
             hint = "name an agent that may, such as claude, or remove `edits`"
             raise TurningError(f"{path}: {agent.title} cannot edit files", hint=hint)
         agents[address] = agent if file.edits else replace(agent, access="read")
-    goal = headline(file.task, 200)
+    goal = headline(re.sub(r"\{\{-?\s*(?:item\.)?(.*?)\s*-?\}\}", r"<\1>", file.task), 200)
     members = ["worker", "escalation"][: len(agents)]
     flags = rules_from_flags(options.checks, options.protect, [rule.name for rule in file.rules])
     return replace(

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from turning_git.coordinator.defining import Options, define, require_runnable
+from turning_git.coordinator.defining import Options, cost_caveats, define, require_runnable
 from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import closing_log, supervising
 from turning_git.coordinator.recovery import build_worktree
@@ -166,6 +166,8 @@ def _advise(
         and (command := suggested_setup(repository.checkout))
     ):
         reporter.warn(f"a new checkout has nothing installed; consider --setup '{command}'")
+    for caveat in cost_caveats(definition) if options.max_usd else ():
+        reporter.warn(caveat)
     if not (definition.rules or "root" in definition.reviews):
         reporter.warn("there is no check, so a person must review the result; add --check CMD")
 

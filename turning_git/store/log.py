@@ -68,6 +68,8 @@ class Log:
         """Move staged objects out of memory if there are many. They count only from the flush."""
         if self._staged_bytes > _HEAVY_BYTES:
             self._write_objects()
+            if self.packs.crowded:
+                self.tidy()
 
     def derive(self, ref: str, target: str | None) -> None:
         """Set the work branch or a tag once the commits that call for it are safe."""

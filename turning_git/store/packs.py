@@ -59,7 +59,7 @@ class Packs:
     def tidy(self) -> None:
         """Merge the small packs. If that fails they stay as they are, which is only slower."""
         with suppress(GitError, OSError):
-            self._merge(self._ours("small"), "--no-reuse-object")
+            self._merge(self._ours("small"), "--no-reuse-object", "--window=3")
             merged = sorted(self._ours("merged"), key=_size)
             if len(merged) > _MOST_MERGED:
                 self._merge(_similar_in_size(merged))

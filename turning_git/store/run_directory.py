@@ -9,7 +9,7 @@ from turning_git.record.events import DamagedRecord
 from turning_git.store.durable import replace_file
 from turning_git.store.history import History
 from turning_git.system.files import make_directory
-from turning_git.views.layout import EVENTS, OUTBOX, RUN_DIR, SEALED_EVENTS
+from turning_git.views.layout import EVENTS, OUTBOX, RUN_DIR, is_event_page
 
 _CHECKED_ON_OPENING = ("board.md", "state.md", "final.md")
 _MOST_WATCHED = 64
@@ -40,9 +40,8 @@ class RunDirectory:
         if touched or not self._is_real():
             return False
         for name, data in files.items():
-            if not _is_event_page(name):
-                self._write(name, data)
-                self._remember(name)
+            self._write(name, data)
+            self._remember(name)
         with (self.path / EVENTS).open("ab") as file:
             file.write(lines)
         self._remember(EVENTS)
@@ -53,7 +52,7 @@ class RunDirectory:
             make_directory(folder)
         wanted = {EVENTS}
         for name, _, entry in history.files():
-            if entry and not _is_event_page(name):
+            if entry and not is_event_page(name):
                 wanted.add(name)
                 data = history.objects.read(entry.oid)
                 if _content(self.path / name) != data:
@@ -99,10 +98,6 @@ class RunDirectory:
 
     def _is_real(self) -> bool:
         return self.path.is_dir() and not (self.path.is_symlink() or self.path.parent.is_symlink())
-
-
-def _is_event_page(name: str) -> bool:
-    return name == EVENTS or name.startswith(f"{SEALED_EVENTS}/")
 
 
 def _signature(path: Path) -> tuple[int, ...] | None:

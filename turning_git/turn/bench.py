@@ -4,12 +4,12 @@ All of it blocks and none of it touches the log, so it may run beside the writer
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from turning_git.errors import TurningError
-from turning_git.gates.running import run_rules
+from turning_git.gates.running import run_rules, runs_commands
 from turning_git.gates.scene import Scene
 from turning_git.record.definition import Definition
 from turning_git.record.rules import Check, Rule
@@ -72,14 +72,14 @@ class Bench:
 
     def check(
         self,
-        rules: Iterable[Rule],
+        rules: Sequence[Rule],
         directory: Path,
         changed: Collection[str],
         submission: str = "",
         item: Mapping[str, object] | None = None,
     ) -> tuple[Check, ...]:
         seconds = self._definition.limits.gate_seconds
-        env = self.environment(directory)
+        env = self.environment(directory) if runs_commands(rules) else self.inherited
         scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item)
         return self.redactor.within(run_rules(rules, scene))
 

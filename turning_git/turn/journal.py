@@ -17,6 +17,7 @@ from turning_git.store.run_directory import RunDirectory
 from turning_git.turn.reporter import Reporter
 from turning_git.views import commits
 from turning_git.views.files import files_of
+from turning_git.views.layout import is_event_page
 
 E = TypeVar("E", bound=Event)
 
@@ -99,7 +100,7 @@ class Journal:
         if isinstance(event, Artifact):
             self.log.derive(*self.tag(event, commit))
         self._unflushed.append((event, line, message.partition("\n")[0]))
-        self._files |= files
+        self._files |= {path: data for path, data in files.items() if not is_event_page(path)}
         self.log.spill()
 
 

@@ -41,7 +41,10 @@ async def halt(attempt: Attempt) -> None:
         event = RunHalted(reason="gate", detail=cause, hint=f"{hint}, then `turning resume`")
     else:
         cause = f"{state.errors_in_a_row} errors in a row; the last, from {who}: {detail}"
-        hint = f"see `turning show {attempt.assignment.turn}`, fix the cause, then `turning resume`"
+        hint = (
+            f"see `turning show {attempt.assignment.turn}`, fix the cause, then `turning resume`; "
+            "or take this turn yourself with `turning submit`"
+        )
         event = RunHalted(reason="breaker", detail=cause, hint=hint)
     attempt.desk.journal.record(event)
 

@@ -14,7 +14,7 @@ def cast_lines(definition: Definition) -> list[str]:
     for leaf in leaves[:_MOST_LINES]:
         agent = definition.agents[leaf.address]
         program = " ".join(word.rpartition("/")[2] for word in agent.command)
-        played_by = f"command `{one_line(program, 50)}`" if program else agent.title
+        played_by = f"{agent.harness} `{one_line(program, 50)}`" if program else agent.title
         rows.append(
             (f"{leaf.address} {one_line(leaf.title, 40)}", f"{played_by}, {agent.access} access")
         )

@@ -15,11 +15,12 @@ def feedback(judgement: Judgement) -> str:
 
 
 def fact_lines(facts: Iterable[Fact]) -> list[str]:
-    return [
+    lines = (
         f"  Fact: where={one_line(fact.where, 400)} "
         f"expected={_in_quotes(fact.expected)} actual={_in_quotes(fact.actual)}"
         for fact in facts
-    ]
+    )
+    return list(dict.fromkeys(lines))
 
 
 def tally(checks: Sequence[Check]) -> str:

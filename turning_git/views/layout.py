@@ -49,6 +49,10 @@ def rejected(seq: int) -> str:
     return f"rejected/{numbered(seq)}.txt"
 
 
+def is_event_page(path: str) -> bool:
+    return path == EVENTS or path.startswith(f"{SEALED_EVENTS}/")
+
+
 def is_attachment(path: str) -> bool:
     """Whether a file comes with its event, instead of being rendered from the events."""
     if path.startswith("agents/"):

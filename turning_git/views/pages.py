@@ -7,8 +7,8 @@ from turning_git.views.layout import EVENTS, SEALED_EVENTS, numbered
 Read = Callable[[str], bytes]
 
 _MOST_EVENTS = 128
-_MOST_BYTES = 64 << 10
-_MOST_MARKDOWN_BYTES = 32 << 10
+_MOST_BYTES = 32 << 10
+_MOST_MARKDOWN_BYTES = 16 << 10
 _OLDER = b"[Older entries]("
 
 

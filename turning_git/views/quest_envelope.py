@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from turning_git.errors import TurningError
 from turning_git.record.definition import Quest
 from turning_git.record.items import Item, field_named
 from turning_git.record.state import State
@@ -32,7 +33,10 @@ def quest_envelope(state: State, turn: int, address: str) -> str:
 
 
 def task_for(quest: Quest, item: Item) -> str:
-    return render(f"the task, for item {item.id!r}", quest.task, item=_Fields(item)).strip()
+    try:
+        return render("the task", quest.task, item=_Fields(item)).strip()
+    except TurningError as error:
+        raise TurningError(f"item {item.id!r}: {error}", hint=error.hint) from None
 
 
 class _Fields:

@@ -105,11 +105,12 @@ def next_steps(state: State, status: Status) -> str:
 
 def _steps_after_quest(state: State) -> list[tuple[str, str]]:
     run, counts = state.run, state.standings
+    landing = "approves the quest and " * (state.status == "needs_review") + "commits what passed"
     steps = {
         (f"turning export {run}", "prints the results"): True,
         (f"turning approve {run} --item ID", "accepts an item; or reject"): counts["REVIEW"],
         (f"turning fork {run} --failed", "tries the rest again"): counts["DONE"],
-        (f"turning land {run}", "commits the items that passed"): state.code != state.started.tree,
+        (f"turning land {run}", landing): state.code != state.started.tree,
     }
     return [step for step, applies in steps.items() if applies]
 

@@ -1,0 +1,1 @@
+t("GOAL", 2, tester, builder, t:review(critic:durability, critic:simplicity))
