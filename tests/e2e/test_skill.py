@@ -5,24 +5,13 @@ import re
 
 import pytest
 
+from tests.support.mimic import MIMIC
 from tests.support.programs import MockModel, program_env
 from turning_git.system.templates import template
 
-# It keeps to whichever protocol its envelope teaches, by sending the forms back.
-MEMBER = r"""
-echo fixed > app.txt
-python - "$NOTES/prompt-$TURNING_TURN.$TURNING_ATTEMPT" <<'END'
-import os, re, sys
-brief = open(sys.argv[1]).read().partition("## This is a")[2]
-for number, form in enumerate(re.findall(r"^    ---\n(?:    .*\n)+", brief, re.MULTILINE)):
-    form = form.replace("src/example.py", "app.txt").replace("line: 12", "line: 1").replace("[m1]", "[m1, m2]")
-    open(f"{os.environ['TURNING_OUTBOX']}/{number}.md", "w").write(re.sub("quote: .*", "quote: fixed", form))
-END
-"""
-
 
 def test_every_command_in_the_skill_works(project):
-    project.agent("member", MEMBER)
+    project.agent("member", MIMIC)
     project.configure(default="member")
     project.commit({"Makefile": "test:\n\tgrep -q fixed app.txt\n"})
     blocks = re.findall(r"```sh\n(.*?)```", template("skill/SKILL.md", None), re.DOTALL)

@@ -14,7 +14,7 @@ app = Typer()
 _PANEL = "Finish"
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=_PANEL, epilog="`turning land --branch fix/login`")
 def land(
     run: a.RunArgument = None,
     message: Annotated[str | None, Option("--message", "-m", help="The commit's message.")] = None,
@@ -44,7 +44,7 @@ def land(
     say_json(read_run(place).summary()) if json else say(outcome)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=_PANEL, epilog="`turning fork --at 4 --agent critic=gemini`")
 def fork(
     run: a.RunArgument = None,
     at: Annotated[int | None, Option(metavar="TURN", help="Keep the turns up to this one.")] = None,

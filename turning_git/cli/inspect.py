@@ -1,7 +1,8 @@
 """Commands that show one part of a run closely."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -67,6 +68,24 @@ def artifacts(
             progress(f"{opened.name} has no artifacts")
         case _:
             raise TurningError("too many versions", hint="give one to print, or two to compare")
+
+
+@app.command(rich_help_panel=_PANEL)
+def export(
+    run: a.RunArgument = None,
+    form: Annotated[
+        Literal["jsonl", "json", "csv"], Option("--format", help="jsonl or csv.")
+    ] = "jsonl",
+    csv: Annotated[bool, Option("--csv", help="Short for --format csv.")] = False,
+    json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
+) -> None:
+    """Print each concluded item of a quest once: id, state, tries and result."""
+    from turning_git.coordinator.exporting import exported
+    from turning_git.coordinator.runs import open_run
+
+    opened = open_run(run)
+    sys.stdout.writelines(exported(opened.state, opened.events(), csv=csv or form == "csv"))
+    sys.stdout.flush()
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -9,7 +9,19 @@ from typing import Annotated
 
 import typer
 
-from turning_git.cli import begin, drive, finish, inspect, quests, read, review, setup, steer, web
+from turning_git.cli import (
+    begin,
+    drive,
+    finish,
+    inspect,
+    read,
+    review,
+    scan,
+    setup,
+    steer,
+    watch,
+    web,
+)
 from turning_git.cli.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
@@ -19,8 +31,9 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (begin, review, quests, setup, drive, steer, read, inspect, web, finish):
+for group in (begin, review, scan, setup, drive, steer, read, inspect, watch, web, finish):
     app.add_typer(group.app)
+app.add_typer(setup.skill, name="skill", rich_help_panel="Other")
 
 
 def _print_version(wanted: bool) -> None:

@@ -11,7 +11,6 @@ from turning_git.cli.output import say, say_json, table
 
 app = Typer()
 skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
-app.add_typer(skill, name="skill", rich_help_panel="Other")
 
 
 @app.command(rich_help_panel="Start")

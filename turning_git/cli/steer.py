@@ -19,7 +19,7 @@ Item = Annotated[str | None, Option(metavar="ID", help="Rule on one item of a qu
 Note = Annotated[str, Option("--message", "-m", help="Why, for the record.")]
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command(rich_help_panel=_PANEL, epilog='`turning say "Postgres" --kind answer --reply-to m4`')
 def say(
     text: Annotated[str, Argument(help="The message, or - for standard input.")],
     run: a.RunOption = None,

@@ -1,8 +1,7 @@
-"""Commands for quests."""
+"""The `scan` command."""
 
-import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
@@ -45,21 +44,3 @@ def scan(
     progress(f"added {counted(added, 'item')}")
     run = read_run(place)
     say_json(run.summary() | {"added": added}) if json else print_status(run, json=False)
-
-
-@app.command(rich_help_panel="Read")
-def export(
-    run: a.RunArgument = None,
-    form: Annotated[
-        Literal["jsonl", "json", "csv"], Option("--format", help="jsonl or csv.")
-    ] = "jsonl",
-    csv: Annotated[bool, Option("--csv", help="Short for --format csv.")] = False,
-    json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
-) -> None:
-    """Print each concluded item of a quest once: id, state, tries and result."""
-    from turning_git.coordinator.exporting import exported
-    from turning_git.coordinator.runs import open_run
-
-    opened = open_run(run)
-    sys.stdout.writelines(exported(opened.state, opened.events(), csv=csv or form == "csv"))
-    sys.stdout.flush()

@@ -1,0 +1,85 @@
+"""The README's and the docs' commands, run as they are printed."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.mimic import MIMIC
+
+ROOT = Path(__file__).parents[2]
+# These install software, need a model, or have a test of their own.
+RUN_ELSEWHERE = ("pipx ", "pip ", "make ", ".venv/", "#!")
+
+
+def blocks(page, language="sh"):
+    found = re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
+    )
+    return [block for block in found if not block.startswith(RUN_ELSEWHERE)]
+
+
+def a_conversation(project):
+    project.agent(
+        "asker",
+        """
+        echo $TURNING_TURN > plan.md; send a.md Plan 'artifacts: plan.md'
+        [ $TURNING_TURN = 2 ] && printf -- '- {kind: question, to: %s, body: Which}\\n' user user fixer | drop b.yaml
+    """,
+    )
+    project.run("asker, asker, fixer")
+
+
+def a_persons_turn(project):
+    project.run("human, fixer", expect=3)
+
+
+def a_finished_run(project):
+    project.run("fixer")
+
+
+def a_quest(project):
+    quest = blocks("docs/quests.md", "markdown")[0].replace("ollama/qwen2.5", "claude")
+    project.write({"orders.md": quest, "tickets.csv": "ticket,body\n1,Where is A-1?\n"})
+
+
+def a_branch_to_review(project):
+    project.git("switch", "-qc", "fix")
+    project.commit({"app.txt": "fixed\n"}).git("push", "-q", "origin", "fix")
+    project.git("switch", "-q", "main")
+    project.write({".turning/gate.md": "## tests\n- run: make test\n"})
+
+
+SETTINGS = {
+    "docs/messages.md": a_conversation,
+    "docs/turns.md": a_persons_turn,
+    "docs/record.md": a_finished_run,
+    "docs/watching.md": a_finished_run,
+    "docs/web.md": a_finished_run,
+    "docs/quests.md": a_quest,
+    "docs/reviews.md": a_branch_to_review,
+}
+PAGES = [
+    str(path.relative_to(ROOT)) for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
+def test_the_commands_of_a_page(project, page):
+    for name in ("claude", "codex"):
+        project.agent(name, MIMIC)
+    project.configure(default="claude")
+    test = "def test_app():\n    assert open('app.txt').read() == 'fixed\\n'\n"
+    project.commit({"Makefile": "test:\n\tgrep -q fixed app.txt\n", "test_app.py": test})
+    project.sh("git init -q --bare ../origin.git; git remote add origin ../origin.git")
+    SETTINGS.get(page, lambda project: None)(project)
+    for block in blocks(page):
+        # A server would never end; tests/web starts one.
+        script = re.sub(r"(?m)^turning web(?![^#\n]*--(?:out|checker)).*", "", block)
+        done = project.sh(f"set -e\n{script}")
+        assert done.code == 0, f"{block}\n{done.text}"
+
+
+def test_the_plan_that_the_manual_shows(blank):
+    command, _, output = blocks("docs/language.md", "console")[0].partition("\n")
+    assert blank.sh(command.removeprefix("$ ")).out == output
