@@ -161,7 +161,7 @@ def print_status(run: "Run", *, json: bool) -> None:
     from turning_git.views.summary import status_text
 
     worktree = str(run.worktree) if run.worktree else None
-    say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree))
+    say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree, run.wait))
 
 
 def _exit_with(run: "Run", *, json: bool) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from turning_git.coordinator.activity import KeepingActivity
 from turning_git.coordinator.attending import attend
 from turning_git.coordinator.defining import Options, budget_with
 from turning_git.coordinator.finishing import finish
@@ -36,7 +37,7 @@ def resume(
     discard: bool = False,
 ) -> Run:
     lock = take_lock(place, "resume", drives=True)
-    with writing(place, lock, reporter) as journal:
+    with writing(place, lock, KeepingActivity(place, reporter)) as journal:
         state = journal.state
         serve(journal)
         budget = budget_with(state.budget, budgets or Options())

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from turning_git.coordinator.activity import current_wait, read_activity
 from turning_git.errors import TurningError, nearest
 from turning_git.record.events import AnyEvent, header_of
 from turning_git.record.fold import fold
@@ -57,12 +58,17 @@ class Run:
         home = find_home(self.place)
         return home.path if home and home.path.is_dir() else None
 
+    @property
+    def wait(self) -> str | None:
+        return current_wait(read_activity(self.place)) if self.was_live else None
+
     def summary(self) -> dict[str, Any]:
         """What `turning status --json` prints."""
         worktree = self.worktree
         return summary(self.state, self.status) | {
             "worktree": worktree and str(worktree),
             "run_dir": worktree and str(worktree / RUN_DIR),
+            "wait": self.wait,
         }
 
     def commit_of(self, seq: int) -> str:

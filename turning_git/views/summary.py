@@ -51,13 +51,14 @@ def summary(state: State, status: Status) -> dict[str, Any]:
     }
 
 
-def status_text(state: State, status: Status, worktree: str | None) -> str:
+def status_text(state: State, status: Status, worktree: str | None, wait: str | None = None) -> str:
     who = upcoming(state)
     rows = {
         "goal": headline(state.definition.goal),
         "items": standings(state) if state.items else None,
         "turns": None if state.items else f"{state.turns_done} of {state.turns_total}",
         "acting" if status == "running" else "next": who and title(state, who),
+        "now": wait,
         "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
         "spent": spent(state),
         "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",

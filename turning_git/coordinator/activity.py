@@ -1,0 +1,91 @@
+"""What the loop is doing between events, kept in a small file for other processes to show."""
+
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from time import time_ns
+from typing import Literal
+
+import msgspec
+
+from turning_git.record.events import AttemptStarted, Event
+from turning_git.record.state import State
+from turning_git.store.durable import replace_file
+from turning_git.store.repository import Place
+from turning_git.turn.reporter import Reporter
+from turning_git.views.text import one_line
+
+Kind = Literal["attempt", "agent", "note", "wait"]
+
+_LONGEST_LINE = 300
+_LINES_KEPT = 200
+_LARGEST_FILE = 512 << 10  # twice what the kept lines can take
+_WAITS = ("rate limited:", "backing off:")
+
+
+class Line(msgspec.Struct, frozen=True, array_like=True):
+    at_ns: int
+    """Greater than that of the line before."""
+    follows: int
+    """The `seq` of the last event that the loop had committed."""
+    kind: Kind
+    text: str
+
+
+def activity_file(place: Place) -> Path:
+    return place.private / "activity.jsonl"
+
+
+def read_activity(place: Place) -> list[Line]:
+    try:
+        written = activity_file(place).read_bytes()
+        whole_lines = written[: written.rfind(b"\n") + 1]
+        return msgspec.json.Decoder(Line).decode_lines(whole_lines)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return []
+
+
+def current_wait(lines: list[Line]) -> str | None:
+    """The rate limit or back-off that a live loop is sitting out."""
+    return lines[-1].text if lines and lines[-1].kind == "wait" else None
+
+
+class KeepingActivity(Reporter):
+    """Passes everything on, and writes the activity file. Make it only while holding the lock."""
+
+    def __init__(self, place: Place, reporter: Reporter) -> None:
+        self._path, self._reporter = activity_file(place), reporter
+        self._kept: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self._lock = Lock()
+        self._seq = self._at_ns = 0
+        with suppress(OSError):
+            self._path.unlink()
+
+    def committed(self, state: State, event: Event, subject: str) -> None:
+        self._seq = event.seq
+        if isinstance(event, AttemptStarted):
+            self._keep("attempt", subject)
+        self._reporter.committed(state, event, subject)
+
+    def activity(self, address: str, line: str) -> None:
+        self._keep("agent", line)
+        self._reporter.activity(address, line)
+
+    def note(self, text: str) -> None:
+        self._keep("wait" if text.startswith(_WAITS) else "note", text)
+        self._reporter.note(text)
+
+    def warn(self, text: str) -> None:
+        self._reporter.warn(text)
+
+    def _keep(self, kind: Kind, text: str) -> None:
+        with self._lock, suppress(OSError):  # a run must not stop for its audience
+            self._at_ns = max(time_ns(), self._at_ns + 1)
+            line = Line(self._at_ns, self._seq, kind, one_line(text, _LONGEST_LINE))
+            self._kept.append(msgspec.json.encode(line) + b"\n")
+            with self._path.open("ab") as file:
+                file.write(self._kept[-1])
+                is_full = file.tell() > _LARGEST_FILE
+            if is_full:
+                replace_file(self._path, b"".join(self._kept))
