@@ -93,19 +93,25 @@ def test_the_screen_follows_a_run_and_leaves_its_final_status(project, live):
         watching.screen_with("─" * 120)
         project.release()
         code, left = watching.end()
-        assert (code, left.split()[:2]) == (0, ["r:", project.status()["status"]])
-        assert project.status()["turns_done"] == 3
+        assert (code, left.split()[:2]) == (0, ["r:", "completed"])
+        assert "3 of 3" in left
         for text in ("\x1b]", "\x07", "\x1b[2Jcache", "not-for-the-screen"):
             assert text not in watching.raw()
 
 
-def test_quitting_restores_the_terminal_and_leaves_the_run_going(project, live):
+def test_a_quest_shows_its_items_and_goes_on_after_watchers_quit(project):
+    answer = """[ $TURNING_TURN = 3 ] && hang; echo '{"total": "12.50"}'; exit"""
+    project.agent("reader", answer)
+    scan(project, items="Number,Text\na,Pay 12.50\nb,Pay 1.00\nc,Pay 12.50\n")
+    loop = project.resume_until_agent_hangs()
     with (
         closing(Watching(project, NO_COLOR="1")) as by_key,
         closing(Watching(project)) as by_signal,
     ):
-        by_key.screen_with("Schedule")
-        by_signal.screen_with("Schedule")
+        screen = by_key.screen_with("2 of 3 items")
+        for text in ("1 PASS", "1 DONE", "✓ 1 a  PASS", "✗ 2 b  DONE  try 3", "▶ 3 c"):
+            assert text in screen
+        by_signal.screen_with("2 of 3 items")
         os.write(by_key.terminal, b"q")
         by_signal.process.send_signal(signal.SIGINT)
         for watching, expected in ((by_key, 0), (by_signal, 130)):
@@ -115,8 +121,7 @@ def test_quitting_restores_the_terminal_and_leaves_the_run_going(project, live):
         colour = re.compile(r"\x1b\[(\d+;)*3\dm")
         assert colour.search(by_signal.raw())
         assert not colour.search(by_key.raw())
-    assert live.poll() is None
-    assert project.status()["status"] == "running"
+    assert loop.poll() is None
 
 
 def test_a_pipe_gets_the_story_so_far_and_then_each_new_line_once(project, live, monkeypatch):
@@ -141,24 +146,13 @@ def test_a_pipe_gets_the_story_so_far_and_then_each_new_line_once(project, live,
     assert project.turning("watch").out == text
 
 
-def test_a_quest_shows_its_counts_and_recent_items(project):
-    answer = """[ $TURNING_TURN = 3 ] && hang; echo '{"total": "12.50"}'; exit"""
-    project.agent("reader", answer)
-    scan(project, items="Number,Text\na,Pay 12.50\nb,Pay 1.00\nc,Pay 12.50\n")
-    project.resume_until_agent_hangs()
-    with closing(Watching(project)) as watching:
-        screen = watching.screen_with("2 of 3 items")
-        for text in ("1 PASS", "1 DONE", "✓ 1 a  PASS", "✗ 2 b  DONE  try 3", "▶ 3 c"):
-            assert text in screen
-
-
 def test_the_acting_leaf_of_a_large_team_stays_in_view_on_a_small_screen(project):
     project.agent("slow", "hang")
-    project.start(f'1, t:inner("Look", 1, {"idle, " * 6}slow, {"idle, " * 192}idle)')
+    project.start(f'1, t:inner("Look", 1, {"idle, " * 3}slow, {"idle, " * 195}idle)')
     loop = project.resume_until_agent_hangs()
     with closing(Watching(project, 70, 18)) as watching:
         screen = watching.screen_with("Team: 200 agents")
-        assert re.search(r"▶ +├─ slow  root/01/07", screen)
+        assert re.search(r"▶ +├─ slow  root/01/04", screen)
         assert "t:inner" in screen
         watching.resize(9, 3)
         loop.kill()
