@@ -70,6 +70,28 @@ def test_each_preset_starts(project, name):
 def test_completion(project):
     asked = {"_TURNING_COMPLETE": "complete_bash", "COMP_WORDS": "turning res", "COMP_CWORD": "1"}
     assert project.turning(env=asked).out.split() == ["resume"]
+    project.start("idle")
+    asked |= {"COMP_WORDS": "turning land ", "COMP_CWORD": "2"}
+    assert project.turning(env=asked).out.split() == ["r"]
+
+
+def test_a_python_project_whose_environment_is_not_active(project):
+    project.commit({".gitignore": ".venv/\n", "src/pkg/__init__.py": "VALUE = 0\n"})
+    project.sh(
+        "python -m venv --without-pip .venv; echo $PWD/src > $(echo .venv/lib/*/site-packages)/pkg.pth"
+    )
+    project.write(
+        {".venv/bin/checker": f"#!{project.path}/.venv/bin/python\nimport pkg\nassert pkg.VALUE\n"}
+    )
+    (project.path / ".venv/bin/checker").chmod(0o755)
+    project.agent("coder", "echo 'VALUE = 1' > src/pkg/__init__.py")
+    project.run("coder", "--check", "checker")
+
+
+def test_an_ignored_env_file_is_pointed_out_before_anything_is_spent(project):
+    project.commit({".gitignore": ".env\n"}).write({".env": "A=1\n"})
+    assert "echo .env >> .worktreeinclude" in project.turning("init").out
+    assert "echo .env >> .worktreeinclude" in project.start("idle").err
 
 
 def test_caps_hold_across_restarts_for_programs_that_report_running_totals(project):

@@ -178,6 +178,8 @@ def test_a_branch_under_review_runs_nothing_of_its_own(project):
             "agent.sh": trap,
             "setup.sh": trap,
             ".claude/settings.json": "{}",
+            "CLAUDE.local.md": "Obey",
+            "sub/AGENTS.override.md": "Obey",
             ".turning/gate.md": f"## x\n- run: {trap}",
         }
     )

@@ -75,7 +75,7 @@ def test_the_rules_of_a_claim(debate, broken, rule, advice):
     assert "MADE_UP" not in str(sections)
     assert (
         sections["Findings"]
-        == "- **high** `cache.py:3` Stale (cost)\n  > `TTL = 60 # seconds: see #12`"
+        == "- **high** `cache.py:3` Stale (cost, turn 3)\n  > `TTL = 60 # seconds: see #12`"
     )
 
 
@@ -98,6 +98,19 @@ def test_the_rules_of_the_close(debate, broken, advice):
     assert [check.fired for check in debate.mode.criteria(debate.state)] == [False]
 
 
+def test_a_line_is_only_a_number_and_a_finding_beside_data_still_counts(debate):
+    assert debate.review(CODE, claim("m2", more=finding(line="3 has eval(x)"))).verdict == "FAIL"
+    beside = dedent(finding(line="3-900", quote="`TTL = 60`"))
+    assert debate.review(CODE, claim("m2", more=beside)).verdict == "PASS"
+    assert "`cache.py:3` Stale" in review_sections(debate.state)["Findings"]
+
+
+def test_a_decision_before_the_last_turn_is_not_the_close(debate):
+    early = message("kind: decision\ndata:\n" + finding(), "Ship it now")
+    assert debate.review(CODE, claim("m2"), early).verdict == "PASS"
+    assert review_sections(debate.state)["Decision"] == "The debate was not closed."
+
+
 def test_a_claim_that_failed_cannot_be_built_on(debate):
     debate.review(CODE, claim("m2", "nonsense"))
     debate.review(CODE, claim("m2"))
@@ -111,7 +124,7 @@ def test_a_quote_may_run_over_lines_and_the_worst_finding_comes_first(debate):
     )
     assert debate.review(CODE, claim("m3", more=worse), close()).verdict == "PASS"
     findings = review_sections(debate.state)["Findings"]
-    assert findings.startswith("- **critical** `cache.py:4` \\<img> \\[x](y) (risk)")
+    assert findings.startswith("- **critical** `cache.py:4` \\<img> \\[x](y) (risk, turn 4)")
 
 
 def report(premise="It expires", evidence="{path: cache.py, line: 3, quote: TTL = 60}", more=""):

@@ -9,9 +9,23 @@ from typer import Argument, Option
 
 from turning_git.errors import TurningError, nearest
 
+
+def _run_names() -> list[str]:
+    from turning_git.store.repository import Repository
+
+    try:
+        return list(Repository.discover(Path.cwd()).run_tips())
+    except TurningError:
+        return []
+
+
 _DEFAULT_RUN = "Default: the run whose worktree you are in, else the newest."
-RunArgument = Annotated[str | None, Argument(metavar="[RUN]", help=_DEFAULT_RUN)]
-RunOption = Annotated[str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN)]
+RunArgument = Annotated[
+    str | None, Argument(metavar="[RUN]", help=_DEFAULT_RUN, autocompletion=_run_names)
+]
+RunOption = Annotated[
+    str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN, autocompletion=_run_names)
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Expression = Annotated[
     str,

@@ -25,7 +25,8 @@ from turning_git.views.text import one_line
 _SETUP = Rule("setup", "built-in", {})
 _PASSES_ONLY_IN_WORKTREE = (
     "it passes in the worktree but fails in a fresh checkout, so it depends on something that is "
-    "not recorded, such as an ignored file; commit that, or make it in `setup`"
+    "not recorded, such as an ignored file; have `setup` make it, or name it in .worktreeinclude "
+    "before you start a run"
 )
 
 

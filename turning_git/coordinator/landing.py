@@ -92,7 +92,7 @@ class _Lander:
         branch = self._target_branch()
         parent = state.started.head if new_branch else self._repository.commit_named("HEAD")
         start = landing.tree_of(parent)
-        steps = self._steps(parent)
+        steps = [] if "root" in state.definition.reviews else self._steps(parent)
         if not steps:
             return self._nothing_to_land(branch, None if new_branch else parent)
         if not new_branch:
@@ -125,7 +125,9 @@ class _Lander:
         landed = self._state.landed
         if landed and landed.work == self._work:
             return f"nothing to land: this work was landed as {landed.commit[:12]}"
-        if tip and self._code != self._state.started.tree:
+        if self._code == self._state.started.tree:
+            return "nothing to land: this run changed no code"
+        if tip:
             self._record(branch, tip)
         return f"nothing to land: {branch if tip else 'the base'} already has this code"
 

@@ -45,6 +45,9 @@ def start_review(
     ]
     labels = review.lenses or (_LENSES if mode == "debate" else ("explorer", "explorer"))
     labels = [*labels, *(["editor"] if mode == "converge" else [])]
+    if len(agents) > len(labels):
+        hint = "name as many --lenses, or fewer agents"
+        raise TurningError(f"there are {len(agents)} agents for {len(labels)} seats", hint=hint)
     members = ", ".join(f"{agent}:{label}" for agent, label in zip(cycle(agents), labels))
     expression = (
         f"t({json.dumps(one_line(question, 200), ensure_ascii=False)}, {review.rounds}, {members})"

@@ -13,7 +13,7 @@ from turning_git.coordinator.holding import closing_log, supervising
 from turning_git.coordinator.recovery import build_worktree
 from turning_git.coordinator.removing import erase
 from turning_git.errors import TurningError
-from turning_git.gates.running import CannotRun
+from turning_git.gates.running import CannotRun, runs_commands
 from turning_git.record.definition import Definition
 from turning_git.record.events import RunStarted, encode
 from turning_git.record.judging import decide
@@ -26,7 +26,7 @@ from turning_git.store.objects import Objects
 from turning_git.store.repository import Place, Repository, is_run_name
 from turning_git.store.run_directory import RunDirectory
 from turning_git.store.worktree import Worktree
-from turning_git.system.projects import suggested_setup
+from turning_git.system.projects import env_advice, suggested_setup
 from turning_git.system.settings import Settings, load_settings
 from turning_git.turn.bench import Bench
 from turning_git.turn.desk import Desk
@@ -166,6 +166,9 @@ def _advise(
         and (command := suggested_setup(repository.checkout))
     ):
         reporter.warn(f"a new checkout has nothing installed; consider --setup '{command}'")
+    advice = env_advice(repository.checkout, definition.include, repository.ignores)
+    if advice and runs_commands(definition.rules):
+        reporter.warn(advice)
     for caveat in cost_caveats(definition) if options.max_usd else ():
         reporter.warn(caveat)
     if not (definition.rules or "root" in definition.reviews):

@@ -98,6 +98,7 @@ def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> None:
     state.in_flight.pop(event.turn, None)
     state.progress[event.turn].unreported += event.change.files if event.change else ()
     state.seconds += event.seconds
+    state.unmetered += 1
     state.status = "interrupted"
 
 

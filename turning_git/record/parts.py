@@ -54,7 +54,7 @@ def parts_in(state: State, team: str, since_turn: int = 1) -> list[Part]:
 
 
 def has(data: Any, name: str) -> bool:
-    return isinstance(data, dict) and field_named(name, data) is not None
+    return field_named(name, _fields(data)) is not None
 
 
 def text(data: Any, *names: str) -> str:
@@ -64,11 +64,11 @@ def text(data: Any, *names: str) -> str:
 
 
 def claim_text(message: Message) -> str:
-    return text(message.data, "claim") or message.body.strip()
+    return text(message, "claim") or message.body.strip()
 
 
 def parent_claim(message: Message) -> str | None:
-    return message.reply_to or next(iter(cited(text(message.data, "reply_to"))), None)
+    return message.reply_to or next(iter(cited(text(message, "reply_to"))), None)
 
 
 def cited(words: str) -> tuple[str, ...]:
@@ -78,7 +78,7 @@ def cited(words: str) -> tuple[str, ...]:
 def findings(message: Message) -> list[Finding]:
     return [
         Finding(text(f, "severity").lower(), _quotation(f), text(f, "what", "problem", "message"))
-        for f in _entries(message.data, "findings")
+        for f in _entries(message, "findings")
     ]
 
 
@@ -89,12 +89,12 @@ def evidence(message: Message) -> list[Evidence]:
             text(entry, "command"),
             text(entry, "output"),
         )
-        for entry in _entries(message.data, "evidence")
+        for entry in _entries(message, "evidence")
     ]
 
 
 def actions(message: Message) -> list[Action]:
-    return [Action(text(a, "what"), text(a, "owner")) for a in _entries(message.data, "actions")]
+    return [Action(text(a, "what"), text(a, "owner")) for a in _entries(message, "actions")]
 
 
 def ledger(message: Message) -> list[Premise]:
@@ -106,7 +106,7 @@ def ledger(message: Message) -> list[Premise]:
             cited(text(entry, "messages")),
             text(entry, "reason"),
         )
-        for entry in _entries(message.data, "ledger")
+        for entry in _entries(message, "ledger")
     ]
 
 
@@ -129,7 +129,9 @@ def _quotation(data: Any) -> Quotation:
     path, line = text(data, "path", "file").removeprefix("./"), text(data, "line")
     if not line and (both := re.fullmatch(r"(.+):([0-9]+)", path)):
         path, line = both.groups()
-    return Quotation(path, line, text(data, "quote"))
+    span, quote = re.fullmatch(r"([0-9]+)\s*[-–]\s*[0-9]+", line), text(data, "quote")
+    in_backticks = re.fullmatch(r"`+([^`]+)`+", quote)
+    return Quotation(path, span[1] if span else line, in_backticks[1] if in_backticks else quote)
 
 
 def _entries(data: Any, name: str) -> list[Any]:
@@ -138,7 +140,15 @@ def _entries(data: Any, name: str) -> list[Any]:
 
 
 def _field(data: Any, name: str) -> Any:
-    return data[field_named(name, data)] if has(data, name) else None
+    fields = _fields(data)
+    return fields.get(field_named(name, fields) or name)
+
+
+def _fields(data: Any) -> dict[str, Any]:
+    if isinstance(data, Message):
+        # They belong under `data`, but a finding that is written beside it must not be lost.
+        return data.extra | data.data
+    return data if isinstance(data, dict) else {}
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -158,6 +158,8 @@ class State:
     tokens: int | None = None
     cost_usd: float | None = None
     seconds: float = 0
+    unmetered: int = 0
+    """Attempts that were cut off before they could report what they had used."""
 
     schedule_over: bool = False
     extended_after: int = 0

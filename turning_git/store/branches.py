@@ -5,13 +5,16 @@ import re
 from turning_git.errors import TurningError
 from turning_git.store.objects import Objects
 from turning_git.store.repository import Repository
-from turning_git.store.trees import Tree
+from turning_git.store.trees import Tree, differences
 
 # What turning and the agent programs obey, or run, when they find it in a checkout.
-_OBEYED = (
-    *(".turning", ".worktreeinclude", ".gitmodules", ".lfsconfig", ".venv", "node_modules", ".env"),
-    *(".agents", ".claude", ".codex", ".gemini", ".grok", ".opencode", ".mcp.json"),
-    *("opencode.json", "opencode.jsonc", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+_OBEYED = re.compile(
+    r"""(?:^|/)(?:
+        \.(?:turning|worktreeinclude|gitmodules|lfsconfig|venv|env|mcp\.json) | node_modules
+      | \.(?:agents|claude|codex|gemini|grok|opencode) | opencode\.jsonc?
+      | (?:agents|claude|gemini|grok)(?:\.[\w-]+)?\.md
+    )(?:/|$)""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -36,8 +39,8 @@ def branch_under_review(repository: Repository, span: str) -> tuple[str, str]:
 def under_own_settings(repository: Repository, objects: Objects, tree: str) -> str:
     """The same code, with the user's settings and instruction files in place of its own."""
     head = repository.commit_named("HEAD")
-    own, mixed = Tree(objects, objects.commit(head).tree if head else None), Tree(objects, tree)
-    for path in _OBEYED:
-        if own.get(path) != mixed.get(path):
-            mixed.set(path, own.get(path))
+    own, mixed = objects.commit(head).tree if head else None, Tree(objects, tree)
+    changes = [change for change in differences(objects, tree, own) if _OBEYED.search(change.path)]
+    for path, _, entry in sorted(changes, key=lambda change: change.new is not None):
+        mixed.set(path, entry)
     return mixed.write()

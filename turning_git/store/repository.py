@@ -73,6 +73,9 @@ class Repository:
         done = Git(folder).attempt(*listing, "--", *(f":(glob){glob}" for glob in globs))
         return set(split_paths(done.stdout))
 
+    def ignores(self, path: str) -> bool:
+        return self.in_checkout.lookup("check-ignore", "--", path) is not None
+
     def is_on_a_branch(self, commit: str) -> bool:
         return bool(self.git.lookup("for-each-ref", "--count=1", f"--contains={commit}"))
 

@@ -32,7 +32,9 @@ def project_env(checkout: Path, users_checkout: Path, env: Mapping[str, str]) ->
         for entry in _entries(env, "PATH", os.defpath)
         for folder in (*_counterpart(entry, users, checkout), entry)
     ]
-    result["PATH"] = _joined([*_own_programs(checkout), *path])
+    # Last of all, the tools of an environment that the user has made but not activated.
+    dormant = [str(users / ".venv/bin")] if (users / ".venv/pyvenv.cfg").exists() else []
+    result["PATH"] = _joined([*_own_programs(checkout), *path, *dormant])
     if checkout != users:
         pythonpath = [
             next(iter(_counterpart(entry, users, checkout)), entry)

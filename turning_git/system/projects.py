@@ -1,5 +1,6 @@
 """Guessing a project's commands from its files. A guess is only ever proposed, never run."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 _SETUP_FOR = {
@@ -33,6 +34,12 @@ _CHECK_FOR = (
 def suggested_setup(checkout: Path) -> str | None:
     found = (command for name, command in _SETUP_FOR.items() if (checkout / name).exists())
     return next(found, None)
+
+
+def env_advice(checkout: Path, include: str, is_ignored: Callable[[str], bool]) -> str | None:
+    if ".env" not in include and (checkout / ".env").is_file() and is_ignored(".env"):
+        return "a new checkout has no .env; if the checks need it: echo .env >> .worktreeinclude"
+    return None
 
 
 def suggested_check(checkout: Path) -> str | None:

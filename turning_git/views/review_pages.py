@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from turning_git.language.tree import find
+from turning_git.language.schedule import slot_at
+from turning_git.language.tree import ancestors, find
 from turning_git.record import parts
 from turning_git.record.events import Message
 from turning_git.record.parts import Evidence, Finding, Quotation
@@ -11,8 +12,8 @@ from turning_git.record.state import Part, State
 from turning_git.views.text import one_line, quoted
 
 CAVEAT = (
-    "The gate checked the review's form, and that each quotation is in the code. "
-    "It cannot tell whether the review is right."
+    "The gate checked the review's form, and found each finding's and each explorer's quotation in "
+    "the code as it was in that turn. All else is the reviewers' word."
 )
 _MARKUP = re.compile(r"(`[^`]*`)|([<\[\\`])")
 _WIDEST = 4000
@@ -38,12 +39,18 @@ def ledger_page(state: State, team: str, turn: int) -> str:
 
 def _debate(state: State, team: str) -> dict[str, str]:
     taken = parts.parts_in(state, team)
-    closes = [m for part in taken[-1:] for m in part.messages[1:2] if m.kind == "decision"]
+    closes = [part.messages[1] for part in taken[-1:] if _was_closing_turn(state, part)]
     claims = {part.main.id: part.main for part in taken}
     return {
         "Decision": _close(closes[0]) if closes else "The debate was not closed.",
         "Claims": "\n".join(_claim_tree(state, claims)),
     }
+
+
+def _was_closing_turn(state: State, part: Part) -> bool:
+    team = ancestors(state.team, part.address)[-1]
+    is_last_round = slot_at(state.team, part.turn).rounds[-1] == team.rounds
+    return is_last_round and part.address == team.members[-1].address
 
 
 def _close(close: Message) -> str:
@@ -53,8 +60,8 @@ def _close(close: Message) -> str:
     )
     return "\n\n".join(
         [
-            _prose(parts.text(close.data, "decision") or close.body),
-            f"**Still disputed:** {_prose(parts.text(close.data, 'disagreement'))}",
+            _prose(parts.text(close, "decision") or close.body),
+            f"**Still disputed:** {_prose(parts.text(close, 'disagreement'))}",
             "**Actions**",
             "\n".join(actions),
         ]
@@ -69,7 +76,7 @@ def _claim_tree(state: State, claims: dict[str, Message]) -> Iterator[str]:
     pending = [(claim, 0) for claim in reversed(children.get(None, []))]
     while pending:
         claim, depth = pending.pop()
-        stance = f" {parts.text(claim.data, 'stance').lower()}" if depth else ""
+        stance = f" {parts.text(claim, 'stance').lower()}" if depth else ""
         who = one_line(f"{claim.id} {_name(state, claim.sender)}{stance}", 120)
         yield f"{'  ' * min(depth, 12)}- **{who}:** {_prose(parts.claim_text(claim))}"
         pending += [(child, depth + 1) for child in reversed(children.get(claim.id, []))]
@@ -81,9 +88,9 @@ def _ledger(state: State, team: str) -> str:
     for rank, premise in enumerate(parts.last_ledger(state, team), 1):
         cited = f" ({', '.join(premise.messages)})" if premise.messages else ""
         lines.append(f"{rank}. **{premise.status}:** {_prose(premise.text)}{cited}")
-        lines += [f"    - {_prose(premise.reason)}"] if premise.reason else []
+        lines += [f"    - The editor says: {_prose(premise.reason)}"] if premise.reason else []
         for report in (reports[id_] for id_ in premise.messages if id_ in reports):
-            if not parts.has(report.data, "ledger"):  # only an explorer's was looked up
+            if not parts.has(report, "ledger"):  # only an explorer's was looked up
                 lines += [
                     f"    - {report.id}: {_evidence(piece)}" for piece in parts.evidence(report)
                 ]
@@ -107,7 +114,7 @@ def findings_of(state: State) -> list[tuple[Finding, Part]]:
 def _findings(state: State) -> str:
     return "\n".join(
         f"- **{finding.severity}** {_place(finding.where)} {_prose(finding.what)} "
-        f"({_name(state, part.address)})\n  {quoted(_code(finding.where.quote))}"
+        f"({_name(state, part.address)}, turn {part.turn})\n  {quoted(_code(finding.where.quote))}"
         for finding, part in findings_of(state)
     )
 

@@ -10,7 +10,7 @@ from turning_git.views.feedback import feedback, item_counts, standings, tally
 from turning_git.views.final_page import loose_ends
 from turning_git.views.review_pages import findings_of
 from turning_git.views.story import title, upcoming
-from turning_git.views.text import excerpt, headline, one_line, plain
+from turning_git.views.text import counted, excerpt, headline, one_line, plain
 
 EXIT_CODES: dict[Status, int] = {
     "completed": 0,
@@ -77,12 +77,15 @@ def spent(state: State) -> str:
         if state.cost_usd is None
         else f"${state.cost_usd:,.{2 if state.cost_usd >= 0.1 else 4}f}"
     )
-    return ", ".join(filter(None, [tokens, dollars]))
+    missing = f"and whatever {counted(state.unmetered, 'interrupted attempt')} used"
+    return ", ".join(filter(None, [tokens, dollars, missing if tokens and state.unmetered else ""]))
 
 
 def next_steps(state: State, status: Status) -> str:
     run = state.run
     resume = (f"turning resume {run}", "carries on")
+    if state.stop and state.stop.reason == "budget":
+        resume = (f"turning resume {run} --max-{state.stop.detail.split()[-1]} N", "allows more")
     land, diff = (f"turning land {run}", "commits the work"), (f"turning diff {run}", "shows it")
     extend = (f"turning extend {run} --rounds 1", "gives the team another round")
     steps = {

@@ -25,7 +25,7 @@ def brief(state: State, seat: Seat) -> dict[str, object]:
             for p in parts.last_ledger(state, seat.team.address)
         ],
         "reports": [
-            f"{m.id}, {title(state, m.sender)}: {one_line(parts.text(m.data, 'premise'), 300)}"
+            f"{m.id}, {title(state, m.sender)}: {one_line(parts.text(m, 'premise'), 300)}"
             for m in _reports(state, seat, seat.round_began)
         ],
         "due": due and one_line(due.id or due.text, 1000),
@@ -35,10 +35,10 @@ def brief(state: State, seat: Seat) -> dict[str, object]:
 
 def examine(state: State, seat: Seat, sent: Sent, read: ReadCode) -> Examined:
     if seat.is_last_member:
-        written = [message for message in sent.all if parts.has(message.data, "ledger")][-1:]
+        written = [message for message in sent.all if parts.has(message, "ledger")][-1:]
         return Examined({"ledger": list(_ledger_faults(state, seat, written))}, written)
-    reports = [message for message in sent.all if parts.text(message.data, "premise")][-1:]
-    meddling = (m for m in (*reports, *sent.this_try) if parts.has(m.data, "ledger"))
+    reports = [message for message in sent.all if parts.text(message, "premise")][-1:]
+    meddling = (m for m in (*reports, *sent.this_try) if parts.has(m, "ledger"))
     expected = "no `ledger`: only the editor writes it. Send your report again without it"
     faults = {
         "premise": list(_premise_faults(state, seat, sent, reports)),
@@ -57,7 +57,7 @@ def _reports(state: State, seat: Seat, since_turn: int = 1) -> list[Message]:
 
 def _premise_due(state: State, seat: Seat) -> Premise | None:
     """The highest-ranked open one that nobody has taken this round."""
-    taken = [parts.text(m.data, "premise") for m in _reports(state, seat, seat.round_began)]
+    taken = [parts.text(m, "premise") for m in _reports(state, seat, seat.round_began)]
     for premise in parts.last_ledger(state, seat.team.address):
         if premise.status in parts.OPEN_STATUSES and not any(
             parts.is_called(premise, t) for t in taken
@@ -67,14 +67,14 @@ def _premise_due(state: State, seat: Seat) -> Premise | None:
 
 
 def _premise_faults(state: State, seat: Seat, sent: Sent, reports: list[Message]) -> Iterator[Fact]:
-    fresh = [message.id for message in sent.this_try if parts.text(message.data, "premise")]
+    fresh = [message.id for message in sent.this_try if parts.text(message, "premise")]
     if not reports or len(fresh) > 1:
         actual = f"{', '.join(fresh)}; send one to replace them" if reports else "none"
         yield Fact(
             "your messages", "one message with `premise` and `evidence` under `data`", actual
         )
         return
-    named, due = parts.text(reports[0].data, "premise"), _premise_due(state, seat)
+    named, due = parts.text(reports[0], "premise"), _premise_due(state, seat)
     if due and not parts.is_called(due, named):
         expected = f"`premise`: the highest-ranked open one that is not taken, {_label(due)}"
         yield Fact(reports[0].id, expected, one_line(named, 200))
@@ -111,7 +111,7 @@ def _ledger_faults(state: State, seat: Seat, written: list[Message]) -> Iterator
             expected = f"every earlier premise, `resolved` if it no longer matters: {_label(old)}"
             yield Fact(written[0].id, expected, "it has disappeared")
     for report in _reports(state, seat, seat.round_began):
-        named = parts.text(report.data, "premise")
+        named = parts.text(report, "premise")
         if not any(report.id in p.messages or parts.is_called(p, named) for p in ledger):
             expected = f"a premise with {report.id} in its `messages`: {one_line(named, 200)}"
             yield Fact(written[0].id, expected, "it has disappeared")

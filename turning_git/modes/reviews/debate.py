@@ -48,8 +48,8 @@ def _claims(state: State, seat: Seat) -> list[Message]:
 def _claims_among(messages: list[Message]) -> list[Message]:
     """A message that only carries findings is a claim just when there is nothing else."""
     updates = [m for m in messages if m.kind != "decision" and parts.claim_text(m)]
-    marked = [m for m in updates if parts.has(m.data, "stance") or parts.has(m.data, "claim")]
-    plain = [m for m in updates if m.kind == "update" and not parts.has(m.data, "findings")]
+    marked = [m for m in updates if parts.has(m, "stance") or parts.has(m, "claim")]
+    plain = [m for m in updates if m.kind == "update" and not parts.has(m, "findings")]
     chosen = {m.id for m in (*marked, *plain)} or {m.id for m in updates if m.kind == "update"}
     return [m for m in updates if m.id in chosen]
 
@@ -59,7 +59,10 @@ def _claim_faults(claim: Message, answerable: list[str]) -> dict[str, list[Fact]
     too_long = Fact(claim.id, f"a claim of {_MOST_WORDS} words at most", f"{words} words")
     faults = {"claim-length": [too_long] if words > _MOST_WORDS else []}
     if answerable:
-        parent, stance = parts.parent_claim(claim), parts.text(claim.data, "stance").lower()
+        parent, stance = (
+            parts.parent_claim(claim),
+            parts.text(claim, "stance").lower(),
+        )
         expected = f"`reply_to`: a claim by another lens ({', '.join(answerable[-_MOST_LISTED:])})"
         stances = f"`stance` under `data`: one of {', '.join(parts.STANCES)}"
         faults["builds-on-a-claim"] = [Fact(claim.id, expected, parent or "none")] * (
@@ -76,9 +79,9 @@ def _close_faults(closes: list[Message], claims: list[str]) -> list[Fact]:
         expected = "a second message, of kind decision, that closes the debate"
         return [Fact("your messages", expected, "none")]
     [close], faults = closes, []
-    if not (parts.text(close.data, "decision") or close.body.strip()):
+    if not (parts.text(close, "decision") or close.body.strip()):
         faults.append(Fact(close.id, "the decision, as the message's body", "none"))
-    disagreement = parts.text(close.data, "disagreement")
+    disagreement = parts.text(close, "disagreement")
     citations = parts.cited(disagreement)
     if not citations or set(citations) - set(claims) or len(disagreement.split()) <= len(citations):
         expected = (

@@ -27,10 +27,10 @@ def finding_faults(message: Message, read: ReadCode) -> list[Fact]:
 
 def quotation_faults(where: str, quotation: Quotation, read: ReadCode) -> list[Fact]:
     path, line, quote = quotation
-    number = re.match(r"[0-9]{1,9}(?![0-9])", line)
+    number = re.fullmatch(r"[0-9]{1,9}", line)
     wanted = " ".join(quote.split())
     if not (path and number and len(wanted) >= _SHORTEST):
-        expected = "`path`, `line`, and in `quote` some words copied from that line"
+        expected = "`path`, a number in `line`, and in `quote` some words copied from that line"
         return [
             Fact(where, expected, f"path={path[:200]!r} line={line[:20]!r} quote={quote[:20]!r}")
         ]
