@@ -71,7 +71,7 @@ def _begin(
     json: a.Json = False,
 ) -> None:
     from turning_git.cli.progress import Terminal
-    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import read_run
     from turning_git.coordinator.starting import start
 

@@ -7,7 +7,7 @@ from time import sleep
 from typer import Exit
 
 from turning_git.cli.output import progress
-from turning_git.coordinator.defining import Options
+from turning_git.coordinator.options import Options
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import Place
 

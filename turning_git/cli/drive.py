@@ -12,7 +12,7 @@ from turning_git.cli.output import complain, progress, say, say_exactly, say_jso
 from turning_git.errors import OperationalError, TurningError
 
 if TYPE_CHECKING:
-    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import Run
     from turning_git.store.repository import Place
 
@@ -39,7 +39,7 @@ def resume(
     json: a.Json = False,
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
-    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import find_place
 
     budgets = Options(
@@ -131,7 +131,7 @@ def drive(
     from turning_git.cli.detaching import in_background
     from turning_git.cli.progress import Terminal
     from turning_git.coordinator import driving
-    from turning_git.coordinator.defining import cost_caveats
+    from turning_git.coordinator.budgets import cost_caveats
     from turning_git.coordinator.orders import require_user
     from turning_git.coordinator.runs import read_run
 

@@ -40,7 +40,7 @@ def review(
 ) -> None:
     """Have read-only agents settle a question, under a gate that checks their form and quotes."""
     from turning_git.cli.progress import Terminal
-    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.options import Options
     from turning_git.coordinator.reviewing import ReviewOptions, start_review
 
     asked = a.read_source(question[1:]).strip() if question.startswith("@") else question

@@ -27,7 +27,7 @@ def scan(
     """Create a quest, or add new items to it. `turning loop` then works through them."""
     from turning_git.cli.progress import Warnings
     from turning_git.coordinator import scanning
-    from turning_git.coordinator.defining import Options
+    from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import read_run
     from turning_git.views.text import counted
 

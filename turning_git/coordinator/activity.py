@@ -21,7 +21,6 @@ Kind = Literal["attempt", "agent", "note", "wait"]
 _LONGEST_LINE = 300
 _LINES_KEPT = 200
 _LARGEST_FILE = 512 << 10  # twice what the kept lines can take
-_WAITS = ("rate limited:", "backing off:")
 
 
 class Line(msgspec.Struct, frozen=True, array_like=True):
@@ -73,8 +72,12 @@ class KeepingActivity(Reporter):
         self._reporter.activity(address, line)
 
     def note(self, text: str) -> None:
-        self._keep("wait" if text.startswith(_WAITS) else "note", text)
+        self._keep("note", text)
         self._reporter.note(text)
+
+    def waiting(self, text: str) -> None:
+        self._keep("wait", text)
+        self._reporter.waiting(text)
 
     def warn(self, text: str) -> None:
         self._reporter.warn(text)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from turning_git.coordinator import driving, runs, starting
-from turning_git.coordinator.defining import Options
+from turning_git.coordinator.options import Options
 from turning_git.language import parser
 from turning_git.record.events import encode
 from turning_git.store.repository import Place

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import mkdtemp
 
-from turning_git.coordinator.defining import Options
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.starting import start
 from turning_git.errors import TurningError
 from turning_git.store.checkout import remove

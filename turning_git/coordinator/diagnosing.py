@@ -9,7 +9,9 @@ from pathlib import Path
 
 from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import PROGRAMS
-from turning_git.coordinator.defining import Cast, Options, frozen, gate_of
+from turning_git.coordinator.casting import Cast
+from turning_git.coordinator.defining import frozen, gate_of
+from turning_git.coordinator.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.running import commands_of
 from turning_git.language.parser import parse

@@ -4,15 +4,16 @@ import asyncio
 
 from turning_git.coordinator.activity import KeepingActivity
 from turning_git.coordinator.attending import attend
-from turning_git.coordinator.defining import Options, budget_with
+from turning_git.coordinator.budgets import budget_with
 from turning_git.coordinator.finishing import finish
 from turning_git.coordinator.holding import take_lock, writing
 from turning_git.coordinator.loop import run_to_end
 from turning_git.coordinator.notifying import notify
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.orders import serve
 from turning_git.coordinator.recovery import discard_interrupted_work, open_desk, record_hand_edits
 from turning_git.coordinator.runs import Run, read_run
-from turning_git.errors import NothingToDo, TurningError
+from turning_git.errors import NothingToDo, Refused, TurningError
 from turning_git.modes.protocol import Assignment
 from turning_git.modes.registry import mode_of
 from turning_git.outbox.intake import Outbox
@@ -91,7 +92,8 @@ def submit(place: Place, result: str, reporter: Reporter) -> AttemptRecorded:
             seq = state.seq
             attend(desk, take_turn)
             notify(desk, since=seq)
-    assert attempt.recorded
+    if attempt.recorded is None:
+        raise Refused("the run was cancelled while this was judged", hint="see `turning status`")
     return attempt.recorded
 
 

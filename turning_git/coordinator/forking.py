@@ -6,8 +6,9 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.defining import Cast, Options
+from turning_git.coordinator.casting import Cast
 from turning_git.coordinator.holding import closing_log, take_lock, writing
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.recovery import open_desk
 from turning_git.coordinator.runs import Run
 from turning_git.coordinator.scanning import add

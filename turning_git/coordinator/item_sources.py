@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from turning_git.coordinator.defining import Options
+from turning_git.coordinator.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.quest_file import QuestFile
 from turning_git.record.items import Item, field_key

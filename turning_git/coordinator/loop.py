@@ -1,9 +1,9 @@
 """The loop: pick a turn, run it, and at the end let the gate decide."""
 
+from turning_git.coordinator.budgets import overspent
 from turning_git.coordinator.finishing import finish, stop_if_passing
 from turning_git.record.board import blocker_for_user
-from turning_git.record.events import RunHalted, RunWaiting
-from turning_git.record.state import State
+from turning_git.record.events import RunWaiting
 from turning_git.turn.attempt import Attempt
 from turning_git.turn.cascade import run_attempt
 from turning_git.turn.desk import Desk
@@ -19,8 +19,8 @@ async def run_to_end(desk: Desk) -> None:
             return wait(desk, reason)
         if assignment is None or await stop_if_passing(desk):
             break
-        if overspent := _overspent(state):
-            return wait(desk, overspent)
+        if halt := overspent(state):
+            return wait(desk, halt)
         await run_attempt(Attempt(state, assignment, "loop", desk))
         if state.stop:
             return None
@@ -32,16 +32,3 @@ def _reason_to_wait(desk: Desk) -> RunWaiting | None:
         detail = f"{blocker.sender} is blocked ({blocker.id}): {headline(blocker.body, 200)}"
         return RunWaiting(reason="blocker", detail=detail)
     return RunWaiting(reason="paused", detail="paused") if desk.pause_requested.is_set() else None
-
-
-def _overspent(state: State) -> RunHalted | None:
-    spent = {"usd": state.cost_usd, "tokens": state.tokens, "minutes": state.seconds / 60}
-    for name, amount in spent.items():
-        cap = getattr(state.budget, name)
-        if cap is not None and amount is not None and amount >= cap:
-            return RunHalted(
-                reason="budget",
-                detail=f"the budget is spent: {round(amount, 4):,} of {cap:,} {name}",
-                hint=f"carry on with `turning resume {state.run} --max-{name} N`",
-            )
-    return None

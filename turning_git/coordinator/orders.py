@@ -5,7 +5,7 @@ from time import sleep
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.defining import require_within_turn_limit
+from turning_git.coordinator.budgets import require_within_turn_limit
 from turning_git.coordinator.holding import writing
 from turning_git.errors import NothingToDo, OperationalError, Refused, TurningError
 from turning_git.outbox.inbox import Answer, Cancel, Decide, Extend, Inbox, Order, Pause, Say

@@ -9,9 +9,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.defining import Cast, Options, define, protocol_named
+from turning_git.coordinator.casting import Cast
+from turning_git.coordinator.defining import define
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.starting import create
 from turning_git.errors import TurningError
+from turning_git.modes.reviews.choosing import protocol_named
 from turning_git.record.agents import Agent
 from turning_git.store.branches import branch_under_review
 from turning_git.store.repository import Place, Repository

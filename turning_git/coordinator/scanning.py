@@ -9,9 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.defining import Cast, Options, frozen
+from turning_git.coordinator.casting import Cast
+from turning_git.coordinator.defining import frozen
 from turning_git.coordinator.holding import take_lock, writing
 from turning_git.coordinator.item_sources import beside, items_of
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.recovery import open_desk, record_hand_edits
 from turning_git.coordinator.starting import create, slug
 from turning_git.errors import TurningError

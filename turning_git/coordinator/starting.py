@@ -7,9 +7,12 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from turning_git.coordinator.defining import Options, cost_caveats, define, require_runnable
+from turning_git.coordinator.budgets import cost_caveats
+from turning_git.coordinator.casting import require_runnable
+from turning_git.coordinator.defining import define
 from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import closing_log, supervising
+from turning_git.coordinator.options import Options
 from turning_git.coordinator.recovery import build_worktree
 from turning_git.coordinator.removing import erase
 from turning_git.errors import TurningError

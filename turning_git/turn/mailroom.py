@@ -1,25 +1,23 @@
 """From a file in the outbox to its events and its receipt, exactly once."""
 
 import hashlib
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from turning_git.errors import TurningError
-from turning_git.outbox.intake import Outbox, Taken, read_regular_file
+from turning_git.outbox.intake import Outbox, Taken
 from turning_git.outbox.message_files import LARGEST_MESSAGE, drafts_in_file, suffix_for
 from turning_git.outbox.replies import blocks_in_reply
 from turning_git.record import board
-from turning_git.record.board import Draft
 from turning_git.record.events import Artifact, Claim, Message, MessageRejected
+from turning_git.turn.attachments import Attachments
 from turning_git.turn.journal import Journal
 from turning_git.turn.posting import is_new_version, post, publish, require_artifact_size
 from turning_git.views import layout
 from turning_git.views.redaction import Redactor
 
 MOST_FILES = 5000
-_MOST_ARTIFACTS = 20
 _FILES_PER_FLUSH = 32
 _ORIGINAL_IN_EVENT = 2000
 
@@ -34,15 +32,13 @@ class Mailroom:
     def __init__(
         self, journal: Journal, worktree: Path, redactor: Redactor, private: Collection[str]
     ) -> None:
-        """`private` names the files of the worktree that must never be committed."""
         self.outbox = Outbox(
             worktree / layout.RUN_DIR / layout.OUTBOX, journal.state.definition.agents
         )
         self._journal = journal
         self._state = journal.state
-        self._worktree = worktree
         self._redactor = redactor
-        self._private = {worktree / path for path in private}
+        self._attachments = Attachments(journal, worktree, redactor, private)
         self._count = 0
 
     def open_outboxes(self) -> None:
@@ -117,7 +113,7 @@ class Mailroom:
         # A list is taken whole or not at all, so that sending it again doubles nothing.
         for draft in drafts:
             board.accept(self._state, sender, draft, out_of_turn=out_of_turn)
-        files = self._artifacts(sender, drafts)
+        files = self._attachments.named_by(sender, drafts)
         claim = self._with_digest(claim, sender, data, *(content for _, content in files.values()))
         assert claim.digest
         is_news = any(is_new_version(self._state, sender, *file) for file in files.values())
@@ -152,51 +148,6 @@ class Mailroom:
         for content in contents:
             digest.update(hashlib.sha256(content).digest())
         return Claim(claim.name, claim.file, digest.hexdigest()[:20])
-
-    def _artifacts(self, sender: str, drafts: list[Draft]) -> dict[str, tuple[str, bytes]]:
-        """The name and content of each path that the drafts publish."""
-        paths = list(dict.fromkeys(path for draft in drafts for path in draft.artifacts))
-        names = [Path(path).name for path in paths]
-        if len(paths) > _MOST_ARTIFACTS or len(set(names)) < len(names):
-            raise TurningError(
-                f"one file may publish up to {_MOST_ARTIFACTS} artifacts, each with its own name",
-                hint="rename them, or send more messages",
-            )
-        found = {}
-        for path, name in zip(paths, names, strict=True):
-            try:
-                found[path] = name, self._artifact(sender, path)
-            except TurningError as error:
-                raise TurningError(f"artifact {path[:200]!r}: {error}", hint=error.hint) from None
-        return found
-
-    def _artifact(self, sender: str, typed: str) -> bytes:
-        if "\0" in typed:
-            raise TurningError("this is not a path", hint="give a path inside the worktree")
-        path = Path(os.path.realpath(self._worktree / typed))
-        if not path.is_relative_to(self._worktree):
-            raise TurningError("it is outside the worktree", hint="copy it into the worktree first")
-        if path in self._private or ".git" in path.relative_to(self._worktree).parts:
-            raise TurningError("this file is never committed", hint="publish another file")
-        if not os.path.lexists(path):
-            # The message may mean a file that its sender dropped in the outbox with it.
-            dropped = self.outbox.root / sender / "artifacts" / path.name
-            if dropped.exists() and dropped.resolve() == dropped:
-                path = dropped
-            elif taken := self._dropped_this_turn(sender, path.name):
-                return self._journal.log.read(layout.artifact(taken.tag))
-            else:
-                raise TurningError(
-                    "there is no such file", hint="give its path from the worktree's root"
-                )
-        content = require_artifact_size(read_regular_file(path, layout.LARGEST_FILE))
-        return self._redactor.data(content)
-
-    def _dropped_this_turn(self, sender: str, name: str) -> Artifact | None:
-        for latest in self._state.artifacts.get(name, [])[-1:]:
-            if latest.claim and (latest.sender, latest.turn) == (sender, self._state.current_turn):
-                return latest
-        return None
 
 
 def _require_whole_and_addressed(taken: Taken, acting: str) -> None:

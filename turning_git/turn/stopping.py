@@ -24,7 +24,7 @@ async def back_off(attempt: Attempt) -> None:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
     until = datetime.now() + timedelta(seconds=seconds)
     cause = "rate limited" if limited else "backing off"
-    attempt.desk.reporter.note(f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}")
+    attempt.desk.reporter.waiting(f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}")
     with suppress(TimeoutError):
         await asyncio.wait_for(attempt.desk.pause_requested.wait(), seconds)
 
