@@ -4,7 +4,6 @@ const ROWS_AT_A_TIME = 200;
 // Screen readers and the browser's history both cope badly with a change at every key.
 const TYPING_PAUSE_MS = 300;
 
-const byId = (id) => document.getElementById(id);
 const editor = byId("expression");
 const examples = [...document.querySelectorAll("[data-example]")];
 let pause;

@@ -1,24 +1,9 @@
 // Trees, schedules and errors as elements. Text gets into them through textContent alone.
 
-const AGENT_COLOURS = 6;
 const LONGEST_NAME = 60;
 const LONGEST_GOAL = 300;
 const LONGEST_NUMBER = 24;
 const EXCERPT_REACH = 120;
-
-function textElement(tag, className, text) {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
-function element(tag, className, ...children) {
-  const parent = Object.assign(document.createElement(tag), { className });
-  for (const child of children) if (child) parent.appendChild(child);
-  return parent;
-}
-
-function counted(number, noun, written = String) {
-  return `${written(number)} ${noun}${number === 1n ? "" : "s"}`;
-}
 
 /** For numbers that may be repeated on hundreds of rows. */
 function abridged(number) {

@@ -1,12 +1,11 @@
 import json
 import re
-import shutil
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.web.generated_expressions import at_the_limits, generated
 from turning_git.language.parser import ExpressionError, parse
@@ -37,17 +36,6 @@ PAGE_OUTCOMES = """([texts, limit]) => {
   }));
 }"""
 
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def tab():
-    """Shared, because opening one takes longer than most of these tests."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
-
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
@@ -57,23 +45,8 @@ def url(tmp_path_factory):
 
 
 @pytest.fixture
-def page(tab, url):
-    """The open checker. Any exception, breach of the policy or further request fails the test."""
-    tab.goto("about:blank")
-    tab.set_viewport_size({"width": 1024, "height": 768})
-    surprises = []
-    listeners = {
-        "pageerror": lambda error: surprises.append(error),
-        "console": lambda message: surprises.append(message.text),
-        "request": lambda request: request.url == url or surprises.append(request.url),
-    }
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    tab.goto(url)
-    yield tab
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert surprises == []
+def page(visit, url):
+    return visit(url)
 
 
 def python_outcome(text):

@@ -1,0 +1,179 @@
+"""`turning web`: the real command, and a real browser on what it serves and writes."""
+
+import json
+import re
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.project import Project
+
+HOSTILE = "</script><!--<script>console.log(1)</script><img src=x onerror=console.log(2)>"
+ASKER = f"""
+mkdir -p "$TURNING_OUTBOX/artifacts"
+echo 'plan {HOSTILE}' $TURNING_TURN | drop artifacts/plan.md
+if [ $TURNING_TURN = 1 ]; then send q.md 'Bounded? {HOSTILE}' 'kind: question' 'to: answerer'
+else echo 'fixed {HOSTILE}' > app.txt; fi
+echo "I work in $PWD, with notes in $NOTES, errors in 2>$HOME/log"
+"""
+ANSWERER = "once answered && send a.md 'Three tries' 'kind: answer' 'reply_to: m1'"
+QUEST = "---\nitems: words.csv\nid: word\nagent: echo\n---\n# Task\nSay {{ item.word }}\n# Gate\n## one\n- run: `true`\n"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("web")).init()
+    project.agent("asker", ASKER)
+    project.agent("answerer", ANSWERER)
+    project.agent("echo")
+    project.run("2, asker, answerer")
+    yield project
+    project.close()
+
+
+@pytest.fixture(scope="module")
+def url(project, tab):
+    project.spawn("web")
+    output = project.notes / "output"
+    yield project.wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", output.read_text()))[0]
+    tab.goto("about:blank")
+
+
+@pytest.fixture(scope="module")
+def saved(project):
+    project.turning("web", "r", "--out", project.root / "r.html")
+    return project.root / "r.html"
+
+
+@pytest.fixture(params=["served", "saved"])
+def page(request, visit, url, saved):
+    page = visit(url, "runs/r") if request.param == "served" else visit(saved.as_uri())
+    expect(page.locator("#rows")).to_contain_text("run completed")
+    return page
+
+
+def section(page, title):
+    return page.locator(f"details:has(summary:text-is('{title}')) pre")
+
+
+def fetch(url, path, method="GET", **headers):
+    connection = HTTPConnection(urlsplit(url).netloc)
+    connection.request(method, path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()
+
+
+def test_lanes_hold_turns_and_join_an_answer_to_its_question(page):
+    assert page.locator("#lanes .agent").all_inner_texts() == ["asker", "answerer"]
+    assert page.locator("#graph .bar").count() == 4
+    dots = page.locator("#graph circle.message").all()
+    asked, answered = (f"{dot.get_attribute('cx')} {dot.get_attribute('cy')}" for dot in dots)
+    join = page.get_attribute("#graph .join", "d")
+    assert join.startswith(f"M{asked}C") and join.endswith(f" {answered}")
+    page.locator("#rows .message", has_text="Three tries").click()
+    page.locator("#about .related", has_text="question m1").click()
+    expect(section(page, "Message")).to_have_text(f"Bounded? {HOSTILE}")
+    assert page.locator("main script, main img").count() == 0
+
+
+def test_a_turn_an_artifact_and_the_plot(page):
+    page.locator("#rows .attempt_recorded", has_text="turn 3").click()
+    expect(section(page, "Result")).to_contain_text("asker took turn 3")
+    expect(section(page, "Prompt")).to_contain_text("Three tries")
+    expect(section(page, "Checks")).to_contain_text("PASS")
+    assert page.locator(".diff :is(.good, .bad)").all_text_contents() == [
+        "-broken\n",
+        f"+fixed {HOSTILE}\n",
+    ]
+    for version, turn in (("v1", 1), ("v2", 3)):
+        page.locator("#artifacts").get_by_role("button", name=version).click()
+        expect(section(page, "Content")).to_have_text(f"plan {HOSTILE} {turn}")
+    expect(section(page, "Changes")).to_contain_text(f"-plan {HOSTILE} 1")
+    plotted = page.get_attribute("#passing svg", "aria-label")
+    assert plotted == "turn 0: 0, turn 1: 0, turn 2: 0, turn 3: 1, turn 4: 1"
+    assert page.locator("#spend circle").count() == 5
+
+
+def test_a_phone_with_a_keyboard_opens_and_closes_details(visit, saved):
+    page = visit(saved.as_uri())
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.reload()
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.is_hidden("#details")
+    page.focus("#rows [tabindex='0']")
+    for key in ("Home", "ArrowDown", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(section(page, "Goal")).to_be_visible()
+    page.keyboard.press("Escape")
+    assert page.is_hidden("#details")
+    assert "run started" in page.inner_text(":focus")
+
+
+def test_a_saved_page_names_no_folder_of_this_machine(project, saved):
+    text = saved.read_text()
+    assert str(project.root.parent) not in text
+    assert "I work in \\u003cworktree>, with notes in \\u2026/notes, errors in 2>~/log" in text
+
+
+def test_the_list_leads_to_a_run_that_is_followed_live(project, visit, url):
+    page = visit(url)
+    project.turning("start", 't("Later", echo)', "--name", "live")
+    page.get_by_role("link", name="live ready").click()
+    expect(page.locator("#rows li")).to_have_count(1)
+    page.evaluate("window.sameDocument = true")
+    project.turning("say", "Mind the cache", "--run", "live")
+    expect(page.locator("#rows li")).to_contain_text(["run started", "Mind the cache"])
+    assert page.evaluate("window.sameDocument")
+    assert page.locator("#lanes .agent").all_inner_texts() == ["echo", "user"]
+    page.get_by_role("link", name="Checker").click()
+    expect(page.locator("#counts")).to_have_text("4 agents, 12 turns")
+
+
+def test_a_long_run_is_caught_up_with_and_shown_a_window_at_a_time(project, visit, url):
+    notes = [{"body": f"Note {number}"} for number in range(1, 251)]
+    (project.notes / "notes.json").write_text(json.dumps(notes))
+    project.agent("talker", 'drop notes.json < "$NOTES/notes.json"; touch said')
+    project.turning("start", 't("Talk", talker)', "--name", "long", "--check", "true")
+    page = visit(url, "runs/long")
+    expect(page.locator("#rows li")).to_have_count(1)
+    page.goto("about:blank")
+    project.turning("resume", "long")
+    visit(url, "runs/long")
+    expect(page.locator("#rows")).to_contain_text("run completed")
+    assert page.locator("#rows li").count() == 200
+    page.get_by_role("button", name="55 earlier").click()
+    expect(page.locator("#rows li").first).to_contain_text("run started")
+
+
+def test_a_quest_shows_its_counts_and_items(project, visit, url):
+    project.write({"words.md": QUEST, "words.csv": "word\nalpha\nbeta\n"})
+    project.turning("scan", "words.md")
+    project.turning("resume", "words")
+    page = visit(url, "runs/words")
+    expect(page.locator("#standings button")).to_have_text(["2 in all", "2 PASS"])
+    page.locator("#items").get_by_role("button", name="beta").click()
+    expect(section(page, "Item")).to_contain_text('"word": "beta"')
+
+
+def test_nothing_is_sent_twice(url):
+    whole = json.loads(fetch(url, "/api/runs/r")[1])
+    count = len(whole["rows"])
+    assert fetch(url, f"/api/runs/r?after={count}&seen={whole['version']}") == (204, "")
+    assert json.loads(fetch(url, f"/api/runs/r?after={count - 1}")[1])["rows"] == whole["rows"][-1:]
+
+
+def test_the_server_only_reads_only_runs_and_only_for_its_own_host(url):
+    assert fetch(url, "/runs/r", "HEAD") == (200, "")
+    assert fetch(url, "/runs/r", "POST")[0] == 405
+    for host in ("example.invalid", "localhost.example.invalid", ""):
+        assert fetch(url, "/api/runs", Host=host)[0] == 403
+    outside = ("/app.txt", "/runs/../app.txt", "/runs/..%2Fapp.txt", "/api/runs/r/app.txt")
+    for path in (*outside, "/api/runs/main", "/api/runs/r/0", "/api/runs/r?after=x"):
+        assert fetch(url, path)[0] == 404, path
+
+
+def test_the_command_explains_a_busy_port_and_an_unknown_run(project, url):
+    assert "cannot listen" in project.turning("web", "--port", urlsplit(url).port, expect=4).err
+    assert "no run named" in project.turning("web", "nope", expect=2).err

@@ -1,0 +1,90 @@
+"""One event in full, as the titled sections that the page shows when its row is chosen."""
+
+import json
+
+import msgspec
+
+from turning_git.coordinator.looking import artifact_content, artifact_diff, look_at
+from turning_git.coordinator.runs import Run
+from turning_git.record import events as e
+from turning_git.record.rules import Judgement
+from turning_git.system.clipping import clipped
+from turning_git.views.feedback import feedback
+from turning_git.views.text import listed, plain
+from turning_git.web.chronicle import Chronicle
+
+_LONGEST_SECTION = 200_000
+_DIFFS = ("Diff", "Set aside", "Changes")
+_FOLDED = ("Prompt", "Log", "Event")
+
+
+def details_of(chronicle: Chronicle, seq: int) -> list[dict[str, object]]:
+    return [
+        {
+            "title": title,
+            "text": plain(clipped(text, _LONGEST_SECTION)).rstrip(),
+            "diff": title in _DIFFS,
+            "folded": title in _FOLDED,
+        }
+        for title, text in _sections(chronicle, seq).items()
+        if text.strip()
+    ]
+
+
+def _sections(chronicle: Chronicle, seq: int) -> dict[str, str]:
+    run, row = chronicle.run, chronicle.rows[seq - 1]
+    match event := chronicle.events[seq - 1]:
+        case e.AttemptRecorded():
+            return _attempt(run, event, row["tries"])
+        case e.Artifact():
+            return _artifact(run, event)
+        case e.Message():
+            attached = listed([f"{each.name} v{each.version}" for each in event.artifacts])
+            return {"Message": event.body, "Attached": attached, "Data": _json(event.data)}
+        case e.MessageRejected():
+            return {"Reason": f"{event.reason}\nhint: {event.hint}", "Original": event.original}
+        case e.RunStarted():
+            return {"Goal": event.definition.goal, "Checks on the base": _checks(event.base_checks)}
+        case e.Ending():
+            verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+            return {"Verdict": verdict, "Doubts": "\n".join(d.what for d in event.doubts)}
+        case e.ItemsAdded():
+            return {"Items": listed([item.id for item in event.items], most=100)}
+    return {"Summary": row["text"], "Event": _json(msgspec.to_builtins(event))}
+
+
+def _attempt(run: Run, event: e.AttemptRecorded, tries: int) -> dict[str, str]:
+    shown = look_at(run, event, tries)
+    verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+    verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
+    return {
+        "Item": _json(run.state.items[event.turn - 1].fields) if event.item else "",
+        "Prompt": shown.prompt,
+        "Result": event.result,
+        "Diff": shown.diff,
+        "Set aside": shown.set_aside,
+        "Verdict": event.failure.detail if event.failure else verdict,
+        "Checks": _checks(event.acceptance) if event.acceptance else "",
+        "Notes": "\n".join(event.notes),
+        "Log": shown.log,
+    }
+
+
+def _checks(judgement: Judgement) -> str:
+    lines = [f"{'FAIL' if check.fired else 'PASS'}  {check.rule}" for check in judgement.checks]
+    return "\n".join([*lines, "", feedback(judgement) if judgement.facts else ""])
+
+
+def _artifact(run: Run, event: e.Artifact) -> dict[str, str]:
+    this, earlier = (f"{event.name}@v{n}" for n in (event.version, event.version - 1))
+    content = artifact_content(run, this)
+    if b"\0" in content:
+        return {"Content": f"Binary, {event.size:,} bytes. `turning artifacts {this}` prints it."}
+    diff = artifact_diff(run, earlier, this) if event.version > 1 else b""
+    _, mark, hunks = diff.partition(b"@@")
+    texts = {"Content": content, "Changes": mark + hunks}
+    return {title: data.decode(errors="replace") for title, data in texts.items()}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) if value else ""

@@ -1,0 +1,60 @@
+"""A page put together from templates/web as one file, under a policy that runs only its script."""
+
+import json
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from string import Template
+
+from turning_git.system.templates import template
+
+
+def assemble(
+    name: str,
+    title: str,
+    scripts: Sequence[str],
+    *,
+    served: bool,
+    constants: Mapping[str, object] | None = None,
+) -> str:
+    """NAME.html with NAME.css, the scripts and then NAME.js. Only a served page may fetch."""
+    style = _sources("style.css", f"{name}.css")
+    values = "".join(f"const {key} = {_literal(v)};\n" for key, v in (constants or {}).items())
+    script = f'"use strict";\n{values}{_sources("elements.js", *scripts, f"{name}.js")}'
+    connect = "connect-src 'self'; " if served else ""
+    policy = (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; {connect}"
+        # The only image is the empty icon, which stops a browser asking a server for one.
+        "img-src data:; base-uri 'none'; form-action 'none'; "
+        "require-trusted-types-for 'script'; trusted-types 'none'"
+    )
+    brand = _sources("navigation.html") if served else '<p class="brand">turning</p>'
+    body = Template(_sources(f"{name}.html")).substitute(brand=brand)
+    frame = Template(_sources("frame.html"))
+    return frame.substitute(policy=policy, title=title, style=style, body=body, script=script)
+
+
+def runs_page() -> str:
+    return assemble("runs", "Runs", ["following.js", "labels.js"], served=True)
+
+
+def run_page(saved: object | None = None) -> str:
+    """Shows `saved`, or without it follows the run that its address names."""
+    scripts = ("following", "labels", "lanes", "timeline", "details", "plot", "items")
+    names = [f"{script}.js" for script in scripts]
+    return assemble("run", "Run", names, served=saved is None, constants={"SAVED": saved})
+
+
+def _literal(value: object) -> str:
+    # A '<' could end the script element.
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _sources(*names: str) -> str:
+    text = "\n".join(template(f"web/{name}", None) for name in names)
+    # A browser hashes what it has parsed, and by then CRLF has become LF.
+    return text.replace("\r\n", "\n")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
