@@ -41,7 +41,9 @@ class GitError(OperationalError):
     def __init__(self, command: str, stderr: bytes) -> None:
         self.stderr = stderr.decode(errors="replace").strip()
         hint = "fix what git reports, then run the command again; nothing recorded is lost"
-        if ".lock" in self.stderr or "cannot lock references" in self.stderr:
+        if "No space left" in self.stderr or "Out of diskspace" in self.stderr:
+            hint = "free some space, then run `turning resume`; nothing recorded is lost"
+        elif ".lock': File exists" in self.stderr or "cannot lock references" in self.stderr:
             hint = "that lock is not turning's; if no git command is running, delete it and retry"
         super().__init__(f"git {command} failed: {self.stderr}", hint=hint)
 
