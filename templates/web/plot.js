@@ -1,6 +1,6 @@
 // Checks passing and spend, by turn.
 
-const PLOT = { height: 104, left: 52, right: 18, top: 14, bottom: 24 };
+const PLOT = { height: 104, left: 64, right: 18, top: 14, bottom: 24 };
 const MOST_POINTS = 400;
 const MOST_DOTS = 40;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact" }).format;
