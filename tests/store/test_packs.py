@@ -1,13 +1,14 @@
 """What we write by hand, held to what git itself makes of it."""
 
-import io
 import os
+import random
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from turning_git.store.git import GitError
 from turning_git.store.log import Log
 from turning_git.store.objects import Objects, Signature
 from turning_git.store.pack_format import write_pack
@@ -27,6 +28,7 @@ def objects(request, blank):
 @pytest.fixture
 def log(objects, blank):
     place = Place(objects.repository, "r")
+    place.private.mkdir(parents=True)
     log = Log(place, objects, blank.git("rev-parse", "HEAD"), exists=False, warn=pytest.fail)
     yield log
     log.refs.close()
@@ -37,14 +39,38 @@ def commit(log, number):
     log.flush()
 
 
-def test_our_index_is_the_one_that_git_makes(objects, blank):
-    for size in (0, 15, 16, 2047, 2048, 70_000):
-        objects.add("blob", b"x" * size)
-    pack = io.BytesIO()
-    _, index = write_pack(pack, objects.repository.hash_name, 6, objects.contents())
-    (blank.path / "p.pack").write_bytes(pack.getvalue())
-    blank.git("index-pack", "--strict", "p.pack")
-    assert (blank.path / "p.idx").read_bytes() == index
+def index_by_git(objects, blobs, *, compact):
+    """Git works out each id from the pack alone, so an equal index means equal contents."""
+    rows = {objects.add("blob", data): data for data in blobs}
+    path = objects.repository.common_dir / "p.pack"
+    path.with_suffix(".idx").unlink(missing_ok=True)
+    with path.open("wb") as pack:
+        contents = ((oid, "blob", data) for oid, data in rows.items())
+        _, ours = write_pack(
+            pack, objects.repository.hash_name, len(rows), contents, compact=compact
+        )
+    objects.repository.git.run("index-pack", "--strict", str(path))
+    assert path.with_suffix(".idx").read_bytes() == ours
+    return path.stat().st_size
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_our_index_is_the_one_that_git_makes(objects, compact):
+    sizes = (0, 15, 16, 2047, 2048, 70_000, 65_536, 17 << 20, (17 << 20) - 1)
+    index_by_git(objects, [b"x" * size for size in sizes], compact=compact)
+
+
+def test_git_reads_our_deltas_and_they_are_small(objects):
+    chance = random.Random(1)
+    base = chance.randbytes(70_000)
+    versions = [base, base[:0x10000], base[1:], base + base[:3], b"\0" + base]
+    for _ in range(300):
+        start = chance.randrange(len(base))
+        end = start + chance.choice([0, 1, 20, 500])
+        versions.append(
+            base[:start] + chance.randbytes(chance.choice([0, 1, 127, 128, 300])) + base[end:]
+        )
+    assert index_by_git(objects, versions, compact=True) < 2 * len(base)
 
 
 PATHS = st.lists(st.sampled_from(["a", "a.b", "a-", "a0", "é"]), min_size=1, max_size=3).map(
@@ -86,12 +112,34 @@ def test_objects_are_on_disk_before_the_branch_moves(log, blank, monkeypatch):
         moved = blank.git("for-each-ref", "--format=%(objectname)", "refs/heads/turning") == log.tip
         synced.append((os.fstat(descriptor).st_ino, moved))
 
+    commit(log, 0)
     monkeypatch.setattr(os, "fsync", fsync)
     commit(log, 1)
     packs, branches = blank.path / ".git/objects/pack", blank.path / ".git/refs/heads/turning/r"
-    for path in (packs, *packs.glob("*.pack"), *packs.glob("*.idx")):
+    newest = max(packs.glob("*.idx"), key=lambda path: path.stat().st_mtime_ns)
+    for path in (packs, newest, newest.with_suffix(".pack"), branches / "log"):
         assert (path.stat().st_ino, False) in synced
     assert (branches.stat().st_ino, True) in synced
+
+
+def test_the_branch_moves_on_after_git_has_packed_it(log, blank):
+    for number in range(3):
+        commit(log, number)
+        blank.git("pack-refs", "--all")
+    assert blank.git("rev-parse", "turning/r/log") == log.tip
+    assert not list(blank.path.glob(".git/refs/**/*.lock"))
+
+
+@pytest.mark.parametrize("obstacle", ["log", "log.lock"])
+def test_a_branch_that_another_has_moved_or_locked_is_left_alone(log, blank, obstacle):
+    commit(log, 1)
+    file = blank.path / ".git/refs/heads/turning/r" / obstacle
+    file.write_text(theirs := blank.git("rev-parse", "main") + "\n")
+    with log.refs.drafting(log.tip):
+        pass
+    with pytest.raises(GitError):
+        log.refs.advance_log(log.tip, log.published)
+    assert file.read_text() == theirs
 
 
 def test_packs_do_not_pile_up(log, blank):

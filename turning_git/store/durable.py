@@ -1,17 +1,29 @@
 """Writes that survive a power cut."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 
-def write_synced(path: Path, data: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(data)
+@contextmanager
+def synced_file(path: Path | str) -> Iterator[IO[bytes]]:
+    """A file to write, which is on the disk when the block ends."""
+    with open(path, "wb") as file:
+        yield file
         file.flush()
         os.fsync(file.fileno())
 
 
-def sync_directory(path: Path) -> None:
+def hurry(file: IO[bytes]) -> None:
+    """Have the disk begin on a file, so that the syncs of several files overlap."""
+    file.flush()
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def sync_directory(path: Path | str) -> None:
     """A new name is only as durable as the directory that lists it."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -23,10 +35,8 @@ def sync_directory(path: Path) -> None:
 def replace_file(path: Path, data: bytes, *, synced: bool = False) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.tmp")
-    if synced:
-        write_synced(draft, data)
-    else:
-        draft.write_bytes(data)
+    with synced_file(draft) if synced else draft.open("wb") as file:
+        file.write(data)
     draft.replace(path)
     if synced:
         sync_directory(path.parent)

@@ -68,8 +68,6 @@ class Log:
         """Move staged objects out of memory if there are many. They count only from the flush."""
         if self._staged_bytes > _HEAVY_BYTES:
             self._write_objects()
-            if self.packs.crowded:
-                self.tidy()
 
     def derive(self, ref: str, target: str | None) -> None:
         """Set the work branch or a tag once the commits that call for it are safe."""
@@ -77,8 +75,11 @@ class Log:
 
     def flush(self) -> None:
         """Objects first and the branch last, so that a crash never leaves half an event."""
-        self._write_objects()
-        if self.tip != self.published:
+        if self.tip == self.published:
+            self._write_objects()
+        else:
+            with self.refs.drafting(self.tip):
+                self._write_objects()
             self.require_not_checked_out(self._place.log_ref)
             self._retrying(lambda: self.refs.advance_log(self.tip, self.published))
             self.published = self.tip
@@ -90,10 +91,10 @@ class Log:
             self.tidy()
 
     def tidy(self) -> None:
+        self.packs.tidy()
         # These two hold every pack that they have seen open.
         self.refs.close()
         self.objects.close()
-        self.packs.tidy()
         self._recent.clear()
         if not self.objects.new:
             self._root = Tree(self.objects, self._root.write())

@@ -1,7 +1,6 @@
 """Git objects: read through one long-lived git, made in memory until they are packed."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -82,7 +81,8 @@ class Objects:
         digest = hashlib.new(self.repository.hash_name, b"%s %d\0" % (kind.encode(), len(data)))
         digest.update(data)
         oid = digest.hexdigest()
-        self.new[oid] = NewObject(kind, data, path)
+        # A page keeps its first name when it is sealed, so that it stays with its versions.
+        self.new[oid] = NewObject(kind, data, self.new[oid].path if oid in self.new else path)
         return oid
 
     def add_commit(self, tree: str, parent: str | None, author: Signature, message: str) -> str:
@@ -102,10 +102,6 @@ class Objects:
 
     def drop_carried(self) -> None:
         self.new = {oid: new for oid, new in self.new.items() if new.data is not None}
-
-    def contents(self) -> Iterator[tuple[str, str, bytes]]:
-        """The id, kind and data of each new object; carried ones are read one at a time."""
-        return ((oid, new.kind, self.read(oid)) for oid, new in self.new.items())
 
     def close(self) -> None:
         if self._reader:

@@ -7,22 +7,39 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import IO
 
+from turning_git.store.deltas import delta, varint
+
 _TYPES = {"commit": 1, "tree": 2, "blob": 3, "tag": 4}
+_OFFSET_DELTA = 6
 _INDEX_MAGIC = b"\xfftOc\0\0\0\2"
 _FANOUT_END = len(_INDEX_MAGIC) + 256 * 4
 _LARGE = 1 << 31
 
 
 def write_pack(
-    file: IO[bytes], hash_name: str, count: int, objects: Iterable[tuple[str, str, bytes]]
+    file: IO[bytes],
+    hash_name: str,
+    count: int,
+    objects: Iterable[tuple[str, str, bytes]],
+    *,
+    compact: bool,
 ) -> tuple[str, bytes]:
-    """Returns the pack's checksum and its index. Compression is left to the later merge."""
+    """Takes each object's id, kind and data. Returns the pack's checksum and its index.
+
+    A compact pack is compressed, and stores what it can as a delta of the last whole object.
+    """
     header = b"PACK" + struct.pack(">II", 2, count)
     digest = hashlib.new(hash_name, header)
     offset = file.write(header)
     rows = []
+    base_kind, base, base_offset = "", b"", 0
     for oid, kind, data in objects:
-        record = _size_header(_TYPES[kind], len(data)) + zlib.compress(data, 0)
+        if compact and kind == base_kind != "commit" and (change := delta(base, data)):
+            record = _size_header(_OFFSET_DELTA, len(change)) + _distance(offset - base_offset)
+            record += zlib.compress(change, 0)
+        else:
+            record = _size_header(_TYPES[kind], len(data)) + zlib.compress(data, int(compact))
+            base_kind, base, base_offset = kind, data, offset
         rows.append((bytes.fromhex(oid), zlib.crc32(record), offset))
         digest.update(record)
         offset += file.write(record)
@@ -37,13 +54,15 @@ def ids_in(index: bytes, id_size: int) -> list[str]:
 
 
 def _size_header(type_number: int, size: int) -> bytes:
-    header = bytearray([type_number << 4 | size & 0x0F])
-    size >>= 4
-    while size:
-        header[-1] |= 0x80
-        header.append(size & 0x7F)
-        size >>= 7
-    return bytes(header)
+    return varint(size >> 4 << 7 | type_number << 4 | size & 0x0F)
+
+
+def _distance(back: int) -> bytes:
+    encoded = [back & 0x7F]
+    while back := back >> 7:
+        back -= 1
+        encoded.append(0x80 | back & 0x7F)
+    return bytes(reversed(encoded))
 
 
 def _index(rows: list[tuple[bytes, int, int]], checksum: bytes, hash_name: str) -> bytes:

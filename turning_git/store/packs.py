@@ -1,132 +1,146 @@
 """A run's own packs: a small one for each flush, merged as they pile up.
 
-A small pack has a `.keep` file for as long as it lives. That stops a `git gc --prune=now` from
-deleting it just before the branch moves, and stops it from counting towards an automatic gc.
+A pack has a `.keep` file until the next merge. That stops a `git gc --prune=now` from deleting
+it just before the branch moves, and stops it from counting towards an automatic gc.
 """
 
 import hashlib
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from turning_git.store.durable import sync_directory, write_synced
+from turning_git.store.durable import hurry, sync_directory, synced_file
 from turning_git.store.git import GitError
-from turning_git.store.objects import Objects
+from turning_git.store.objects import MissingObject, NewObject, Objects
 from turning_git.store.pack_format import ids_in, write_pack
 from turning_git.store.repository import Place
 
-_MOST_SMALL = 64
-_MOST_SMALL_BYTES = 16 << 20
+_MOST_KEPT = 64
 _MOST_MERGED = 8
+_MOST_OBJECTS_IN_SMALL = 200
+_MOST_BYTES_IN_SMALL = 1 << 20
+_MOST_BYTES_HELD = 8 << 20
 
 
 class Packs:
+    """A pack goes by its path without the suffix."""
+
     def __init__(self, place: Place, objects: Objects) -> None:
         self._objects = objects
         self._repository = place.repository
         self._prefix = f"turning-{hashlib.sha256(place.run.encode()).hexdigest()[:12]}"
         self._folder = self._repository.common_dir / "objects" / "pack"
         self._drafts = self._folder.parent / self._prefix
-        self._paths: dict[str, str] = {}
-        self._small = self._small_bytes = 0
+        self._kept_packs = 0
+        self._kept_ids: set[str] = set()
+        self._small: list[str] = []
+        self._held: dict[str, NewObject] = {}
+        """What is in the small packs, so that merging them reads nothing back."""
+        self._held_bytes = 0
 
     @property
     def crowded(self) -> bool:
-        return self._small >= _MOST_SMALL or self._small_bytes >= _MOST_SMALL_BYTES
+        return self._kept_packs >= _MOST_KEPT or self._held_bytes >= _MOST_BYTES_HELD
 
     def write(self) -> None:
         """Put the new objects on disk, durably."""
-        objects = self._objects
-        for oid in objects.new.keys() & self._paths.keys():  # already in a kept pack
-            del objects.new[oid]
-        if not objects.new:
-            return
-        self._drafts.mkdir(exist_ok=True)
-        draft = self._drafts / "small"
-        with draft.with_suffix(".pack").open("wb") as file:
-            hash_name = self._repository.hash_name
-            checksum, index = write_pack(file, hash_name, len(objects.new), objects.contents())
-            file.flush()
-            os.fsync(file.fileno())
-            self._small_bytes += file.tell()
-        write_synced(draft.with_suffix(".idx"), index)
-        self._install(draft, f"small-{checksum}")
-        self._paths.update((oid, new.path) for oid, new in objects.new.items())
-        objects.new.clear()
-        self._small += 1
+        new = {oid: each for oid, each in self._objects.new.items() if oid not in self._kept_ids}
+        size = sum(len(each.data or b"") for each in new.values())
+        if len(new) > _MOST_OBJECTS_IN_SMALL or size > _MOST_BYTES_IN_SMALL:
+            self._write(new, "merged")
+        elif new:
+            self._small.append(self._write(new, "small"))
+            self._held |= new
+            self._held_bytes += _size(self._small[-1])
+        self._kept_ids.update(new)
+        self._objects.new.clear()
 
     def tidy(self) -> None:
         """Merge the small packs. If that fails they stay as they are, which is only slower."""
-        with suppress(GitError, OSError):
-            self._merge(self._ours("small"), "--no-reuse-object", "--window=3")
+        with suppress(GitError, OSError, MissingObject):
+            if self._small:
+                self._replace(self._small, self._write(self._held, "merged"))
+            self._have_git_merge(self._ours("small"), "--no-reuse-object")  # left by a crash
             merged = sorted(self._ours("merged"), key=_size)
             if len(merged) > _MOST_MERGED:
-                self._merge(_similar_in_size(merged))
+                self._have_git_merge(_similar_in_size(merged), "--window=0")
             self._sweep()
         shutil.rmtree(self._drafts, ignore_errors=True)
-        self._paths.clear()
-        self._small = self._small_bytes = 0
+        self._kept_ids, self._small, self._held = set(), [], {}
+        self._kept_packs = self._held_bytes = 0
 
-    def _install(self, draft: Path, name: str) -> Path:
-        pack = self._folder / f"{self._prefix}-{name}"
-        self._folder.mkdir(exist_ok=True)
-        pack.with_suffix(".keep").touch()
+    def _write(self, objects: Mapping[str, NewObject], size: str) -> str:
+        # Each path's versions together and newest first, so that the others are deltas of it.
+        order = sorted(objects.items(), key=lambda row: (row[1].kind, row[1].path))[::-1]
+        read = self._objects.read
+        rows = ((oid, kind, read(oid) if data is None else data) for oid, (kind, data, _) in order)
+        draft, hash_name = self._draft("new"), self._repository.hash_name
+        with synced_file(f"{draft}.idx") as index, synced_file(f"{draft}.pack") as pack:
+            checksum, table = write_pack(pack, hash_name, len(order), rows, compact=size != "small")
+            hurry(pack)
+            index.write(table)
+            hurry(index)
+        return self._install(draft, f"{size}-{checksum}")
+
+    def _draft(self, name: str) -> str:
+        if not self._kept_packs:
+            self._folder.mkdir(exist_ok=True)
+            self._drafts.mkdir(exist_ok=True)
+        return f"{self._drafts}/{name}"
+
+    def _install(self, draft: str, name: str) -> str:
+        pack = f"{self._folder}/{self._prefix}-{name}"
+        os.close(os.open(f"{pack}.keep", os.O_CREAT | os.O_WRONLY, 0o666))
         # Git finds a pack by its index, so that comes last.
         for suffix in (".pack", ".idx"):
-            draft.with_suffix(suffix).replace(pack.with_suffix(suffix))
+            os.replace(draft + suffix, pack + suffix)
         sync_directory(self._folder)
+        self._kept_packs += 1
         return pack
 
-    def _merge(self, packs: list[Path], *options: str) -> None:
+    def _have_git_merge(self, packs: list[str], option: str) -> None:
         if not packs:
             return
-        indexes = (pack.with_suffix(".idx").read_bytes() for pack in reversed(packs))
+        indexes = (Path(f"{pack}.idx").read_bytes() for pack in packs)
         ids = (oid for index in indexes for oid in ids_in(index, self._objects.id_size))
-        hints = ((oid, self._paths.get(oid, "").replace("\n", "")[-200:]) for oid in ids)
-        listing = "".join(f"{oid} {path}\n" for oid, path in hints)
-        self._drafts.mkdir(exist_ok=True)
+        listing = "".join(f"{oid}\n" for oid in ids).encode()
         git = self._repository.git.configured("pack.packSizeLimit=0", "pack.indexVersion=2")
-        command = ("pack-objects", "-q", "--delta-base-offset", "--threads=1", *options)
-        checksum = git.run(*command, str(self._drafts / "m"), stdin=os.fsencode(listing)).decode()
-        name = checksum.strip()
-        merged = self._install(self._drafts / f"m-{name}", f"merged-{name}")
-        for pack in packs:
-            if pack != merged:
-                self._remove(pack)
-        # A gc that saw both it and the kept packs would have thought its objects safe in them.
-        merged.with_suffix(".keep").unlink()
+        command = ("pack-objects", "-q", "--delta-base-offset", "--threads=1", option)
+        draft = self._draft("git")
+        checksum = git.run(*command, draft, stdin=listing).decode().strip()
+        self._replace(packs, self._install(f"{draft}-{checksum}", f"merged-{checksum}"))
 
-    def _remove(self, pack: Path) -> None:
+    def _replace(self, packs: list[str], merged: str) -> None:
+        """`merged` is kept until the sweep, or a gc might think its objects safe in the others."""
         index = self._folder / "multi-pack-index"
-        if index.exists() and index.stat().st_mtime >= pack.with_suffix(".pack").stat().st_mtime:
-            # That index may name the pack, so leave it for git to remove.
-            pack.with_suffix(".keep").unlink(missing_ok=True)
-            return
-        for suffix in (".idx", ".pack", ".keep"):
-            pack.with_suffix(suffix).unlink(missing_ok=True)
+        indexed_at = index.stat().st_mtime if index.exists() else None
+        for pack in set(packs) - {merged}:
+            # That index may name the pack, and then it is for git to remove.
+            is_named = indexed_at and indexed_at >= os.stat(f"{pack}.pack").st_mtime
+            for suffix in (".keep",) if is_named else (".idx", ".pack", ".keep"):
+                with suppress(FileNotFoundError):
+                    os.unlink(pack + suffix)
 
-    def _ours(self, kind: str) -> list[Path]:
-        """Oldest first. A small pack without its `.keep` has been handed over to git."""
-        suffix = ".keep" if kind == "small" else ".idx"
-        found = [
-            path.with_suffix("") for path in self._folder.glob(f"{self._prefix}-{kind}-*{suffix}")
-        ]
-        whole = [pack for pack in found if pack.with_suffix(".idx").exists()]
-        return sorted(whole, key=lambda pack: pack.with_suffix(".idx").stat().st_mtime_ns)
+    def _ours(self, size: str) -> list[str]:
+        """A small pack without its `.keep` has been handed over to git."""
+        suffix = ".keep" if size == "small" else ".idx"
+        found = self._folder.glob(f"{self._prefix}-{size}-*{suffix}")
+        return [str(path.with_suffix("")) for path in found if path.with_suffix(".idx").exists()]
 
     def _sweep(self) -> None:
-        """Remove what a crash left of a pack that was being installed or removed."""
+        """Let go of our packs, and remove what a crash left of one that was coming or going."""
         for path in self._folder.glob(f"{self._prefix}-*"):
             if path.suffix == ".keep" or not path.with_suffix(".idx").exists():
                 path.unlink(missing_ok=True)
 
 
-def _size(pack: Path) -> int:
-    return pack.with_suffix(".pack").stat().st_size
+def _size(pack: str) -> int:
+    return os.stat(f"{pack}.pack").st_size
 
 
-def _similar_in_size(smallest_first: list[Path]) -> list[Path]:
+def _similar_in_size(smallest_first: list[str]) -> list[str]:
     """Leave out the packs that dwarf the rest, so that each byte is rewritten only a few times."""
     packs = list(smallest_first)
     while len(packs) > 2 and _size(packs[-1]) > sum(map(_size, packs[:-1])):

@@ -1,12 +1,12 @@
 """Moving a run's branches and tags."""
 
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import sleep
 
-from turning_git.store.durable import sync_directory
+from turning_git.store.durable import hurry, sync_directory, synced_file
 from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import Place
 
@@ -17,17 +17,30 @@ class Refs:
     def __init__(self, place: Place) -> None:
         self._place = place
         self._writer: Conversation | None = None
+        repository = place.repository
+        self._log_file = f"{repository.common_dir}/{place.log_ref}"
+        self._draft = f"{place.private}/tip"
+        renamed = "reftable/tables.list" if repository.uses_reftable else place.log_ref
+        self._folders = [str(repository.common_dir / up) for up in Path(renamed).parents[:-1]]
+        # A power cut can leave it linked to the branch's own file, which must not be written over.
+        Path(self._draft).unlink(missing_ok=True)
+
+    @contextmanager
+    def drafting(self, tip: str) -> Iterator[None]:
+        """Get the log branch's next file onto the disk while the block writes its objects."""
+        with synced_file(self._draft) as file:
+            file.write(f"{tip}\n".encode())
+            hurry(file)
+            yield
 
     def advance_log(self, new: str, old: str | None) -> None:
-        # Naming the tip we last saw makes git refuse if anyone else moved the branch.
-        self._transact(f"update {self._place.log_ref} {new} {old or '0' * len(new)}\n")
+        """Move the branch to the drafted tip, unless anyone else has moved it from `old`."""
+        if not (old and self._swap_in_draft(old)):
+            self._transact(f"update {self._place.log_ref} {new} {old or '0' * len(new)}\n")
         # Git syncs the ref's file but not the directory that it renames the file in.
-        repository = self._place.repository
-        name = "reftable/tables.list" if repository.uses_reftable else self._place.log_ref
-        folders = Path(name).parents[:-1]
-        for folder in folders[:1] if old else folders:
+        for folder in self._folders[:1] if old else self._folders:
             with suppress(FileNotFoundError):  # `git pack-refs` has just moved it on
-                sync_directory(repository.common_dir / folder)
+                sync_directory(folder)
 
     def force(self, targets: Mapping[str, str | None]) -> None:
         """Set refs whatever they were; None deletes one."""
@@ -55,6 +68,25 @@ class Refs:
         if self._writer:
             self._writer.close()
             self._writer = None
+
+    def _swap_in_draft(self, old: str) -> bool:
+        """Git's own steps for a branch that is a file. All else, and each error, is left to git."""
+        lock = f"{self._log_file}.lock"
+        try:
+            os.link(self._draft, lock)
+        except OSError:
+            return False
+        try:
+            os.unlink(self._draft)
+            with suppress(FileNotFoundError), open(self._log_file, "rb", buffering=0) as file:
+                if file.read() == f"{old}\n".encode():
+                    os.replace(lock, self._log_file)
+                    return True
+        except OSError:
+            os.unlink(lock)
+            raise
+        os.unlink(lock)
+        return False
 
     def _transact(self, orders: str) -> None:
         if self._writer is None:

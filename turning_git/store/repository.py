@@ -1,6 +1,9 @@
 """The user's repository, and where each run lives in it."""
 
+import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -98,12 +101,10 @@ class Repository:
 
     def checkouts_of(self, branch: str, besides: Path | None = None) -> list[Path]:
         """The worktrees that have this branch checked out."""
-        if not self.uses_reftable:
-            # Asked before every commit, so rule the usual case out without starting git.
-            linked = self.common_dir.glob("worktrees/*")
-            others = (folder for folder in linked if not folder.name.startswith("turning."))
-            if not any(_names(folder / "HEAD", branch) for folder in (self.common_dir, *others)):
-                return []
+        # Asked before every commit, so rule the usual case out without starting git.
+        heads = _heads(str(self.common_dir))
+        if not (self.uses_reftable or any(_names(head, branch) for head in heads)):
+            return []
         listing = self.git.lookup("worktree", "list", "--porcelain", "-z") or ""
         entries = [entry.split("\0") for entry in listing.split("\0\0")]
         found = (Path(e[0].removeprefix("worktree ")) for e in entries if f"branch {branch}" in e)
@@ -177,8 +178,18 @@ def is_run_name(name: str) -> bool:
     return fits and ".." not in name and not name.endswith((".", ".lock"))
 
 
-def _names(head: Path, branch: str) -> bool:
+def _heads(common_dir: str) -> Iterator[str]:
+    """The HEAD file of each checkout but those of runs."""
+    yield f"{common_dir}/HEAD"
+    with suppress(FileNotFoundError):
+        for name in os.listdir(f"{common_dir}/worktrees"):
+            if not name.startswith("turning."):
+                yield f"{common_dir}/worktrees/{name}/HEAD"
+
+
+def _names(head: str, branch: str) -> bool:
     try:
-        return head.read_bytes().strip() == f"ref: {branch}".encode()
+        with open(head, "rb", buffering=0) as file:
+            return file.read().strip() == f"ref: {branch}".encode()
     except OSError:
         return False

@@ -9,7 +9,7 @@ from turning_git.record.events import DamagedRecord
 from turning_git.store.durable import replace_file
 from turning_git.store.history import History
 from turning_git.system.files import make_directory
-from turning_git.views.layout import EVENTS, OUTBOX, RUN_DIR, is_event_page
+from turning_git.views.layout import EVENTS, OUTBOX, RUN_DIR, is_entry_page, is_event_page
 
 _CHECKED_ON_OPENING = ("board.md", "state.md", "final.md")
 _MOST_WATCHED = 64
@@ -19,6 +19,8 @@ class RunDirectory:
     def __init__(self, worktree: Path) -> None:
         self.path = worktree / RUN_DIR
         self._written: dict[str, tuple[int, ...] | None] = {}
+        self._pages: dict[str, bytes] = {}
+        """The board and threads as last written. They grow at the end, and appending is cheap."""
 
     def is_current(self, history: History) -> bool:
         """A quick look that suffices after a clean stop, since events.jsonl is written last."""
@@ -40,10 +42,15 @@ class RunDirectory:
         if touched or not self._is_real():
             return False
         for name, data in files.items():
-            self._write(name, data)
+            page = self._pages.pop(name, None)
+            if page and name in self._written and data.startswith(page):
+                self._append(name, data[len(page) :])
+            else:
+                self._write(name, data)
+            if is_entry_page(name):
+                self._pages[name] = data
             self._remember(name)
-        with (self.path / EVENTS).open("ab") as file:
-            file.write(lines)
+        self._append(EVENTS, lines)
         self._remember(EVENTS)
         return True
 
@@ -60,12 +67,16 @@ class RunDirectory:
         self._remove_all_but(wanted)
         whole, present = b"".join(history.pages()), _content(self.path / EVENTS)
         if present is not None and whole.startswith(present):
-            with (self.path / EVENTS).open("ab") as file:  # so that `tail -f` keeps following
-                file.write(whole[len(present) :])
+            self._append(EVENTS, whole[len(present) :])  # so that `tail -f` keeps following
         else:
             self._write(EVENTS, whole)
         self._written.clear()
+        self._pages.clear()
         self._remember(EVENTS, *_CHECKED_ON_OPENING)
+
+    def _append(self, name: str, data: bytes) -> None:
+        with open(f"{self.path}/{name}", "ab") as file:
+            file.write(data)
 
     def _write(self, name: str, data: bytes) -> None:
         *folders, last = parts = name.split("/")
@@ -89,20 +100,21 @@ class RunDirectory:
     def _remember(self, *names: str) -> None:
         for name in names:
             self._written.pop(name, None)
-            self._written[name] = _signature(self.path / name)
+            self._written[name] = _signature(f"{self.path}/{name}")
         while len(self._written) > _MOST_WATCHED:
             del self._written[next(name for name in self._written if "/" in name)]
 
     def _is_touched(self, name: str) -> bool:
-        return _signature(self.path / name) != self._written[name]
+        return _signature(f"{self.path}/{name}") != self._written[name]
 
     def _is_real(self) -> bool:
-        return self.path.is_dir() and not (self.path.is_symlink() or self.path.parent.is_symlink())
+        folders = (self.path, os.path.dirname(self.path))
+        return os.path.isdir(self.path) and not any(map(os.path.islink, folders))
 
 
-def _signature(path: Path) -> tuple[int, ...] | None:
+def _signature(path: str) -> tuple[int, ...] | None:
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     return status.st_ino, status.st_size, status.st_ctime_ns

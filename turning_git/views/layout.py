@@ -53,6 +53,10 @@ def is_event_page(path: str) -> bool:
     return path == EVENTS or path.startswith(f"{SEALED_EVENTS}/")
 
 
+def is_entry_page(path: str) -> bool:
+    return path == BOARD or path.endswith("/thread.md")
+
+
 def is_attachment(path: str) -> bool:
     """Whether a file comes with its event, instead of being rendered from the events."""
     if path.startswith("agents/"):
