@@ -45,6 +45,7 @@ async def _attend(desk: Desk, work: Work) -> None:
     folders = [desk.mailroom.outbox.root, inbox_of(desk.journal.place).folder]
     wake = lambda: stirred.is_set() or loop.call_soon_threadsafe(stirred.set)  # noqa: E731
     with closing(Watcher(folders, desk.mailroom.outbox.renamed, wake)) as watcher:
+        desk.mailroom.outbox.on_flood = watcher.suspend
         listening = asyncio.create_task(_listen(desk, watcher, stirred))
         working = asyncio.create_task(work(desk))
         with _on_signals(lambda: loop.call_soon_threadsafe(working.cancel)):

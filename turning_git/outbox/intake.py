@@ -3,12 +3,11 @@
 import os
 import re
 import stat
-import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 import psutil
 
@@ -20,46 +19,49 @@ from turning_git.system.reaper import files_being_written
 STILL_SECONDS = 0.25
 _LONGEST_NAME_BYTES = 200
 _MOST_RECEIPTS = 1000
+_FLOOD = 64
+_CLAIMED_NAME = re.compile(rf"{re.escape(CLAIMED)}([0-9a-f]{{16}})-")
 
 
-@dataclass(frozen=True)
-class Taken:
+class Taken(NamedTuple):
     """A file that has been renamed out of its writer's way."""
 
-    path: Path
+    folder: str
+    claim: str
+    name: str
     sender: str | None
     """None if it was not in any leaf's folder."""
     is_artifact: bool
     cut_off: bool = False
 
     @property
-    def claim(self) -> str:
-        return self.path.name.split("-")[1]
-
-    @property
-    def name(self) -> str:
-        return self.path.name.split("-", 2)[2]
+    def path(self) -> str:
+        return f"{self.folder}/{CLAIMED}{self.claim}-{self.name}"
 
     def read(self, limit: int) -> bytes:
         """At most one byte more than the limit, so that the caller can tell."""
         return read_regular_file(self.path, limit)
 
     def replace_with_receipt(self, outcome: str, text: str, *, keep: bool = False) -> None:
+        dropped, draft = f"{self.folder}/{self.name}", f"{self.folder}/.receipt-{self.claim}"
         with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
-            for old in ("accepted", "rejected"):
-                self.path.with_name(f"{self.name}.{old}").unlink(missing_ok=True)
-            draft = self.path.with_name(f".receipt-{self.claim}")
-            draft.write_text(f"{text}\n", encoding="utf-8")
-            draft.replace(self.path.with_name(f"{self.name}.{outcome}"))
+            with suppress(FileNotFoundError):
+                os.unlink(f"{dropped}.{'rejected' if outcome == 'accepted' else 'accepted'}")
+            with open(draft, "wb") as file:
+                file.write(f"{text}\n".encode())
+            os.replace(draft, f"{dropped}.{outcome}")
             if keep:
-                self.path.replace(self.path.with_name(f"{self.name}.kept"))
-        self.path.unlink(missing_ok=True)
+                os.replace(self.path, f"{dropped}.kept")
+        with suppress(FileNotFoundError):
+            os.unlink(self.path)
 
 
 class Outbox:
     def __init__(self, root: Path, leaves: Collection[str]) -> None:
         self.root = root
         self.renamed: dict[str, Signature] = {}
+        self.on_flood: Callable[[], None] = lambda: None
+        """Called just before a great many files are claimed at once."""
         self._leaves = leaves
         self._unsettled: dict[str, tuple[Signature, float]] = {}
 
@@ -88,7 +90,7 @@ class Outbox:
         unsettled, self._unsettled = self._unsettled, {}
         for path, status in _files(self.root):
             mark = signature(status)
-            if Path(path).name.startswith(CLAIMED) or self.renamed.get(path) == mark:
+            if os.path.basename(path).startswith(CLAIMED) or self.renamed.get(path) == mark:
                 whole.append((status, path))
                 continue
             seen, since = unsettled.get(path, (None, 0.0))
@@ -100,32 +102,38 @@ class Outbox:
         if in_place:
             busy = files_being_written(psutil.process_iter())
             whole += [(status, path) for status, path in in_place if path not in busy]
+        if len(whole) > _FLOOD:
+            self.on_flood()
         whole.sort(key=lambda found: (found[0].st_mtime_ns, _natural(found[1])))
-        taken = filter(None, (self._claim(Path(path), cut_off) for _, path in whole))
+        taken = filter(None, (self._claim(path, cut_off) for _, path in whole))
         # Artifacts first, since a message may name one that was dropped with it.
         return sorted(taken, key=lambda file: not file.is_artifact)
 
-    def _claim(self, path: Path, cut_off: set[str]) -> Taken | None:
-        self.renamed.pop(str(path), None)
-        self._unsettled.pop(str(path), None)
-        was_cut_off = str(path) in cut_off
-        cut_off.discard(str(path))
-        if not re.match(rf"{CLAIMED}[0-9a-f]{{16}}-", path.name):
-            name = os.fsdecode(os.fsencode(path.name)[-_LONGEST_NAME_BYTES:])
-            try:
-                path = path.rename(path.with_name(f"{CLAIMED}{uuid.uuid4().hex[:16]}-{name}"))
-            except (FileNotFoundError, NotADirectoryError, PermissionError):
-                return None
-        parts = path.parent.relative_to(self.root).parts
+    def _claim(self, path: str, cut_off: set[str]) -> Taken | None:
+        self.renamed.pop(path, None)
+        self._unsettled.pop(path, None)
+        was_cut_off = path in cut_off
+        cut_off.discard(path)
+        folder, name = os.path.split(path)
+        if earlier := _CLAIMED_NAME.match(name):
+            claim, name = earlier[1], name[earlier.end() :]
+        else:
+            claim, name = os.urandom(8).hex(), os.fsdecode(os.fsencode(name)[-_LONGEST_NAME_BYTES:])
+        parts = folder.split("/")[len(self.root.parts) :]
         owners = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
         sender = next((owner for owner in owners if owner in self._leaves), None)
-        below = parts[sender.count("/") + 1 :] if sender else ()
-        return Taken(path, sender, is_artifact=below[:1] == ("artifacts",), cut_off=was_cut_off)
+        below = parts[sender.count("/") + 1 :] if sender else []
+        taken = Taken(folder, claim, name, sender, below[:1] == ["artifacts"], was_cut_off)
+        try:
+            os.rename(path, taken.path)
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return taken if earlier else None
+        return taken
 
 
-def read_regular_file(path: Path, limit: int) -> bytes:
+def read_regular_file(path: Path | str, limit: int) -> bytes:
     try:
-        if stat.S_ISREG(path.lstat().st_mode):
+        if stat.S_ISREG(os.lstat(path).st_mode):
             descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             with os.fdopen(descriptor, "rb") as file:
                 return file.read(min(os.fstat(descriptor).st_size, limit) + 1)
@@ -150,5 +158,5 @@ def _files(root: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 def _natural(path: str) -> str:
     """So that 2.md comes before 10.md, claimed or not."""
-    unclaimed = re.sub(rf"{CLAIMED}[0-9a-f]{{16}}-", "", path)
+    unclaimed = _CLAIMED_NAME.sub("", path)
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), unclaimed)

@@ -41,9 +41,7 @@ class Watcher(events.FileSystemEventHandler):
         """A watch goes silent for good when its folder is deleted, so set it up again."""
         for folder in [folder for folder in self._watches if folder in self._silenced]:
             self._silenced.discard(folder)
-            with suppress(KeyError):
-                if old := self._watches[folder]:
-                    self._observer.unschedule(old)
+            self._unwatch(folder)
             try:
                 self._watches[folder] = self._observer.schedule(
                     self, folder, recursive=True, event_filter=_WORTH_A_LOOK
@@ -53,15 +51,28 @@ class Watcher(events.FileSystemEventHandler):
             except OSError:  # the system has no watches left; the timer still looks
                 self._watches[folder] = None
 
+    def suspend(self) -> None:
+        """Until the next `renew`. Hearing of our own receipts costs more than writing them."""
+        for folder in self._watches:
+            self._unwatch(folder)
+        self._silenced.update(self._watches)
+        self._wake()
+
     def close(self) -> None:
         self._observer.stop()
         self._observer.join()
+
+    def _unwatch(self, folder: str) -> None:
+        watch, self._watches[folder] = self._watches[folder], None
+        if watch:
+            with suppress(KeyError):
+                self._observer.unschedule(watch)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         path = os.fsdecode(event.dest_path or event.src_path)
         if isinstance(event, events.DirDeletedEvent):
             self._silenced.add(path)
-        elif not is_candidate(Path(path).name):
+        elif not is_candidate(path.rpartition("/")[2]):
             return
         elif isinstance(event, events.FileMovedEvent) and event.dest_path:
             with suppress(OSError):

@@ -67,15 +67,14 @@ class Git:
         return replace(self, options=(*self.options, *_as_options(settings)))
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        handle = self._start(args)
-        stdout, stderr = handle.proc.communicate(stdin)
-        return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
+        return _finish(args, self._start(args), stdin)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        done = self.attempt(*args, stdin=stdin)
-        if done.returncode:
-            raise GitError(args[0], done.stderr)
-        return done.stdout
+        return _output(self.attempt(*args, stdin=stdin))
+
+    def side_by_side(self, *commands: tuple[str, ...]) -> list[bytes]:
+        started = [(args, self._start(args)) for args in commands]
+        return list(map(_output, [_finish(args, handle) for args, handle in started]))
 
     def text(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).removesuffix("\n")
@@ -159,6 +158,19 @@ class Conversation:
         self._process.stdout.close()
         self._process.wait()
         self._process.stderr.close()
+
+
+def _finish(
+    args: tuple[str, ...], handle: Any, stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    stdout, stderr = handle.proc.communicate(stdin)
+    return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
+
+
+def _output(done: subprocess.CompletedProcess[bytes]) -> bytes:
+    if done.returncode:
+        raise GitError(done.args[0], done.stderr)
+    return done.stdout
 
 
 def _as_options(settings: Iterable[str]) -> list[str]:

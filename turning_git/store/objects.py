@@ -9,6 +9,8 @@ from turning_git.errors import OperationalError
 from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import Repository
 
+_MOST_TREES = 128
+
 
 class NewObject(NamedTuple):
     kind: str
@@ -52,11 +54,15 @@ class Objects:
         self.id_size = hashlib.new(repository.hash_name).digest_size
         self.new: dict[str, NewObject] = {}
         self._reader: Conversation | None = None
+        self._trees: dict[str, bytes] = {}
+        """The last few seen: each change to the code is walked several times."""
 
     def read(self, name: str) -> bytes:
         held = self.new.get(name)
         if held and held.data is not None:
             return held.data
+        if name in self._trees:
+            return self._trees[name]
         try:
             return self._ask(name)
         except (GitError, MissingObject):  # a gc may have replaced the packs under the reader
@@ -81,6 +87,8 @@ class Objects:
         digest = hashlib.new(self.repository.hash_name, b"%s %d\0" % (kind.encode(), len(data)))
         digest.update(data)
         oid = digest.hexdigest()
+        if kind == "tree":
+            self._remember_tree(oid, data)
         # A page keeps its first name when it is sealed, so that it stays with its versions.
         self.new[oid] = NewObject(kind, data, self.new[oid].path if oid in self.new else path)
         return oid
@@ -112,7 +120,15 @@ class Objects:
         if self._reader is None:
             self._reader = self.repository.git.converse("cat-file", "--batch")
         self._reader.send(name.encode() + b"\n")
-        size = self._reader.read_line().split()[-1]
+        *oid, kind, size = self._reader.read_line().split()
         if not size.isdigit():
             raise MissingObject(name)
-        return self._reader.read(int(size) + 1)[:-1]
+        data = self._reader.read(int(size) + 1)[:-1]
+        if kind == b"tree":
+            self._remember_tree(oid[0].decode(), data)
+        return data
+
+    def _remember_tree(self, oid: str, data: bytes) -> None:
+        self._trees[oid] = data
+        if len(self._trees) > _MOST_TREES:
+            del self._trees[next(iter(self._trees))]

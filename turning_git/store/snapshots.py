@@ -13,12 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from turning_git.store.checkout import remove
-from turning_git.store.git import Git, GitError, join_paths
+from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.objects import Objects
-from turning_git.store.trees import FILE, SUBMODULE, Difference, Tree, differences
+from turning_git.store.trees import FILE, SUBMODULE, Difference, Entry, Tree, differences
 from turning_git.views.layout import LARGEST_FILE, RUN_DIR
 
-_STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
+_TOUCHED = ("diff-files", "-z", "--name-only", "--ignore-submodules=none")
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_STAGED = ("diff-index", "-z", "--cached", "--ignore-submodules=none", "--ita-invisible-in-index")
 _MOST_UNRECORDED = 40
 _PLACEHOLDER = ".turning-placeholder"
 
@@ -89,7 +91,7 @@ class Snapshots:
             arguments = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._git.run(*arguments, stdin=join_paths(present))
         if gone or present:
-            self.tree = self._git.text("write-tree")
+            self.tree = self._staged_tree()
         root = Tree(self._objects, self.tree if present else None)
         obstacles |= {path: "git refuses this name" for path in present if not root.get(path)}
         self._on_disk_only = set(obstacles)
@@ -131,20 +133,28 @@ class Snapshots:
         shutil.copy2(self._index, draft)
         draft.replace(index)
 
+    def _staged_tree(self) -> str:
+        """What `git write-tree` gives, in half the time: that would write the index again."""
+        fields = self._git.paths(*_STAGED, self.tree)
+        changes = [(row.split(), path) for row, path in zip(fields[::2], fields[1::2], strict=True)]
+        root = Tree(self._objects, self.tree)
+        for (_, mode, _, oid, status), path in sorted(changes, key=lambda c: c[0][-1] != "D"):
+            root.set(path, None if status == "D" else Entry(mode, oid))
+        return root.write()
+
     def _changed(self) -> list[tuple[str, bool]]:
-        """Each path that differs from the index, and whether it is new."""
+        """Each path that may differ from the index, and whether it is new."""
         while True:
-            rows = [(row[3:], row[1] == "?") for row in self._git.paths(*_STATUS) if row[1] != " "]
-            rows = [
-                (path, is_new) for path, is_new in rows if not (is_new and self._is_left_out(path))
-            ]
+            touched, untracked = map(split_paths, self._git.side_by_side(_TOUCHED, _UNTRACKED))
+            rows = [(path, False) for path in touched]
+            rows += [(path, True) for path in untracked if not self._is_left_out(path)]
             nested = [path for path, _ in rows if path.endswith("/")]
             if not nested:
                 return rows
             # Git will not look inside a nested repository until the index has a file in it.
             blob = self._git.run("hash-object", "-w", "--stdin").decode().strip()
             self._stage_rows((FILE, blob, folder + _PLACEHOLDER) for folder in nested)
-            if not set(nested).isdisjoint(row[3:] for row in self._git.paths(*_STATUS)):
+            if not set(nested).isdisjoint(self._git.paths(*_UNTRACKED)):
                 return rows
 
     def _is_left_out(self, path: str) -> bool:

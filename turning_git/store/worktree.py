@@ -86,6 +86,7 @@ class Worktree:
         return self._take_and_pack(before)
 
     def _take_and_pack(self, before: str) -> Snapshot:
+        self._log.packs.write()  # git must have the tree that it compares with
         snapshot = self._snapshots.take(self._forced())
         if snapshot.tree != before:
             carry_new_objects(self._objects, before, snapshot.tree)

@@ -17,6 +17,7 @@ from turning_git.errors import TurningError
 _DEEPEST = 32
 _MOST_REPAIRS = 20
 _KEY_AND_VALUE = re.compile(r"(\s*(?:-\s+)?([\w-]+):\s+)(\S.*)")
+_WORD_AND_WORDS = re.compile(r"([a-z_]{1,40}): (\w[\w/.,-]*(?: [\w/.,-]+)*)", re.ASCII)
 
 
 class Fields(dict[str, Any]):
@@ -40,6 +41,8 @@ def load(
     The unquoted value of a key in `prose` runs to the end of its line, whatever it holds. With
     `lenient`, any unquoted value may hold a colon, or a hash that has no space after it.
     """
+    if fields := _plain_words(text, first_line):
+        return fields
     lines = text.split("\n")
     for _ in range(_MOST_REPAIRS):
         try:
@@ -62,6 +65,17 @@ def yes_or_no(text: str) -> bool | None:
     if word in ("true", "yes", "on", "y", "1"):
         return True
     return False if word in ("false", "no", "off", "n", "0") else None
+
+
+def _plain_words(text: str, first_line: int) -> Fields | None:
+    """Most front matter is lines like `kind: update`, and the parser is slow to start."""
+    fields = Fields()
+    for number, line in enumerate(text.removesuffix("\n").split("\n"), first_line):
+        pair = _WORD_AND_WORDS.fullmatch(line)
+        if pair is None or pair[1] in fields:
+            return None
+        fields[pair[1]], fields.lines[pair[1]] = pair[2], number
+    return fields
 
 
 def _explained(error: MarkedYAMLError, first_line: int) -> YamlError:

@@ -18,7 +18,7 @@ from turning_git.views import layout
 from turning_git.views.redaction import Redactor
 
 MOST_FILES = 5000
-_FILES_PER_FLUSH = 32
+_FILES_PER_FLUSH = 128
 _ORIGINAL_IN_EVENT = 2000
 
 
