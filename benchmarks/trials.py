@@ -1,0 +1,138 @@
+"""Turning's side of each measure. Each trial gets an empty folder and returns its figures."""
+
+import os
+import statistics
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter, sleep
+
+import psutil
+import workload
+from peers import INSTANT_AGENT
+from sandbox import NEEDS_REVIEW, TURNING, Sandbox, allocated_mb, instant
+
+from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.recovery import open_desk
+from turning_git.coordinator.runs import find_place
+from turning_git.record.board import Draft
+from turning_git.record.events import Claim
+from turning_git.turn.posting import post
+from turning_git.turn.reporter import Reporter
+
+_TIMINGS = 15
+
+
+def events(home, count):
+    """Each is folded, rendered, committed, synced and mirrored before the next begins."""
+    sandbox = _team(home, ["true"], "a, a, a, a")
+    before = allocated_mb(home)
+    with _journal(sandbox) as journal:
+        began = perf_counter()
+        for number in range(count):
+            draft = Draft(body=workload.message(number))
+            claim = Claim(os.urandom(8).hex(), f"{number}.md", os.urandom(10).hex())
+            post(journal, f"root/0{number % 4 + 1}", draft, {}, claim)
+            journal.flush()
+    seconds = perf_counter() - began  # letting go of the run merges the last packs
+    bodies = [event["body"] for event in sandbox.events("message")]
+    assert bodies == [workload.message(number) for number in range(count)]
+    return {"ms": seconds * 1000 / count, "mb": allocated_mb(home) - before}
+
+
+def outbox(home, manner, count):
+    sandbox = _team(home, [sys.executable, workload.__file__, manner, str(count)], "a")
+    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    assert len(sandbox.events("message")) == count
+    return {"ms": float(sandbox.events("attempt_recorded")[0]["result"])}
+
+
+def whole_turns(home, files, turns):
+    sandbox = _team(home, ["sh", "-c", INSTANT_AGENT], f"{turns}, a", files)
+    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    assert all(event["change"]["count"] == 1 for event in sandbox.events("attempt_recorded"))
+    first, end = sandbox.events("attempt_started")[0], sandbox.events("schedule_exhausted")[0]
+    return {"ms": (instant(end) - instant(first)) * 1000 / turns}
+
+
+def long_run(home, events):
+    """A real loop whose turns each send up to 98 messages, and then `status` on it."""
+    turns, messages = max(events // 100, 1), min(events - 5, 98)
+    agent = [sys.executable, workload.__file__, "burst", str(messages)]
+    sandbox = _team(home, agent, f"{turns // 2}, a, a" if turns > 1 else "a")
+    loop = sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW, weigh=True)
+    assert len(sandbox.events("message")) == turns * messages
+    [status] = _medians_ms(lambda: sandbox.run(TURNING, "status"))
+    return {"mib": loop.mib, "status_ms": status}
+
+
+def start_up(home):
+    sandbox = Sandbox(home)
+    ours, typer = _medians_ms(
+        lambda: sandbox.run(TURNING, "plan", 't("Fix the tests", 3, builder, critic)', "--json"),
+        lambda: sandbox.run(sys.executable, "-c", "import typer"),
+    )
+    return {"ms": ours, "typer_ms": typer}
+
+
+def snapshot(home, files):
+    sandbox = _team(home, ["true"], "a", files)
+    sandbox.run("sh", "-c", "sleep 1; git status")  # git distrusts files as new as its index
+    with _journal(sandbox) as journal, open_desk(journal) as desk:
+
+        def edit_and_take():
+            (sandbox.worktree / "src/0/0/0.py").write_text(os.urandom(8).hex())
+            assert desk.worktree.snapshot().tree != journal.state.code
+
+        def edit_and_ask():
+            (sandbox.path / "src/0/0/0.py").write_text(os.urandom(8).hex())
+            sandbox.run("git", "status")
+
+        ours, status = _medians_ms(edit_and_take, edit_and_ask)
+    return {"ms": ours, "git_status_ms": status}
+
+
+def idle(home, seconds):
+    sandbox = _team(home, ["sh", "-c", f"sleep {seconds + 3}; echo Done"], "a")
+    with sandbox.spawn(TURNING, "resume") as loop:
+        sleep(2)
+        return {"percent": psutil.Process(loop.pid).cpu_percent(interval=seconds)}
+
+
+def prompts(home, turns, resumes):
+    """Two agents that each send one message a turn and give a result of 1,000 bytes."""
+    script = (
+        f'wc -c >> "$HOME/sizes"; "{sys.executable}" "{workload.__file__}" burst 1 > /dev/null; '
+        "yes 'I changed a file.' | head -c 1000"
+    )
+    sandbox = _team(home, ["sh", "-c", script], f"{turns // 2}, a, a", resumes=resumes)
+    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    sizes = Path(home, "sizes").read_text().split()
+    assert len(sizes) == turns
+    return {"kb": sum(map(int, sizes)) / 1000}
+
+
+def _team(home, command, members, files=1, resumes=True):
+    sandbox = Sandbox(home, {"agents": {"a": {"command": command, "resumes": resumes}}}, files)
+    sandbox.start(members)
+    return sandbox
+
+
+@contextmanager
+def _journal(sandbox):
+    os.environ["HOME"] = str(sandbox.home)
+    place = find_place("r", sandbox.path)
+    with writing(place, take_lock(place, "benchmark"), Reporter()) as journal:
+        yield journal
+
+
+def _medians_ms(*jobs):
+    """The jobs take turns, so that a busy moment falls on all of them."""
+
+    def timed(job):
+        began = perf_counter()
+        job()
+        return (perf_counter() - began) * 1000
+
+    rounds = [[timed(job) for job in jobs] for _ in range(_TIMINGS)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
