@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+_SECTOR = 512
+
 
 @contextmanager
 def synced_file(path: Path | str) -> Iterator[IO[bytes]]:
@@ -40,3 +42,13 @@ def replace_file(path: Path, data: bytes, *, synced: bool = False) -> None:
     draft.replace(path)
     if synced:
         sync_directory(path.parent)
+
+
+def overwrite_sector(path: Path, text: bytes, *, synced: bool) -> None:
+    """A disk writes one sector whole or not at all, so a short text needs no rename."""
+    assert len(text) <= _SECTOR
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb", buffering=0) as file:
+        file.write(text.ljust(_SECTOR))
+        if synced:
+            os.fsync(file.fileno())
+            sync_directory(path.parent)

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -72,9 +72,10 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         return _output(self.attempt(*args, stdin=stdin))
 
-    def side_by_side(self, *commands: tuple[str, ...]) -> list[bytes]:
-        started = [(args, self._start(args)) for args in commands]
-        return list(map(_output, [_finish(args, handle) for args, handle in started]))
+    def begin(self, *args: str) -> Callable[[], bytes]:
+        """Like `run`, but beside other work. What it returns waits for the output."""
+        handle = self._start(args)
+        return lambda: _output(_finish(args, handle))
 
     def text(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).removesuffix("\n")

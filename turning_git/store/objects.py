@@ -108,6 +108,16 @@ class Objects:
         """Have the next pack hold a copy of an object that git wrote without syncing it."""
         self.new.setdefault(oid, NewObject(kind, None, path))
 
+    def load_carried(self, most_bytes: int) -> bool:
+        """Read the carried objects into memory. False if they are too large for that."""
+        for oid, new in self.new.items():
+            if new.data is None:
+                data = self.read(oid)
+                self.new[oid] = new._replace(data=data)
+                if (most_bytes := most_bytes - len(data)) < 0:
+                    return False
+        return True
+
     def drop_carried(self) -> None:
         self.new = {oid: new for oid, new in self.new.items() if new.data is not None}
 

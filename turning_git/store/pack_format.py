@@ -36,9 +36,10 @@ def write_pack(
     for oid, kind, data in objects:
         if compact and kind == base_kind != "commit" and (change := delta(base, data)):
             record = _size_header(_OFFSET_DELTA, len(change)) + _distance(offset - base_offset)
-            record += zlib.compress(change, 0)
+            record += _stored(change)
         else:
-            record = _size_header(_TYPES[kind], len(data)) + zlib.compress(data, int(compact))
+            body = zlib.compress(data, 1) if compact else _stored(data)
+            record = _size_header(_TYPES[kind], len(data)) + body
             base_kind, base, base_offset = kind, data, offset
         rows.append((bytes.fromhex(oid), zlib.crc32(record), offset))
         digest.update(record)
@@ -55,6 +56,14 @@ def ids_in(index: bytes, id_size: int) -> list[str]:
 
 def _size_header(type_number: int, size: int) -> bytes:
     return varint(size >> 4 << 7 | type_number << 4 | size & 0x0F)
+
+
+def _stored(data: bytes) -> bytes:
+    """A zlib stream with no compression. Setting zlib up takes longer than this."""
+    if (size := len(data)) > 0xFFFF:
+        return zlib.compress(data, 0)
+    head = struct.pack("<3sHH", b"\x78\x01\x01", size, size ^ 0xFFFF)
+    return b"".join((head, data, zlib.adler32(data).to_bytes(4)))
 
 
 def _distance(back: int) -> bytes:

@@ -92,7 +92,10 @@ class Packs:
 
     def _install(self, draft: str, name: str) -> str:
         pack = f"{self._folder}/{self._prefix}-{name}"
-        os.close(os.open(f"{pack}.keep", os.O_CREAT | os.O_WRONLY, 0o666))
+        try:  # Git never reads it, and a second name is cheaper than a new file.
+            os.link(f"{draft}.idx", f"{pack}.keep")
+        except OSError:
+            open(f"{pack}.keep", "ab").close()
         # Git finds a pack by its index, so that comes last.
         for suffix in (".pack", ".idx"):
             os.replace(draft + suffix, pack + suffix)

@@ -17,26 +17,29 @@ class Refs:
     def __init__(self, place: Place) -> None:
         self._place = place
         self._writer: Conversation | None = None
+        self._last_set: dict[str, str | None] = {}
+        self._draft, self._drafted = f"{place.private}/tip", ""
         repository = place.repository
-        self._log_file = f"{repository.common_dir}/{place.log_ref}"
-        self._draft = f"{place.private}/tip"
         renamed = "reftable/tables.list" if repository.uses_reftable else place.log_ref
         self._folders = [str(repository.common_dir / up) for up in Path(renamed).parents[:-1]]
-        # A power cut can leave it linked to the branch's own file, which must not be written over.
+        # A power cut can leave it linked to a branch's own file, which must not be written over.
         Path(self._draft).unlink(missing_ok=True)
 
     @contextmanager
     def drafting(self, tip: str) -> Iterator[None]:
-        """Get the log branch's next file onto the disk while the block writes its objects."""
+        """Get a branch's next file onto the disk while the block writes its objects."""
+        self._drafted = ""
         with synced_file(self._draft) as file:
             file.write(f"{tip}\n".encode())
             hurry(file)
             yield
+        self._drafted = tip
 
     def advance_log(self, new: str, old: str | None) -> None:
-        """Move the branch to the drafted tip, unless anyone else has moved it from `old`."""
-        if not (old and self._swap_in_draft(old)):
-            self._transact(f"update {self._place.log_ref} {new} {old or '0' * len(new)}\n")
+        """Move the branch, unless anyone else has moved it from `old`."""
+        ref = self._place.log_ref
+        if not (old and new == self._drafted and self._swap_in_draft(ref, old)):
+            self._transact(f"update {ref} {new} {old or '0' * len(new)}\n")
         # Git syncs the ref's file but not the directory that it renames the file in.
         for folder in self._folders[:1] if old else self._folders:
             with suppress(FileNotFoundError):  # `git pack-refs` has just moved it on
@@ -44,9 +47,11 @@ class Refs:
 
     def force(self, targets: Mapping[str, str | None]) -> None:
         """Set refs whatever they were; None deletes one."""
-        orders = (f"update {r} {to}\n" if to else f"delete {r}\n" for r, to in targets.items())
-        if targets:
+        rest = [(ref, to) for ref, to in targets.items() if not self._move_on(ref, to)]
+        orders = (f"update {ref} {to}\n" if to else f"delete {ref}\n" for ref, to in rest)
+        if rest:
             self._transact("".join(orders))
+        self._last_set = dict(targets) or self._last_set
 
     def clear_stale_locks(self) -> list[Path]:
         """Remove abandoned locks on this run's own refs, which only we write.
@@ -69,18 +74,27 @@ class Refs:
             self._writer.close()
             self._writer = None
 
-    def _swap_in_draft(self, old: str) -> bool:
+    def _move_on(self, ref: str, new: str | None) -> bool:
+        old = self._last_set.get(ref)
+        if not (old and new):
+            return False
+        with self.drafting(new):
+            pass
+        return self._swap_in_draft(ref, old)
+
+    def _swap_in_draft(self, ref: str, old: str) -> bool:
         """Git's own steps for a branch that is a file. All else, and each error, is left to git."""
-        lock = f"{self._log_file}.lock"
+        path = f"{self._place.repository.common_dir}/{ref}"
+        lock = f"{path}.lock"
         try:
             os.link(self._draft, lock)
         except OSError:
             return False
         try:
             os.unlink(self._draft)
-            with suppress(FileNotFoundError), open(self._log_file, "rb", buffering=0) as file:
+            with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
                 if file.read() == f"{old}\n".encode():
-                    os.replace(lock, self._log_file)
+                    os.replace(lock, path)
                     return True
         except OSError:
             os.unlink(lock)

@@ -1,5 +1,8 @@
 """Undoing what was done to a worktree's HEAD, its branches and its link."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from turning_git.errors import OperationalError
@@ -9,6 +12,7 @@ from turning_git.store.log import Log, moved_branch
 from turning_git.store.surroundings import Surroundings
 
 _MOST_FOLDED = 50
+_SOUND_HEAD = re.compile(rb"(?:ref: refs/\S+|[0-9a-f]{40,64})\n?")
 
 
 @dataclass
@@ -39,17 +43,34 @@ class Repairer:
         if not checkout.is_linked():
             checkout.link(self._place.work_ref)
             notes.append("the worktree's .git link was disturbed; it has been put back")
+        elif not _SOUND_HEAD.fullmatch((checkout.admin / "HEAD").read_bytes()):
+            notes.append(self._mend_head())
         return notes
 
-    def repair(self, work: str, tags: dict[str, str]) -> Repairs:
-        checkout, place = self._checkout, self._place
+    @contextmanager
+    def repairing(self, work: str, tags: dict[str, str]) -> Iterator[Repairs]:
+        """Git works in the block, but the branches are right only once it has ended."""
         repairs = Repairs(self.relink())
+        answer = Surroundings.ask(self._place, self._checkout.git)
+        yield repairs
         try:
-            now = Surroundings.of(place, checkout.git)
-        except GitError:  # HEAD is not even a name
-            checkout.link(place.work_ref)
-            repairs.notes.append("the worktree's HEAD was damaged; it has been put back")
-            now = Surroundings.of(place, checkout.git)
+            now = answer()
+        except GitError:
+            repairs.notes.append(self._mend_head())
+            now = Surroundings.ask(self._place, self._checkout.git)()
+        self._put_refs_back(now, work, tags, repairs)
+        if self._before:
+            repairs.notes += now.changes_since(self._before, self._checkout.git)
+        self._before = now
+
+    def _mend_head(self) -> str:
+        self._checkout.link(self._place.work_ref)
+        return "the worktree's HEAD was damaged; it has been put back"
+
+    def _put_refs_back(
+        self, now: Surroundings, work: str, tags: dict[str, str], repairs: Repairs
+    ) -> None:
+        checkout, place = self._checkout, self._place
         if now.head != place.work_ref or now.refs.get(place.work_ref) != work:
             self._read_commits_beyond(work, repairs)
         if now.head != place.work_ref:
@@ -64,10 +85,6 @@ class Repairer:
                 is_folded = ref == place.work_ref and repairs.folded
                 repairs.notes.append(folded if is_folded else moved_branch(ref, found))
         self._log.flush()
-        if self._before:
-            repairs.notes += now.changes_since(self._before, checkout.git)
-        self._before = now
-        return repairs
 
     def _read_commits_beyond(self, work: str, repairs: Repairs) -> None:
         known = [work, self._log.tip, *(self._before.refs.values() if self._before else ())]

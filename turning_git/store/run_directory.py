@@ -109,7 +109,7 @@ class RunDirectory:
 
     def _is_real(self) -> bool:
         folders = (self.path, os.path.dirname(self.path))
-        return os.path.isdir(self.path) and not any(map(os.path.islink, folders))
+        return os.path.isdir(self.path) and not any(os.path.islink(f) for f in folders)
 
 
 def _signature(path: str) -> tuple[int, ...] | None:

@@ -131,6 +131,7 @@ class Snapshots:
         """Give agents a clean `git status`, without their git reading every file again."""
         draft = index.with_suffix(".draft")
         shutil.copy2(self._index, draft)
+        index.unlink(missing_ok=True)  # a rename over a file makes ext4 write it out at once
         draft.replace(index)
 
     def _staged_tree(self) -> str:
@@ -145,8 +146,8 @@ class Snapshots:
     def _changed(self) -> list[tuple[str, bool]]:
         """Each path that may differ from the index, and whether it is new."""
         while True:
-            touched, untracked = map(split_paths, self._git.side_by_side(_TOUCHED, _UNTRACKED))
-            rows = [(path, False) for path in touched]
+            touched, untracked = self._git.begin(*_TOUCHED), self._git.paths(*_UNTRACKED)
+            rows = [(path, False) for path in split_paths(touched())]
             rows += [(path, True) for path in untracked if not self._is_left_out(path)]
             nested = [path for path, _ in rows if path.endswith("/")]
             if not nested:

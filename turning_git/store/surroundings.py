@@ -1,5 +1,7 @@
 """Noticing what an attempt changed in the repository that it shares with the user."""
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from turning_git.store.git import Git, split_paths
@@ -17,9 +19,14 @@ class Surroundings:
     config: bytes
 
     @classmethod
-    def of(cls, place: Place, git: Git) -> "Surroundings":
+    def ask(cls, place: Place, git: Git) -> Callable[[], "Surroundings"]:
+        """Git looks in the background. What this returns waits for it."""
         fields = "--format=%(HEAD)%(refname) %(objectname)"
-        listing = git.text("for-each-ref", fields, "refs/heads", "refs/tags", "refs/stash")
+        listing = git.begin("for-each-ref", fields, "refs/heads", "refs/tags", "refs/stash")
+        return lambda: cls._of(place, git, os.fsdecode(listing()))
+
+    @classmethod
+    def _of(cls, place: Place, git: Git, listing: str) -> "Surroundings":
         rows = [(row[0], *row[1:].split(" ")) for row in listing.split("\n") if row]
         refs = {name: oid for _, name, oid in rows}
         head = next((name for mark, name, _ in rows if mark == "*"), None)

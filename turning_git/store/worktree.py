@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from turning_git.store.checkout import Checkout
-from turning_git.store.durable import replace_file
+from turning_git.store.durable import overwrite_sector
 from turning_git.store.git import GitError, split_paths
 from turning_git.store.history import without_record
 from turning_git.store.home import Home
@@ -20,6 +20,7 @@ from turning_git.store.snapshots import Snapshot, Snapshots
 from turning_git.store.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
 
 _SNAPSHOT_RETRIES = 4
+_MOST_BYTES_LOADED = 1 << 20
 
 
 class Ledger(msgspec.Struct, frozen=True):
@@ -76,21 +77,22 @@ class Worktree:
         self._note(Ledger(seq, code, code))
 
     def snapshot(self) -> Snapshot:
-        """Git leaves the objects loose and unreachable, so pack them before a gc can prune them."""
+        """Git leaves the objects loose and unreachable, so copy them before a gc can prune them."""
         before = self._snapshots.tree
         for _ in range(_SNAPSHOT_RETRIES):
             with suppress(MissingObject, GitError):
-                return self._take_and_pack(before)
+                return self._take_and_copy(before)
             self._objects.drop_carried()
             self._snapshots.begin(before)
-        return self._take_and_pack(before)
+        return self._take_and_copy(before)
 
-    def _take_and_pack(self, before: str) -> Snapshot:
+    def _take_and_copy(self, before: str) -> Snapshot:
         self._log.packs.write()  # git must have the tree that it compares with
         snapshot = self._snapshots.take(self._forced())
         if snapshot.tree != before:
             carry_new_objects(self._objects, before, snapshot.tree)
-            self._log.packs.write()
+            if not self._objects.load_carried(_MOST_BYTES_LOADED):
+                self._log.packs.write()
         return snapshot
 
     def patch(self, old: str, new: str) -> bytes:
@@ -129,6 +131,7 @@ class Worktree:
     @contextmanager
     def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
         """Show the tree `judged` to a gate, then go back to `files`, without its droppings."""
+        self._log.packs.write()
         self._note(Ledger(seq, code, code, judging=files))
         try:
             self._snapshots.put_back(judged)
@@ -171,7 +174,7 @@ class Worktree:
         return self._objects.read(new.oid).startswith(self._objects.read(now.oid))
 
     def _note(self, ledger: Ledger, *, synced: bool = False) -> None:
-        replace_file(self._ledger, msgspec.json.encode(ledger), synced=synced)
+        overwrite_sector(self._ledger, msgspec.json.encode(ledger), synced=synced)
 
 
 def _changed_ns(path: Path) -> int:

@@ -68,12 +68,13 @@ class Desk:
     def inspect(self) -> Findings:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
-        repairs = self.worktree.repairer.repair(self.state.work, journal.tags)
+        with self.worktree.repairer.repairing(self.state.work, journal.tags) as repairs:
+            snapshot = self.worktree.snapshot()
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
         for note in repairs.notes:
             self.reporter.warn(note)
-        return Findings(self.worktree.snapshot(), repairs)
+        return Findings(snapshot, repairs)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]

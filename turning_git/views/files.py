@@ -46,7 +46,9 @@ def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, byt
     path = layout.attempt_file(event, state.tries_of(event.turn), "result.md")
     files = {path: event.result.encode()}
     if not state.definition.quest:
-        files[layout.session(event.address)] = _session(state, event.address)
+        session = _session(state, event.address)
+        if session != read(layout.session(event.address)):
+            files[layout.session(event.address)] = session
         files |= _thread(read, parent_of(event.address), event.seq, entry(state, state.news[-1]))
     return files
 
