@@ -21,3 +21,4 @@ bash "$(dirname "$0")/agent_clis.sh" install "$tools/agents"
 npm install --prefix "$tools/typescript" --save-exact --no-audit --no-fund typescript@5.9.3
 # A git that is new enough for reftable.
 micromamba create --yes --quiet --prefix "$PWD/$tools/conda" --channel conda-forge git=2.56 git-lfs=3.7
+micromamba create --yes --quiet --prefix "$PWD/$tools/temporal" --channel conda-forge temporalio-cli=1.7.0

@@ -56,6 +56,12 @@ MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are sp
 MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]
 MaxMinutes = Annotated[float | None, Option(help="Halt once attempts have taken this long.")]
 Detach = Annotated[bool, Option("--detach", help="Leave the loop going in the background.")]
+Temporal = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Have a fleet do the work, through this server.")
+]
+Remote = Annotated[
+    str | None, Option(metavar="URL", help="The git remote that the fleet shares, or its name.")
+]
 
 _GOAL_SLOT = '"GOAL"'
 _LARGEST_TEXT = 1 << 20

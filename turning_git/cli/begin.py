@@ -68,6 +68,8 @@ def _begin(
     max_tokens: a.MaxTokens = None,
     max_minutes: a.MaxMinutes = None,
     detach: a.Detach = False,
+    temporal: a.Temporal = None,
+    remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
     from turning_git.cli.progress import Terminal
@@ -93,6 +95,11 @@ def _begin(
         max_tokens=max_tokens,
         max_minutes=max_minutes,
     )
+    if temporal is not None or remote is not None:
+        from turning_git.cli import fleet
+
+        follow = context.info_name == "run" and not detach
+        fleet.run(text, options, temporal, remote, follow=follow, json=json)
     place = start(text, options, Path.cwd(), Terminal())
     if context.info_name == "run" or detach:
         drive(place, json=json, detach=detach)

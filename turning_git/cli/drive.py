@@ -36,6 +36,8 @@ def resume(
     max_tokens: a.MaxTokens = None,
     max_minutes: a.MaxMinutes = None,
     detach: a.Detach = False,
+    temporal: a.Temporal = None,
+    remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
@@ -45,6 +47,12 @@ def resume(
     budgets = Options(
         max_turns=max_turns, max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes
     )
+    if temporal is not None or remote is not None:
+        from turning_git.cli import fleet
+
+        if discard:
+            raise TurningError("a fleet cannot --discard", hint="do that here, without --temporal")
+        fleet.resume(run, budgets, temporal, remote, follow=not detach, json=json)
     place = find_place(run, Path.cwd())
     drive(place, budgets, json=json, detach=detach, trust=trust, discard=discard)
 
@@ -56,17 +64,21 @@ def wait(
     json: a.Json = False,
 ) -> None:
     """Block until a detached run stops, and exit as it would have."""
-    from turning_git.coordinator.runs import find_place, is_live, read_run
+    from turning_git.cli.shards import exit_with_all, print_all
+    from turning_git.coordinator.refreshing import Refresher
+    from turning_git.coordinator.runs import find_places, is_live
 
-    place, began = find_place(run, Path.cwd()), monotonic()
-    while is_live(place):
+    (name, places), began = find_places(run, Path.cwd()), monotonic()
+    refresher = Refresher(places, lambda text: complain("warning", text))
+    while any(map(is_live, places)):
         if timeout is not None and monotonic() - began >= timeout:
-            print_status(read_run(place), json=json)
+            print_all(name, places, json=json)
             raise OperationalError(
-                f"{place.run} is still running after {timeout:g} s", hint="run `turning wait` again"
+                f"{name} is still running after {timeout:g} s", hint="run `turning wait` again"
             )
         sleep(0.1)
-    _exit_with(read_run(place), json=json)
+        refresher.poll()
+    exit_with_all(name, places, json=json)
 
 
 @app.command("next", rich_help_panel=_PANEL)

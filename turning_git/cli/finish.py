@@ -83,7 +83,7 @@ def remove(
     from turning_git.coordinator.runs import find_place
 
     require_user("remove")
-    place = find_place(run, Path.cwd())
+    place = find_place(run, Path.cwd(), fetch=not (purge and force))
     removing.remove(place, Warnings(), purge=purge, force=force)
     kept = f"its worktree is gone; the record stays on turning/{place.run}/log"
     say(f"{place.run}: {'purged' if purge else kept}")
@@ -93,14 +93,14 @@ def remove(
 def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Check a run's whole history, and name the first bad commit."""
     from turning_git.coordinator import verifying
-    from turning_git.coordinator.runs import open_run
+    from turning_git.coordinator.runs import find_places, read_run
 
-    opened = open_run(run)
+    name, places = find_places(run, Path.cwd())
     try:
-        count = verifying.verify(opened)
+        count = sum(verifying.verify(read_run(place)) for place in places)
     except verifying.Fault as fault:
         if json:
-            say_json({"run": opened.name, "ok": False, "commit": fault.commit, "error": str(fault)})
+            say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})
         raise
-    sound = f"{opened.name}: {count:,} events, one to a commit; views, code and tags agree"
-    say_json({"run": opened.name, "ok": True, "events": count}) if json else say(sound)
+    sound = f"{name}: {count:,} events, one to a commit; views, code and tags agree"
+    say_json({"run": name, "ok": True, "events": count}) if json else say(sound)

@@ -81,10 +81,11 @@ def export(
 ) -> None:
     """Print each concluded item of a quest once: id, state, tries and result."""
     from turning_git.coordinator.exporting import exported
-    from turning_git.coordinator.runs import open_run
+    from turning_git.coordinator.runs import find_places, read_run
 
-    opened = open_run(run)
-    sys.stdout.writelines(exported(opened.state, opened.events(), csv=csv or form == "csv"))
+    runs = map(read_run, find_places(run, Path.cwd())[1])
+    shards = ((opened.state, opened.events()) for opened in runs)
+    sys.stdout.writelines(exported(shards, csv=csv or form == "csv"))
     sys.stdout.flush()
 
 

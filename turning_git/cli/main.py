@@ -21,6 +21,7 @@ from turning_git.cli import (
     steer,
     watch,
     web,
+    worker,
 )
 from turning_git.cli.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 for group in (begin, review, scan, setup, drive, steer, read, inspect, watch, web, finish):
     app.add_typer(group.app)
+app.add_typer(worker.app)
 app.add_typer(setup.skill, name="skill", rich_help_panel="Other")
 
 

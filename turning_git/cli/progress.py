@@ -24,6 +24,24 @@ class Warnings(Reporter):
         complain("warning", text)
 
 
+class Labelled(Reporter):
+    """One of several runs that share a terminal: a line for each event that is news."""
+
+    def __init__(self, run: str) -> None:
+        self._run = run
+
+    def committed(self, state: State, event: e.Event, subject: str) -> None:
+        is_routine = isinstance(event, e.AttemptStarted) or getattr(event, "verdict", "") == "PASS"
+        if not (state.items and is_routine) or isinstance(event, e.Ending):
+            self.note(subject)
+
+    def note(self, text: str) -> None:
+        progress(f"{self._run}: {text}")
+
+    def warn(self, text: str) -> None:
+        complain("warning", f"{self._run}: {text}")
+
+
 class Terminal(Warnings):
     _bar: QuestBar | None = None
     _shows_activity = True

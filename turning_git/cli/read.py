@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from typer import Context, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import print_status
 from turning_git.cli.output import complain, progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
 
@@ -46,9 +45,10 @@ def runs(json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL)
 def status(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Show where a run stands, and what to type next."""
-    from turning_git.coordinator.runs import open_run
+    from turning_git.cli.shards import print_all
+    from turning_git.coordinator.runs import find_places
 
-    print_status(open_run(run), json=json)
+    print_all(*find_places(run, Path.cwd()), json=json)
 
 
 @app.command(rich_help_panel=_PANEL)

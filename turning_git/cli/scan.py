@@ -22,6 +22,11 @@ def scan(
     setup: a.Setup = None,
     check: a.Checks = None,
     protect: a.Protect = None,
+    shards: Annotated[
+        int | None, Option(min=1, max=10_000, help="Deal the items out to this many runs.")
+    ] = None,
+    temporal: a.Temporal = None,
+    remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
     """Create a quest, or add new items to it. `turning loop` then works through them."""
@@ -40,6 +45,11 @@ def scan(
         checks=tuple(check or ()),
         protect=tuple(protect or ()),
     )
+    if shards or temporal is not None or remote is not None:
+        from turning_git.cli import fleet
+
+        fleet.scan(quest, shards, options, temporal, remote, json=json)
+        return
     place, added = scanning.scan(quest, options, Warnings())
     progress(f"added {counted(added, 'item')}")
     run = read_run(place)

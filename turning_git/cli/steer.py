@@ -105,11 +105,14 @@ def _decide(command: str, name: str | None, item: str | None, note: str) -> None
 
 def _give(command: str, run: str | None, order: "Order") -> str:
     from turning_git.cli.progress import Warnings
-    from turning_git.coordinator.orders import give, require_user
-    from turning_git.coordinator.runs import find_place
+    from turning_git.coordinator.orders import require_user
+    from turning_git.coordinator.runs import find_place, find_places
+    from turning_git.coordinator.steering import steer, steer_all
 
     require_user(command)
-    return give(find_place(run, Path.cwd()), order, Warnings())
+    if command in ("say", "pause", "cancel"):
+        return steer_all(find_places(run, Path.cwd())[1], order, Warnings())
+    return steer(find_place(run, Path.cwd()), order, Warnings())
 
 
 def _attachments(paths: list[Path]) -> dict[str, bytes]:

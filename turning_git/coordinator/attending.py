@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from time import monotonic
 from typing import Any
 
+from turning_git.coordinator.claiming import heed_lease
 from turning_git.coordinator.orders import carry_out, inbox_of, serve
 from turning_git.coordinator.recovery import record_interruption
 from turning_git.errors import Interrupted
@@ -60,6 +61,8 @@ async def _attend(desk: Desk, work: Work) -> None:
 async def _listen(desk: Desk, watcher: Watcher, stirred: asyncio.Event) -> None:
     while True:
         stirred.clear()
+        if desk.journal.log.lease:
+            heed_lease(desk.journal.log.lease)
         watcher.renew()
         desk.worktree.beat()
         desk.take_in(patient=True)

@@ -5,6 +5,7 @@ import asyncio
 from turning_git.coordinator.activity import KeepingActivity
 from turning_git.coordinator.attending import attend
 from turning_git.coordinator.budgets import budget_with
+from turning_git.coordinator.claiming import Shift, claiming
 from turning_git.coordinator.finishing import finish
 from turning_git.coordinator.holding import take_lock, writing
 from turning_git.coordinator.loop import run_to_end
@@ -36,9 +37,15 @@ def resume(
     *,
     trust: bool = False,
     discard: bool = False,
+    shift: Shift | None = None,
 ) -> Run:
     lock = take_lock(place, "resume", drives=True)
-    with writing(place, lock, KeepingActivity(place, reporter)) as journal:
+    with (
+        writing(
+            place, lock, KeepingActivity(place, reporter), even_if_queued=bool(shift)
+        ) as journal,
+        claiming(journal, shift, trust=trust),
+    ):
         state = journal.state
         serve(journal)
         budget = budget_with(state.budget, budgets or Options())

@@ -11,13 +11,22 @@ from turning_git.turn.journal import Journal
 from turning_git.views.export import Row, csv_header, csv_line, json_line
 
 
-def exported(state: State, events: Iterable[Event], *, csv: bool) -> Iterator[str]:
+def exported(shards: Iterable[tuple[State, Iterable[Event]]], *, csv: bool) -> Iterator[str]:
+    """Items are dealt to shards like cards, so taking one from each in turn restores the list."""
+    lines = {
+        (turn, shard): line
+        for shard, (state, events) in enumerate(shards)
+        for turn, line in _lines_by_turn(state, events, csv=csv).items()
+    }
+    yield from [csv_header()] if csv else []
+    yield from (lines[key] for key in sorted(lines))
+
+
+def _lines_by_turn(state: State, events: Iterable[Event], *, csv: bool) -> dict[int, str]:
     if state.definition.quest is None:
         hint = f"see `turning events {state.run}`, or `turning show TURN`"
         raise TurningError(f"run {state.run!r} is a team, and only a quest has items", hint=hint)
-    lines = {e.turn: _line(state, e, csv=csv) for e in _concluding(events)}
-    yield from [csv_header()] if csv else []
-    yield from (lines[turn] for turn in sorted(lines))
+    return {e.turn: _line(state, e, csv=csv) for e in _concluding(events)}
 
 
 class ExportFile:
@@ -52,7 +61,7 @@ class ExportFile:
 
     def _rewrite(self) -> None:
         state = self._journal.state
-        text = "".join(exported(state, self._journal.history.events(), csv=self._csv))
+        text = "".join(exported([(state, self._journal.history.events())], csv=self._csv))
         self._path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(self._path, text.encode())
         self._last_turn, self._is_in_order = max(state.outcomes, default=0), True

@@ -123,6 +123,8 @@ def _renamed(event: e.Event, run: str) -> e.Event:
 
     if isinstance(event, e.Artifact):
         return replace(event, tag=tag(event))
+    if isinstance(event, e.FleetEvent):
+        return replace(event, inherited=True)
     if isinstance(event, e.Message):
         return replace(event, artifacts=tuple(replace(a, tag=tag(a)) for a in event.artifacts))
     return event

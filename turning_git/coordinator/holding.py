@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from time import monotonic, sleep
 
+from turning_git.coordinator.catching_up import take_lease
 from turning_git.coordinator.exporting import ExportFile
 from turning_git.errors import OperationalError
 from turning_git.record.fold import fold
@@ -22,6 +23,10 @@ from turning_git.turn.reporter import Reporter
 _PATIENCE_SECONDS = 10
 
 
+class RunIsHeld(OperationalError):
+    pass
+
+
 def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
     """Waits a little for a command such as `say`, but not for a loop."""
     lock = RunLock(place)
@@ -30,7 +35,7 @@ def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
         holder = lock.holder()
         if (holder and holder.drives) or monotonic() > deadline:
             who = f"`turning {holder.command}` (pid {holder.pid})" if holder else "another process"
-            raise OperationalError(
+            raise RunIsHeld(
                 f"run {place.run!r} is held by {who}",
                 hint=f"let it finish, or stop it with `turning pause {place.run}`",
             )
@@ -39,20 +44,37 @@ def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
 
 
 @contextmanager
-def writing(place: Place, lock: RunLock, reporter: Reporter) -> Iterator[Journal]:
-    """The journal of a run whose lock is held. The lock is released at the end."""
+def writing(
+    place: Place,
+    lock: RunLock,
+    reporter: Reporter,
+    *,
+    even_if_queued: bool = False,
+    offline: bool = False,
+) -> Iterator[Journal]:
+    """The journal of a run whose lock is held. The lock is released at the end.
+
+    A shared run is fetched first and pushed at each flush, unless `offline`.
+    """
     clean = False
     try:
+        lease = None if offline else take_lease(place, reporter)
         with closing(Objects(place.repository)) as objects:
             history = History(objects, place.tip())
-            if remote := place.newer_remote_log(history.tip):
+            if not (lease or offline) and (remote := place.newer_remote_log(history.tip)):
                 raise OperationalError(
                     f"run {place.run!r} has gone further in {remote}",
                     hint=f"catch up with `git update-ref {place.log_ref} {remote}`",
                 )
             state = fold(history.events())
+            if lease and state.fleet and state.fleet.queued and not even_if_queued:
+                raise RunIsHeld(
+                    f"run {place.run!r} is held by the fleet at {state.fleet.temporal}",
+                    hint=f"`turning wait {place.run}`, or stop it with `turning pause {place.run}`",
+                )
             is_local = place.log_ref in place.refs()
             log = Log(place, objects, history.tip, exists=is_local, warn=reporter.warn)
+            log.lease = lease
             log.require_not_checked_out(place.log_ref)
             with closing_log(log):
                 journal = Journal(place, log, state, reporter)

@@ -1,7 +1,7 @@
 """What the user chose when starting a run, apart from its expression."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -27,3 +27,7 @@ class Options:
     max_usd: float | None = None
     max_tokens: int | None = None
     max_minutes: float | None = None
+    for_fleet: bool = field(default=False, compare=False)
+    """The agents will run on other machines, so they need not be on this one."""
+    taken: Sequence[str] = field(default=(), compare=False)
+    """The names of the runs on the fleet's remote."""

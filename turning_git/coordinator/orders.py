@@ -46,7 +46,7 @@ def give(place: Place, order: Order, reporter: Reporter) -> str:
             if not lock.try_acquire(command, drives=False):
                 sleep(0.02)
                 continue
-            with writing(place, lock, reporter) as journal:
+            with writing(place, lock, reporter, even_if_queued=True) as journal:
                 serve(journal)
             answer = inbox.answer_to(name)
             if answer is None:
@@ -55,6 +55,10 @@ def give(place: Place, order: Order, reporter: Reporter) -> str:
             break
     finally:
         inbox.withdraw(name)
+    return text_of(answer)
+
+
+def text_of(answer: Answer) -> str:
     if answer.exit_code:
         raise _ERRORS[answer.exit_code](answer.text, hint=answer.hint)
     return answer.text

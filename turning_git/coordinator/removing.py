@@ -3,15 +3,12 @@
 from collections.abc import Collection
 from contextlib import closing, suppress
 
-from msgspec.structs import replace
-
 from turning_git.coordinator.holding import take_lock, writing
 from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
 from turning_git.errors import Refused
 from turning_git.record.events import DamagedRecord
-from turning_git.store.checkout import Checkout
 from turning_git.store.checkout import remove as remove_path
-from turning_git.store.home import find_home, save_home, unlink_from_checkout
+from turning_git.store.home import delete_checkouts
 from turning_git.store.objects import Objects
 from turning_git.store.packs import Packs
 from turning_git.store.refs import Refs
@@ -23,10 +20,10 @@ from turning_git.views.text import listed
 
 def remove(place: Place, reporter: Reporter, *, purge: bool, force: bool) -> None:
     try:
-        with writing(place, take_lock(place, "remove"), reporter) as journal:
+        with writing(place, take_lock(place, "remove"), reporter, offline=purge) as journal:
             _record_last_edits(journal, purge=purge, force=force)
             journal.log.tidy()
-            erase(place) if purge else _delete_checkouts(place)
+            erase(place) if purge else delete_checkouts(place)
     except DamagedRecord:
         if not (purge and force):
             raise
@@ -36,7 +33,7 @@ def remove(place: Place, reporter: Reporter, *, purge: bool, force: bool) -> Non
 def erase(place: Place, keep: Collection[str] = ()) -> None:
     """Everything but the objects, which are git's to collect."""
     repository = place.repository
-    _delete_checkouts(place)
+    delete_checkouts(place)
     with closing(Refs(place)) as refs, closing(Objects(repository)) as objects:
         ours = repository.refs(f"refs/heads/turning/{place.run}/", place.tag_prefix)
         if ours:
@@ -71,13 +68,3 @@ def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
         )
     if purge:
         journal.log.require_not_checked_out(journal.place.work_ref)
-
-
-def _delete_checkouts(place: Place) -> None:
-    if home := find_home(place):
-        # Half-deleted files must not be taken for somebody's edits.
-        save_home(place, replace(home, ready=False))
-        for purpose in ("judge", "landing"):
-            Checkout(place, home.spare(purpose), purpose).delete()
-        Checkout(place, home.path, "work").delete()
-    unlink_from_checkout(place)

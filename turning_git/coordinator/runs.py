@@ -1,4 +1,4 @@
-"""Finding a run and reading it. Nothing here takes the lock or changes anything."""
+"""Finding a run and reading it. Nothing here changes a run; one that is shared is fetched."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,7 +17,9 @@ from turning_git.store.home import find_home
 from turning_git.store.lock import RunLock
 from turning_git.store.objects import Objects
 from turning_git.store.repository import Place, Repository
+from turning_git.store.sharing import find_remote, is_queued
 from turning_git.views.layout import RUN_DIR
+from turning_git.views.shards import quest_of, shard_count, shard_names
 from turning_git.views.summary import summary
 
 
@@ -75,19 +77,43 @@ class Run:
         return f"{self.tip}~{self.state.seq - seq}"
 
 
-def find_place(name: str | None, start: Path) -> Place:
+def find_place(name: str | None, start: Path, *, fetch: bool = True) -> Place:
     """The named run, else the one whose worktree `start` is in, else the newest."""
+    name, places = find_places(name, start, fetch=fetch)
+    if len(places) > 1:
+        hint = f"name one of them, as in {places[0].run}"
+        raise TurningError(f"{name!r} is a quest in {len(places)} shards", hint=hint)
+    return places[0]
+
+
+def find_places(name: str | None, start: Path, *, fetch: bool = True) -> tuple[str, list[Place]]:
+    """As `find_place`, but the name of a sharded quest stands for all its runs."""
     repository = Repository.discover(start)
     tips = repository.run_tips()
-    name = name or repository.standing_in or next(iter(_newest_first(repository, tips)), None)
+    name = name or repository.standing_in
+    if name is None and (newest := next(iter(_newest_first(repository, tips)), None)):
+        is_shard = quest_of(newest) and find_remote(Place(repository, newest))
+        name = quest_of(newest) if is_shard else newest
     if name is None:
         raise TurningError(
             "this repository has no runs", hint='start one with `turning run "what to do"`'
         )
-    if name not in tips:
-        hint = f"{nearest(name, tips)}list runs with `turning runs`"
-        raise TurningError(f"no run named {name!r}", hint=hint)
-    return Place(repository, name)
+    names = [name] if name in tips else shard_names(name, shard_count(name, tips) or 1)
+    for missing in (run for run in names if run not in tips):
+        hint = (
+            f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
+        )
+        raise TurningError(f"no run named {missing!r}", hint=hint)
+    places = [Place(repository, run) for run in names]
+    _refresh(places if fetch else [])
+    return name, places
+
+
+def _refresh(places: list[Place], *, lenient: bool = False) -> None:
+    if shared := [place for place in places if find_remote(place)]:
+        from turning_git.coordinator.refreshing import refresh  # most runs never need it
+
+        refresh(shared, lenient=lenient)
 
 
 def open_run(name: str | None = None, start: Path | None = None) -> Run:
@@ -102,13 +128,15 @@ def read_run(place: Place) -> Run:
 
 def is_live(place: Place) -> bool:
     holder = RunLock(place).holder()
-    return holder is not None and holder.drives
+    return (holder is not None and holder.drives) or is_queued(place)
 
 
 def all_runs(start: Path) -> list[Run]:
     repository = Repository.discover(start)
     names = _newest_first(repository, repository.run_tips())
-    return [read_run(Place(repository, name)) for name in names]
+    places = [Place(repository, name) for name in names]
+    _refresh(places, lenient=True)
+    return [read_run(place) for place in places]
 
 
 def _newest_first(repository: Repository, tips: dict[str, str]) -> list[str]:

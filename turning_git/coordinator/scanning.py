@@ -26,12 +26,14 @@ from turning_git.record.items import Item
 from turning_git.record.judging import decide
 from turning_git.record.rules import Judgement
 from turning_git.store.repository import Place, Repository, is_run_name
+from turning_git.store.sharing import find_remote
 from turning_git.system.files import read_text
 from turning_git.system.items.entries import MOST_ITEMS
 from turning_git.system.settings import Settings, load_settings
 from turning_git.turn.desk import Desk
 from turning_git.turn.reporter import Reporter
 from turning_git.views import quest_envelope
+from turning_git.views.shards import shard_count
 from turning_git.views.text import counted, headline
 
 _ITEMS_PER_EVENT = 1000
@@ -41,21 +43,45 @@ _CHARACTERS_PER_EVENT = 1 << 20
 def scan(path: Path, options: Options, reporter: Reporter) -> tuple[Place, int]:
     """Returns the quest, and how many items were added to it."""
     repository = Repository.discover(Path.cwd())
-    checkout, settings = repository.checkout, load_settings(repository.checkout)
+    file, name, items = read_quest(path, options, repository)
+    if shard_count(name, repository.run_tips()):
+        hint = "add --temporal and --remote, or choose another --name"
+        raise TurningError(f"the quest {name!r} is sharded across a fleet", hint=hint)
+    place = Place(repository, name)
+    return place, scan_items(place, path, file, items, options, reporter)
+
+
+def read_quest(
+    path: Path, options: Options, repository: Repository
+) -> tuple[QuestFile, str, Sequence[Item]]:
+    """The file, the name of its run, and its items."""
+    checkout = repository.checkout
     file = parse_quest(
         read_text(path), str(path), read=lambda n: read_text(beside(path, n, checkout))
     )
     name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
-    items = items_of(file, path, repository, options)
-    if name in repository.run_tips():
+    return file, name, items_of(file, path, repository, options)
+
+
+def scan_items(
+    place: Place,
+    path: Path,
+    file: QuestFile,
+    items: Sequence[Item],
+    options: Options,
+    reporter: Reporter,
+) -> int:
+    repository, settings = place.repository, load_settings(place.repository.checkout)
+    if place.run in repository.run_tips():
+        find_remote(place)
         if options != Options(name=options.name):
             reporter.warn("only the first scan takes flags other than --name")
-        return _scan_again(Place(repository, name), file, items, reporter)
-    definition = _define(file, path, options, settings, checkout)
+        return _scan_again(place, file, items, reporter)
+    definition = _define(file, path, options, settings, repository.checkout)
     _require_renderable(definition, items)
-    options = with_fields(options, name=name)
-    place = create(repository, definition, options, settings, reporter, lambda d: add(d, items))
-    return place, len(items)
+    options = with_fields(options, name=place.run)
+    create(repository, definition, options, settings, reporter, lambda d: add(d, items))
+    return len(items)
 
 
 def add(desk: Desk, items: Sequence[Item]) -> None:
@@ -81,9 +107,7 @@ def add(desk: Desk, items: Sequence[Item]) -> None:
         journal.add(verdict)
 
 
-def _scan_again(
-    place: Place, file: QuestFile, items: Sequence[Item], reporter: Reporter
-) -> tuple[Place, int]:
+def _scan_again(place: Place, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
     with writing(place, take_lock(place, "scan"), reporter) as journal:
         state = journal.state
         quest = state.definition.quest
@@ -110,7 +134,7 @@ def _scan_again(
                 record_hand_edits(desk)
                 add(desk, new)
                 journal.flush()
-    return place, len(new)
+    return len(new)
 
 
 def _define(

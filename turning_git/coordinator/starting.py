@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
@@ -62,7 +62,7 @@ def create(
     """`populate` may add events, which are committed together with the first."""
     _advise(repository, definition, options, reporter)
     with (
-        new_place(repository, options.name, stem or slug(definition.goal)) as place,
+        new_place(repository, options.name, stem or slug(definition.goal), options.taken) as place,
         ExitStack() as stack,
     ):
         objects = stack.enter_context(closing(Objects(repository)))
@@ -78,7 +78,8 @@ def create(
         bench = Bench(place, definition, stack.enter_context(supervising(place))[0])
         home = choose_home(place, settings.worktrees)
         worktree = build_worktree(bench, log, home, base.commit, base.tree, 0, reporter)
-        require_runnable(definition, worktree.path, bench.environment(worktree.path))
+        if not options.for_fleet:
+            require_runnable(definition, worktree.path, bench.environment(worktree.path))
         started = RunStarted(
             run=place.run,
             id=str(uuid.uuid4()),
@@ -101,7 +102,9 @@ def create(
 
 
 @contextmanager
-def new_place(repository: Repository, name: str | None, stem: str) -> Iterator[Place]:
+def new_place(
+    repository: Repository, name: str | None, stem: str, taken: Collection[str] = ()
+) -> Iterator[Place]:
     """Hold the lock of a name that no run has. If the block fails, erase whatever it made."""
     if name is not None and not is_run_name(name):
         raise TurningError(
@@ -111,7 +114,7 @@ def new_place(repository: Repository, name: str | None, stem: str) -> Iterator[P
     for candidate in [name] if name else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
         place = Place(repository, candidate)
         lock = RunLock(place)
-        if _is_free(place) and lock.try_acquire("start", drives=False):
+        if candidate not in taken and _is_free(place) and lock.try_acquire("start", drives=False):
             if _is_free(place):
                 break
             lock.release(clean=not lock.after_crash)

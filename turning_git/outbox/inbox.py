@@ -48,13 +48,17 @@ class Answer(Struct, frozen=True):
     exit_code: int = 0
 
 
+def new_name() -> str:
+    return f"{time.time_ns():020}{uuid.uuid4().hex[:8]}"
+
+
 class Inbox:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    def send(self, order: Order) -> str:
-        name = f"{time.time_ns():020}{uuid.uuid4().hex[:8]}"
+    def send(self, order: Order, name: str | None = None) -> str:
+        name = name or new_name()
         self._write(f"{name}.order", order)
         return name
 

@@ -255,6 +255,21 @@ class RunCancelled(Event, frozen=True, kw_only=True, tag="run_cancelled"):
     pass
 
 
+class FleetEvent(Event, frozen=True, kw_only=True):
+    inherited: bool = False
+    """It came with a fork, and so is about another run."""
+
+
+class RunQueued(FleetEvent, frozen=True, kw_only=True, tag="run_queued"):
+    temporal: str
+
+
+class RunClaimed(FleetEvent, frozen=True, kw_only=True, tag="run_claimed"):
+    worker: str
+    assigned: str | None = None
+    """When Temporal gave the run to this worker. None for a plain `resume`."""
+
+
 AnyEvent = (
     RunStarted
     | AttemptStarted
@@ -278,6 +293,8 @@ AnyEvent = (
     | RunExtended
     | RunLanded
     | RunCancelled
+    | RunQueued
+    | RunClaimed
 )
 
 

@@ -15,6 +15,7 @@ from turning_git.record.artifacts import spelling
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement
 from turning_git.record.state import (
+    Fleet,
     Outcome,
     Part,
     Progress,
@@ -75,6 +76,8 @@ def apply(state: State, event: e.Event) -> None:
         _apply(event, state)
     except KeyError as error:
         raise e.DamagedRecord(f"event {event.seq} refers to an unknown {error}") from None
+    if state.fleet and isinstance(event, e.RunWaiting | e.RunHalted | e.Ending | e.RunCancelled):
+        state.fleet.queued, state.fleet.claim = False, None
     if state.cancellation:
         state.status = "cancelled"
 
@@ -292,6 +295,19 @@ def _extended(event: e.RunExtended, state: State) -> None:
 @_apply.register
 def _landed(event: e.RunLanded, state: State) -> None:
     state.landed = event
+
+
+@_apply.register
+def _taken_up(event: e.RunQueued | e.RunClaimed, state: State) -> None:
+    # With the old stop forgotten, the next is recorded even if its reason is the same.
+    state.status, state.stop = "ready" if state.status == "waiting" else state.status, None
+    if event.inherited:
+        return
+    fleet = state.fleet = state.fleet or Fleet()
+    if isinstance(event, e.RunQueued):
+        fleet.temporal, fleet.queued, fleet.claim = event.temporal, True, None
+    else:
+        fleet.claim, fleet.last_worker = event, event.worker
 
 
 @_apply.register

@@ -15,6 +15,7 @@ from turning_git.record.events import (
     Message,
     MessageRejected,
     RunCancelled,
+    RunClaimed,
     RunHalted,
     RunLanded,
     RunStarted,
@@ -111,6 +112,16 @@ class Request:
     owner: str
 
 
+@dataclass(slots=True)
+class Fleet:
+    """Of a run that is shared through a remote. Any stop ends both the queueing and the claim."""
+
+    temporal: str | None = None
+    queued: bool = False
+    claim: RunClaimed | None = None
+    last_worker: str | None = None
+
+
 @dataclass
 class State:
     started: RunStarted
@@ -167,6 +178,7 @@ class State:
     ending: Ending | None = None
     landed: RunLanded | None = None
     cancellation: RunCancelled | None = None
+    fleet: Fleet | None = None
 
     @property
     def run(self) -> str:

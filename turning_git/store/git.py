@@ -1,6 +1,7 @@
 """The one place that starts git."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -66,8 +67,10 @@ class Git:
     def configured(self, *settings: str) -> "Git":
         return replace(self, options=(*self.options, *_as_options(settings)))
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        return _finish(args, self._start(args), stdin)
+    def attempt(
+        self, *args: str, stdin: bytes = b"", seconds: float | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        return _finish(args, self._start(args), stdin, seconds)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         return _output(self.attempt(*args, stdin=stdin))
@@ -162,9 +165,14 @@ class Conversation:
 
 
 def _finish(
-    args: tuple[str, ...], handle: Any, stdin: bytes = b""
+    args: tuple[str, ...], handle: Any, stdin: bytes = b"", seconds: float | None = None
 ) -> subprocess.CompletedProcess[bytes]:
-    stdout, stderr = handle.proc.communicate(stdin)
+    try:
+        stdout, stderr = handle.proc.communicate(stdin, seconds)
+    except subprocess.TimeoutExpired:
+        os.killpg(handle.proc.pid, signal.SIGTERM)  # with its ssh, or its HTTP helper
+        handle.proc.wait()
+        stdout, stderr = b"", f"no answer in {seconds:g} s".encode()
     return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
 
 

@@ -120,6 +120,16 @@ def unlink_from_checkout(place: Place) -> None:
         link.parent.parent.rmdir()
 
 
+def delete_checkouts(place: Place) -> None:
+    if home := find_home(place):
+        # Half-deleted files must not be taken for somebody's edits.
+        save_home(place, replace(home, ready=False))
+        for purpose in ("judge", "landing"):
+            Checkout(place, home.spare(purpose), purpose).delete()
+        Checkout(place, home.path, "work").delete()
+    unlink_from_checkout(place)
+
+
 def read_home(private: Path) -> Home | None:
     try:
         # Paths need not be UTF-8, and only the standard library's JSON can carry those.

@@ -6,6 +6,7 @@ from pathlib import Path
 from turning_git.errors import OperationalError
 from turning_git.store.git import GitError
 from turning_git.store.home import find_home
+from turning_git.store.lease import Lease
 from turning_git.store.objects import Objects, Signature
 from turning_git.store.packs import Packs
 from turning_git.store.refs import Refs
@@ -32,6 +33,8 @@ class Log:
         self.refs = Refs(place)
         self.packs = Packs(place, objects)
         self.own_worktree = Path(home.worktree) if (home := find_home(place)) else None
+        self.lease: Lease | None = None
+        """Set for a shared run, whose events count only once they are pushed."""
         self._place = place
         self._warn = warn
         self.published = start if exists else None
@@ -81,6 +84,8 @@ class Log:
             with self.refs.drafting(self.tip):
                 self._write_objects()
             self.require_not_checked_out(self._place.log_ref)
+            if self.lease:
+                self.lease.advance(self.tip)
             self._retrying(lambda: self.refs.advance_log(self.tip, self.published))
             self.published = self.tip
         if self._place.work_ref in self._derived:

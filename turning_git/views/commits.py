@@ -17,6 +17,7 @@ _BY_THE_USER = (
     e.RunExtended,
     e.RunLanded,
     e.RunCancelled,
+    e.RunQueued,
 )
 
 

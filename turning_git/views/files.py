@@ -5,7 +5,7 @@ import msgspec
 from turning_git.language.tree import parent_of
 from turning_git.record import events as e
 from turning_git.record.board import is_on_board, team_of
-from turning_git.record.state import State
+from turning_git.record.state import Fleet, State
 from turning_git.views import layout
 from turning_git.views.entries import entry
 from turning_git.views.final_page import final_page
@@ -21,6 +21,8 @@ def files_of(state: State, event: e.Event, line: bytes, read: Read) -> dict[str,
     page = state_page(state).encode()
     if page != read(layout.STATE):
         files[layout.STATE] = page
+    if state.fleet and (page := _fleet(state.fleet)) != read(layout.FLEET):
+        files[layout.FLEET] = page
     match event:
         case e.RunStarted():
             files[layout.BOARD] = b"# Board\n"
@@ -51,6 +53,12 @@ def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, byt
             files[layout.session(event.address)] = session
         files |= _thread(read, parent_of(event.address), event.seq, entry(state, state.news[-1]))
     return files
+
+
+def _fleet(fleet: Fleet) -> bytes:
+    """So that a clone can tell who has the run without reading every event."""
+    summary = {"queued": fleet.queued, "worker": fleet.claim and fleet.claim.worker}
+    return msgspec.json.encode(summary) + b"\n"
 
 
 def _thread(read: Read, team: str, seq: int, text: str) -> dict[str, bytes]:

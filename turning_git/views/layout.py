@@ -9,6 +9,7 @@ SEALED_EVENTS = "events"
 BOARD = "board.md"
 STATE = "state.md"
 FINAL = "final.md"
+FLEET = "fleet.json"
 LARGEST_FILE = 50 << 20
 
 

@@ -163,6 +163,16 @@ def _landed(event: e.RunLanded, state: State) -> str:
     )
 
 
+@subject.register
+def _queued(event: e.RunQueued, state: State) -> str:
+    return f"run handed to the fleet at {one_line(event.temporal)}"
+
+
+@subject.register
+def _claimed(event: e.RunClaimed, state: State) -> str:
+    return f"run claimed by {one_line(event.worker)}"
+
+
 def _code_remarks(event: e.CodeEvent) -> list[str]:
     if event.set_aside:
         return ["edits set aside"]

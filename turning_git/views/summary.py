@@ -48,6 +48,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "log_branch": f"turning/{state.run}/log",
         "work_branch": f"turning/{state.run}/work",
         **({"items": item_counts(state)} if state.definition.quest else {}),
+        **({"worker": _worker(state)} if state.fleet else {}),
     }
 
 
@@ -59,6 +60,7 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
         "turns": None if state.items else f"{state.turns_done} of {state.turns_total}",
         "acting" if status == "running" else "next": who and title(state, who),
         "now": wait,
+        "worker": _worker(state) or ("none yet" if state.fleet and state.fleet.queued else None),
         "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
         "spent": spent(state),
         "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",
@@ -68,6 +70,10 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
     table = "\n".join(f"  {name:<9}{plain(value)}" for name, value in rows.items() if value)
     parts = [f"{state.run}: {status}\n{table}", *_remarks(state, status), next_steps(state, status)]
     return "\n\n".join(filter(None, parts))
+
+
+def _worker(state: State) -> str | None:
+    return state.fleet.claim.worker if state.fleet and state.fleet.claim else None
 
 
 def spent(state: State) -> str:
@@ -83,9 +89,10 @@ def spent(state: State) -> str:
 
 def next_steps(state: State, status: Status) -> str:
     run = state.run
-    resume = (f"turning resume {run}", "carries on")
+    by_fleet = f" --temporal {state.fleet.temporal}" if state.fleet and state.fleet.temporal else ""
+    resume = (f"turning resume {run}{by_fleet}", "carries on")
     if state.stop and state.stop.reason == "budget":
-        resume = (f"turning resume {run} --max-{state.stop.detail.split()[-1]} N", "allows more")
+        resume = (f"{resume[0]} --max-{state.stop.detail.split()[-1]} N", "allows more")
     land, diff = (f"turning land {run}", "commits the work"), (f"turning diff {run}", "shows it")
     extend = (f"turning extend {run} --rounds 1", "gives the team another round")
     steps = {

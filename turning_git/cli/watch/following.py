@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turning_git.coordinator.activity import Line, activity_file, read_activity
+from turning_git.coordinator.refreshing import Refresher
 from turning_git.coordinator.runs import is_live
 from turning_git.record.events import Event, decode
 from turning_git.record.fold import apply, begin
@@ -16,7 +17,8 @@ POLL_SECONDS = 0.2
 
 
 class Follower:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, *, fetches: bool = True) -> None:
+        self._refresher = Refresher([place] if fetches else [])
         self._place = place
         self._objects = Objects(place.repository)
         self._history: History | None = None
@@ -28,6 +30,7 @@ class Follower:
 
     def news(self) -> Iterator[Event | Line]:
         """What is new, in order. As each event is yielded, `state` stands just after it."""
+        self._refresher.poll()
         # The lock first: once it is free, the log holds all that the loop did.
         self.is_live = is_live(self._place)
         events = self._unread_events() if self._log_may_have_moved() else ()

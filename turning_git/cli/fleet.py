@@ -1,0 +1,210 @@
+"""What `--temporal` makes of `run`, `resume` and `scan`."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic, sleep
+from typing import TYPE_CHECKING, NoReturn
+
+from typer import Exit
+
+from turning_git.cli.output import complain, progress, say_json, status_line
+from turning_git.cli.progress import Labelled, Terminal, Warnings
+from turning_git.cli.shards import exit_with_all, print_all, summary_of_all
+from turning_git.cli.watch.following import POLL_SECONDS, Follower
+from turning_git.coordinator.activity import Line
+from turning_git.coordinator.handing_over import hand_over, runs_on
+from turning_git.coordinator.options import Options
+from turning_git.coordinator.orders import require_user
+from turning_git.coordinator.refreshing import Refresher, join, refresh
+from turning_git.coordinator.runs import find_places, is_live, read_run
+from turning_git.coordinator.sharding import scan_shards
+from turning_git.coordinator.starting import start
+from turning_git.errors import OperationalError, TurningError
+from turning_git.fleet import require_extra
+from turning_git.store.remote import Remote
+from turning_git.store.repository import Place, Repository
+from turning_git.store.sharing import remote_of
+from turning_git.system.patience import patience_seconds
+from turning_git.views.shards import quest_of
+from turning_git.views.story import subject
+from turning_git.views.text import counted
+
+if TYPE_CHECKING:
+    from turning_git.fleet.dispatch import Dispatcher
+
+
+def require_fleet(temporal: str | None) -> str:
+    require_extra()
+    from turning_git.fleet.connection import require_address
+
+    if temporal is None:
+        hint = "add --temporal HOST:PORT; on one machine, leave out --remote and --shards"
+        raise TurningError("a fleet needs a Temporal server", hint=hint)
+    require_address(temporal)
+    require_user("--temporal")
+    return temporal
+
+
+def run(
+    expression: str,
+    options: Options,
+    temporal: str | None,
+    url: str | None,
+    *,
+    follow: bool,
+    json: bool,
+) -> NoReturn:
+    dispatcher = _dispatcher(require_fleet(temporal), url, None)
+    options = replace(options, for_fleet=True, taken=tuple(runs_on(dispatcher.remote)))
+    place = start(expression, options, Path.cwd(), Terminal())
+    _drive(dispatcher, place.run, [place], Options(), follow=follow, json=json)
+
+
+def resume(
+    name: str | None,
+    budgets: Options,
+    temporal: str | None,
+    url: str | None,
+    *,
+    follow: bool,
+    json: bool,
+) -> NoReturn:
+    temporal = require_fleet(temporal)
+    if url is None:
+        name, places = find_places(name, Path.cwd())
+        dispatcher = _dispatcher(temporal, None, remote_of(places[0]))
+    else:
+        dispatcher = _dispatcher(temporal, url, None)
+        _fetch_if_unknown(dispatcher.remote, name)
+        name, places = find_places(name, Path.cwd(), fetch=False)
+    _drive(dispatcher, name, places, budgets, follow=follow, json=json)
+
+
+def scan(
+    quest: Path,
+    shards: int | None,
+    options: Options,
+    temporal: str | None,
+    url: str | None,
+    *,
+    json: bool,
+) -> None:
+    dispatcher = _dispatcher(require_fleet(temporal), url, None)
+    options = replace(options, for_fleet=True)
+    name, places, added = scan_shards(quest, shards, dispatcher.remote, options, Warnings())
+    progress(f"added {counted(added, 'item')}")
+    unfinished = [place for place in places if read_run(place).status in ("ready", "running")]
+    _hand_over(dispatcher, name, unfinished, Options())
+    if json:
+        say_json(summary_of_all(name, places) | {"added": added})
+    else:
+        print_all(name, places, json=False)
+
+
+def _dispatcher(temporal: str, url: str | None, known: Remote | None) -> "Dispatcher":
+    from turning_git.fleet.dispatch import Dispatcher
+
+    remote = known if url is None else Remote.given(Repository.discover(Path.cwd()), url)
+    if remote is None:
+        hint = "add --remote URL, or a name from `git remote`; the whole record is pushed there"
+        raise TurningError("a fleet needs a git remote", hint=hint)
+    dispatcher = Dispatcher(temporal, remote)
+    if remote.has_unsaved_credentials:
+        complain("warning", "the URL's credentials are not kept; give them to a credential helper")
+    return dispatcher
+
+
+def _fetch_if_unknown(remote: Remote, name: str | None) -> None:
+    known = remote.repository.run_tips()
+    for run, tip in runs_on(remote).items():
+        if name and name in (run, quest_of(run)) and run not in known:
+            join(Place(remote.repository, run), remote, tip)
+
+
+def _drive(
+    dispatcher: "Dispatcher",
+    name: str,
+    places: Sequence[Place],
+    budgets: Options,
+    *,
+    follow: bool,
+    json: bool,
+) -> NoReturn:
+    with ExitStack() as stack:
+        queued = _hand_over(dispatcher, name, places, budgets, stack if follow else None)
+        if not follow:
+            print_all(name, places, json=json)
+            raise Exit(0)
+        try:
+            _follow(dispatcher, queued, is_one=len(places) == 1)
+        except BaseException as error:
+            if not isinstance(error, Exception):
+                progress(f"the fleet carries on; `turning pause {name}` stops it")
+            raise
+    status_line("")
+    progress("")
+    exit_with_all(name, places, json=json)
+
+
+def _hand_over(
+    dispatcher: "Dispatcher",
+    name: str,
+    places: Sequence[Place],
+    budgets: Options,
+    followers: ExitStack | None = None,
+) -> dict[Place, Follower]:
+    following, remote = {}, dispatcher.remote
+    for place in places:
+        try:
+            fleet = hand_over(place, remote, dispatcher.address, budgets, Warnings())
+            if fleet and followers:
+                following[place] = followers.enter_context(closing(Follower(place, fetches=False)))
+                list(following[place].news())
+            if fleet:
+                dispatcher.dispatch(place.run, fleet.last_worker)
+        except OperationalError as error:
+            again = (
+                f"turning resume {name} --temporal {dispatcher.address} --remote {remote.address}"
+            )
+            error.hint += f". The run is kept: `{again}` hands it over"
+            raise
+    return following
+
+
+def _follow(dispatcher: "Dispatcher", followers: dict[Place, Follower], *, is_one: bool) -> None:
+    from turning_git.fleet.connection import ServerAway
+
+    refresher = Refresher(list(followers), Warnings().warn)
+    shown = {place: Terminal() if is_one else Labelled(place.run) for place in followers}
+    if followers:
+        progress(f"handed to the fleet at {dispatcher.address}; waiting for a worker")
+    due, is_away = monotonic() + patience_seconds(), False
+    while followers:
+        sleep(POLL_SECONDS)
+        refresher.poll()
+        for place, follower in list(followers.items()):
+            for news in follower.news():
+                if not isinstance(news, Line):
+                    shown[place].committed(follower.state, news, subject(news, follower.state))
+            if not follower.is_live:
+                del followers[place]
+        if monotonic() > due:
+            try:
+                _keep_dispatched(dispatcher, followers)
+                is_away = False
+            except ServerAway as error:
+                if not is_away:
+                    complain("warning", f"{error}; runs under way go on")
+                is_away = True
+            due = monotonic() + patience_seconds()
+
+
+def _keep_dispatched(dispatcher: "Dispatcher", followers: dict[Place, Follower]) -> None:
+    """A server without a database forgets its workflows when it restarts."""
+    for place, follower in followers.items():
+        if not dispatcher.is_dispatched(place.run):
+            refresh([place], lenient=True)
+            if is_live(place) and (fleet := follower.state.fleet):
+                dispatcher.dispatch(place.run, fleet.last_worker)

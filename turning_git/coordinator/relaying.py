@@ -1,0 +1,109 @@
+"""Orders from other clones. Each travels as a ref on the remote, and so does its answer."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from threading import Event, Thread
+from time import monotonic
+
+import msgspec
+
+from turning_git.errors import OperationalError
+from turning_git.outbox.inbox import Answer, Inbox, Order, Pause, new_name
+from turning_git.store.lease import Lease
+from turning_git.store.remote import Remote
+from turning_git.store.repository import Place
+from turning_git.system.patience import poll_seconds
+
+_RELAYED = "-relayed"
+_PAUSE = f"-pause{_RELAYED}"
+_ANSWER_POLL_SECONDS = 0.05
+
+
+def name_for(order: Order) -> str:
+    return new_name() + (_PAUSE if isinstance(order, Pause) else _RELAYED)
+
+
+def order_ref(place: Place, name: str) -> str:
+    return f"refs/turning/orders/{place.run}/{name}"
+
+
+def answer_ref(place: Place, name: str) -> str:
+    return f"refs/turning/answers/{place.run}/{name}"
+
+
+def pauses(place: Place, remote: Remote) -> dict[str, str]:
+    """A pause stays on the remote until the run has stopped, so that it outlives its worker."""
+    return remote.refs(order_ref(place, f"*{_PAUSE}"))
+
+
+def clear_pauses(place: Place, remote: Remote) -> None:
+    for ref, oid in pauses(place, remote).items():
+        remote.swap(ref, oid, None)
+
+
+class Relay:
+    """Beside a run's holder: carries orders to its inbox, and notices if it has been replaced."""
+
+    def __init__(self, place: Place, lease: Lease, inbox: Inbox) -> None:
+        self._place, self._lease, self._remote, self._inbox = place, lease, lease.remote, inbox
+        self._seen: set[str] = set()
+        self._unanswered: set[str] = set()
+        self._poll_seconds = poll_seconds()
+        self._closing = Event()
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def send_answers(self) -> None:
+        for name in sorted(self._unanswered):
+            if answer := self._inbox.answer_to(name):
+                self._unanswered.remove(name)
+                with suppress(OperationalError):  # the sender then looks in the log
+                    self._remote.put(answer_ref(self._place, name), msgspec.msgpack.encode(answer))
+
+    def _work(self) -> None:
+        due = monotonic() + self._poll_seconds
+        while not self._closing.wait(_ANSWER_POLL_SECONDS):
+            self.send_answers()
+            if monotonic() >= due:
+                with suppress(OperationalError, OSError):  # the next push reports an outage
+                    self._poll()
+                due = monotonic() + self._poll_seconds
+
+    def _poll(self) -> None:
+        refs = self._remote.refs(self._place.log_ref, order_ref(self._place, "*"))
+        self._lease.notice(refs.pop(self._place.log_ref, None))
+        self._lease.require_held()
+        for name, order in self._take(refs) if self._lease.is_listening else ():
+            self._unanswered.add(name)
+            self._inbox.send(order, name)
+
+    def _take(self, refs: dict[str, str]) -> Iterator[tuple[str, Order]]:
+        for ref, oid in sorted(refs.items()):
+            name = ref.rpartition("/")[2]
+            if name in self._seen or (data := self._remote.get(ref, oid)) is None:
+                continue
+            # Whoever deletes the ref has the order: this worker, or the sender giving up.
+            is_ours = name.endswith(_PAUSE) or self._remote.swap(ref, oid, None)
+            self._seen.add(name)
+            with suppress(msgspec.DecodeError):
+                if is_ours:
+                    yield name, msgspec.msgpack.decode(data, type=Order)
+
+
+def drop_relayed(inbox: Inbox) -> None:
+    """What an earlier holder left undone, its senders have since done themselves."""
+    for name, _ in inbox.orders():
+        if name.endswith(_RELAYED):
+            inbox.withdraw(name)
+
+
+def read_answer(remote: Remote, ref: str, oid: str) -> Answer | None:
+    data = remote.get(ref, oid)
+    if data is None:
+        return None
+    remote.swap(ref, oid, None)
+    return msgspec.msgpack.decode(data, type=Answer)

@@ -1,0 +1,45 @@
+"""What a worker does with a run that it has been given."""
+
+from contextlib import suppress
+
+from turning_git.coordinator.claiming import Shift, require_current
+from turning_git.coordinator.driving import resume
+from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.refreshing import join
+from turning_git.errors import NothingToDo, OperationalError, TurningError
+from turning_git.record.events import RunHalted
+from turning_git.store.home import delete_checkouts
+from turning_git.store.remote import Remote
+from turning_git.store.repository import Place
+from turning_git.store.sharing import worker_name
+from turning_git.turn.bench import redactor_for
+from turning_git.turn.reporter import Reporter
+
+
+def work_on(place: Place, remote: Remote, shift: Shift, reporter: Reporter) -> None:
+    """Returns once the run has stopped."""
+    tip = remote.refs(place.log_ref).get(place.log_ref)
+    if tip is None:
+        hint = "workers and runs must be given the same --remote"
+        raise OperationalError(f"{remote.address} has no run {place.run!r}", hint=hint)
+    join(place, remote, tip)
+    with suppress(NothingToDo):
+        state = resume(place, reporter, trust=True, shift=shift).state
+        if state.status in ("completed", "cancelled") and not state.unrecorded:
+            lock = take_lock(place, "remove")
+            try:
+                delete_checkouts(place)
+            finally:
+                lock.release(clean=True)
+
+
+def give_up(place: Place, shift: Shift, error: TurningError, reporter: Reporter) -> None:
+    """Halt a run that no worker can take up, so that every clone can see why."""
+    lock = take_lock(place, "worker")
+    with writing(place, lock, reporter, even_if_queued=True) as journal:
+        if journal.log.lease is None:
+            raise error
+        require_current(journal.state, shift)
+        cause = f"{worker_name(place.repository)} cannot go on: {error}"
+        detail, hint = redactor_for(place, ()).within((cause, error.hint))
+        journal.record(RunHalted(reason="setup", detail=detail, hint=hint))

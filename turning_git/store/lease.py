@@ -1,0 +1,64 @@
+"""The right to extend a log on a remote. It lasts until somebody else does."""
+
+from collections import deque
+from collections.abc import Callable
+from threading import Event
+from time import monotonic
+
+from turning_git.errors import OperationalError
+from turning_git.store.remote import Remote, Unreachable
+from turning_git.store.repository import Place
+
+_RETRY_SECONDS = 1
+
+
+class Superseded(OperationalError):
+    def __init__(self, run: str) -> None:
+        super().__init__(
+            f"run {run!r} has been taken over on the remote; what was not pushed is dropped",
+            hint=f"see `turning status {run}`",
+        )
+
+
+class Lease:
+    def __init__(self, place: Place, remote: Remote, tip: str, warn: Callable[[str], None]) -> None:
+        self.remote = remote
+        self.outage_seconds = 0.0
+        """How long a push waits for a remote that is down."""
+        self.giving_up = Event()
+        """Set, from any thread, to have the holder stop."""
+        self.is_listening = False
+        """Whether the holder's loop has begun to heed orders."""
+        self._place, self._tip, self._warn = place, tip, warn
+        self._own = deque([tip], maxlen=1000)
+        self._is_lost = False
+
+    def advance(self, new: str) -> None:
+        self.require_held()
+        self._own.append(new)
+        if not self._push(new):
+            self._is_lost = True
+            self.require_held()
+        self._tip = new
+
+    def notice(self, tip: str | None) -> None:
+        """Take note, from any thread, of where the remote's branch was a moment ago."""
+        if tip not in self._own.copy():
+            self._is_lost = True
+
+    def require_held(self) -> None:
+        if self._is_lost:
+            raise Superseded(self._place.run)
+
+    def _push(self, new: str) -> bool:
+        deadline, has_warned = monotonic() + self.outage_seconds, False
+        while True:
+            try:
+                return self.remote.swap(self._place.log_ref, self._tip, new)
+            except Unreachable as error:
+                if monotonic() >= deadline or self.giving_up.is_set():
+                    raise
+                if not has_warned:
+                    self._warn(f"{error}; waiting for it")
+                has_warned = True
+                self.giving_up.wait(_RETRY_SECONDS)

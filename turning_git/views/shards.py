@@ -1,0 +1,84 @@
+"""The names of a quest's shards, and where they stand taken together."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from turning_git.record.state import Status
+from turning_git.views.text import headline
+
+_SHARD = re.compile(r"(.+)\.([1-9][0-9]{0,4})-of-([1-9][0-9]{0,4})")
+_MOST_PRESSING_FIRST: tuple[Status, ...] = (
+    "running",
+    "halted",
+    "interrupted",
+    "waiting",
+    "ready",
+    "cancelled",
+    "failed",
+    "needs_review",
+    "completed",
+)
+_MOST_ROWS = 20
+
+Summary = Mapping[str, Any]
+
+
+def shard_names(quest: str, count: int) -> list[str]:
+    return [f"{quest}.{n}-of-{count}" for n in range(1, count + 1)] if count > 1 else [quest]
+
+
+def quest_of(run: str) -> str | None:
+    found = _SHARD.fullmatch(run)
+    return found[1] if found else None
+
+
+def shard_count(quest: str, runs: Iterable[str]) -> int | None:
+    matches = filter(None, map(_SHARD.fullmatch, runs))
+    return max((int(found[3]) for found in matches if found[1] == quest), default=None)
+
+
+def summary_of_shards(quest: str, shards: Sequence[Summary]) -> dict[str, Any]:
+    def total(field: str) -> Any:
+        known = [shard[field] for shard in shards if shard[field] is not None]
+        return round(sum(known), 10) if known else None
+
+    items: Counter[str] = Counter()
+    for shard in shards:
+        items.update(shard.get("items", {}))
+    return {
+        "run": quest,
+        "status": min((shard["status"] for shard in shards), key=_MOST_PRESSING_FIRST.index),
+        "goal": shards[0]["goal"],
+        **{field: total(field) for field in ("turns_done", "turns_total", "tokens", "cost_usd")},
+        "next": next((shard["next"] for shard in shards if shard["next"]), None),
+        "open_requests": [r | {"run": s["run"]} for s in shards for r in s["open_requests"]],
+        "worktree": None,
+        "run_dir": None,
+        "items": dict(items),
+        "shards": list(shards),
+    }
+
+
+def shards_text(summary: Summary, temporal: str | None) -> str:
+    quest, status = summary["run"], summary["status"]
+    counts = ", ".join(f"{count:,} {name}" for name, count in summary["items"].items() if count)
+    shards = sorted(summary["shards"], key=lambda s: _MOST_PRESSING_FIRST.index(s["status"]))
+    rows = [
+        f"  {s['run']}  {s['status']}, {s['turns_done']:,} of {s['turns_total']:,}"
+        + (f", on {s['worker']}" if s.get("worker") else "")
+        for s in shards[:_MOST_ROWS]
+    ]
+    rows += [f"  and {len(shards) - _MOST_ROWS:,} more"] if len(shards) > _MOST_ROWS else []
+    steps = [(f"turning export {quest}", "prints the results")]
+    if status == "running":
+        steps.append((f"turning wait {quest}", "returns when every shard has stopped"))
+    elif status in ("halted", "interrupted", "waiting", "ready"):
+        steps.append((f"turning resume {quest} --temporal {temporal or 'HOST:PORT'}", "carries on"))
+    if status in ("halted", "failed", "needs_review"):
+        steps.append((f"turning status {shards[0]['run']}", "says why"))
+    width = max(len(command) for command, _ in steps)
+    head = f"{quest}: {status}\n  goal     {headline(summary['goal'])}\n  items    {counts}"
+    advice = "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
+    return "\n\n".join([head, "\n".join(rows), advice])
