@@ -100,9 +100,7 @@ def find_places(name: str | None, start: Path, *, fetch: bool = True) -> tuple[s
         )
     names = [name] if name in tips else shard_names(name, shard_count(name, tips) or 1)
     for missing in (run for run in names if run not in tips):
-        hint = (
-            f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
-        )
+        hint = f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
         raise TurningError(f"no run named {missing!r}", hint=hint)
     places = [Place(repository, run) for run in names]
     _refresh(places if fetch else [])

@@ -1,0 +1,95 @@
+import pytest
+
+from tests.support.fleet import free_address
+from turning_git.store.remote import without_credentials
+
+
+def test_an_unreachable_server_or_remote_starts_nothing(fleet):
+    user, closed = fleet.user, free_address()
+    no_server = ("--temporal", closed, "--remote", fleet.remote)
+    no_remote = ("--temporal", fleet.server.address, "--remote", f"http://me:hunter2@{closed}/r")
+    for flags, said in (
+        (no_server, f"Temporal at {closed}"),
+        (no_remote, f"remote http://{closed}/r"),
+    ):
+        for done in (user.run("fixer", *flags, expect=4), user.turning("worker", *flags, expect=4)):
+            assert f"error: cannot reach {said}" in done.err.replace("the remote", "remote")
+            assert "hunter2" not in done.text
+    assert user.turning("runs", "--json").json == []
+
+
+def test_a_remote_that_refuses_the_run_loses_nothing(fleet):
+    hook = fleet.remote / "hooks/update"
+    hook.write_text('#!/bin/sh\ncase $1 in refs/heads/*) echo "frozen for release"; exit 1; esac\n')
+    hook.chmod(0o755)
+    refused = fleet.user.run("fixer", *fleet.flags, expect=4)
+    assert "frozen for release" in refused.err
+    hook.unlink()
+    fleet.worker("a")
+    assert fleet.user.sh(refused.err.split("`")[-2]).code == 0
+    fleet.assert_sound()
+
+
+def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
+    user, away = fleet.user, fleet.remote.with_name("away")
+    user.agent("slow", 'echo yes > "$NOTES/begun"; hang; echo fixed > app.txt')
+    fleet.worker("a")
+    fleet.start("slow")
+    fleet.await_note("begun")
+    fleet.remote.rename(away)
+    user.release()
+    user.wait_for(lambda: "waiting for it" in fleet.output())
+    for command in (["status"], ["say", "Hello"]):
+        assert "error: cannot reach the remote" in user.turning(*command, expect=4).err
+    away.rename(fleet.remote)
+    user.turning("wait")
+    assert len(fleet.events("attempt_started")) == 1
+    fleet.assert_sound()
+
+    fleet.remote.rename(away)
+    assert "going by what was last fetched" in user.turning("status").err
+    user.turning("land", expect=4)
+    assert (user.path / "app.txt").read_text() == "broken\n"
+    user.turning("remove", "--purge", "--force")
+
+
+def test_bad_flags_are_explained(fleet):
+    address, remote = fleet.server.address, str(fleet.remote)
+    for flags, said in (
+        (("--temporal", address), "needs a git remote"),
+        (("--remote", remote), "needs a Temporal server"),
+        (("--temporal", "localhost", "--remote", remote), "is not HOST:PORT"),
+        (("--temporal", address, "--remote=--upload-pack=touch x"), "is not a remote"),
+    ):
+        assert said in fleet.user.run("fixer", *flags, expect=2).err
+    fleet.set_patience("soon")
+    assert "TURNING_FLEET_PATIENCE" in fleet.user.run("fixer", *fleet.flags, expect=2).err
+
+
+def test_without_the_extra_its_flags_say_how_to_install_it_and_the_rest_works(fleet):
+    user = fleet.user
+    fleet.start("fixer")
+    user.write({"sitecustomize.py": "import sys; sys.modules['temporalio'] = None"}, user.notes)
+    user.env["PYTHONPATH"] = str(user.notes)
+    for command in (["worker"], ["run", "fix it"], ["resume"], ["scan", "q.md", "--shards", "2"]):
+        assert "[fleet]" in user.turning(*command, *fleet.flags, expect=2).err
+    user.turning("pause")
+    user.turning("resume")
+    assert fleet.events()[-1]["type"] == "run_completed"
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://me:p@ss@host.invalid/a@b.git", "https://host.invalid/a@b.git"),
+        (
+            "unable to access 'https://token@host.invalid/': no",
+            "unable to access 'https://host.invalid/': no",
+        ),
+        ("ssh://git:secret@host.invalid:22/r", "ssh://git@host.invalid:22/r"),
+        ("ssh://git@host.invalid:22/r", "ssh://git@host.invalid:22/r"),
+        ("git@host.invalid:me/r.git", "git@host.invalid:me/r.git"),
+    ],
+)
+def test_credentials_are_taken_out_of_urls(url, shown):
+    assert without_credentials(url) == shown
