@@ -1,22 +1,10 @@
 """The README's and the docs' commands, run as they are printed."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-from tests.support.mimic import MIMIC
-
-ROOT = Path(__file__).parents[2]
-# These install software, need a model, or have a test of their own.
-RUN_ELSEWHERE = ("pipx ", "pip ", "make ", ".venv/", "#!")
-
-
-def blocks(page, language="sh"):
-    found = re.findall(
-        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
-    )
-    return [block for block in found if not block.startswith(RUN_ELSEWHERE)]
+from tests.support.manual import ROOT, a_quest, a_readers_project, blocks
 
 
 def a_conversation(project):
@@ -38,11 +26,6 @@ def a_finished_run(project):
     project.run("fixer")
 
 
-def a_quest(project):
-    quest = blocks("docs/quests.md", "markdown")[0].replace("ollama/qwen2.5", "claude")
-    project.write({"orders.md": quest, "tickets.csv": "ticket,body\n1,Where is A-1?\n"})
-
-
 def a_branch_to_review(project):
     project.git("switch", "-qc", "fix")
     project.commit({"app.txt": "fixed\n"}).git("push", "-q", "origin", "fix")
@@ -62,15 +45,12 @@ SETTINGS = {
 PAGES = [
     str(path.relative_to(ROOT)) for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 ]
+PAGES.remove("docs/fleet.md")  # tests/fleet has the server that it needs
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
 def test_the_commands_of_a_page(project, page):
-    for name in ("claude", "codex"):
-        project.agent(name, MIMIC)
-    project.configure(default="claude")
-    test = "def test_app():\n    assert open('app.txt').read() == 'fixed\\n'\n"
-    project.commit({"Makefile": "test:\n\tgrep -q fixed app.txt\n", "test_app.py": test})
+    a_readers_project(project)
     project.sh("git init -q --bare ../origin.git; git remote add origin ../origin.git")
     SETTINGS.get(page, lambda project: None)(project)
     for block in blocks(page):
