@@ -32,7 +32,7 @@ def events(home, count):
         for number in range(count):
             draft = Draft(body=workload.message(number))
             claim = Claim(os.urandom(8).hex(), f"{number}.md", os.urandom(10).hex())
-            post(journal, f"root/0{number % 4 + 1}", draft, {}, claim)
+            post(journal, f"root/0{number % 4 + 1}", 1, draft, {}, claim)
             journal.flush()
     seconds = perf_counter() - began  # letting go of the run merges the last packs
     bodies = [event["body"] for event in sandbox.events("message")]

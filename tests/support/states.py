@@ -50,9 +50,8 @@ class Story:
         return self.events[-1]
 
     def send(self, sender, body="text", **fields):
-        out_of_turn = sender != "user" and not self.state.has_the_floor(sender)
         draft = board.Draft(body=body, **fields)
-        message = board.accept(self.state, sender, draft, out_of_turn=out_of_turn)
+        message = board.accept(self.state, sender, draft, self.state.current_turn)
         return self.add(replace(message, claim=e.Claim(message.id, "a.md")))
 
     def begin(self):

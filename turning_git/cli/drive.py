@@ -31,6 +31,7 @@ def resume(
     trust: Annotated[
         bool, Option("--trust", help="Allow a run from another repository to run its commands.")
     ] = False,
+    jobs: Annotated[int, Option(help="Work on this many items of a quest at once.")] = 1,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
@@ -52,9 +53,11 @@ def resume(
 
         if discard:
             raise TurningError("a fleet cannot --discard", hint="do that here, without --temporal")
+        if jobs != 1:
+            raise TurningError("a fleet takes no --jobs", hint="`scan --shards` spreads its work")
         fleet.resume(run, budgets, temporal, remote, follow=not detach, json=json)
     place = find_place(run, Path.cwd())
-    drive(place, budgets, json=json, detach=detach, trust=trust, discard=discard)
+    drive(place, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -139,6 +142,7 @@ def drive(
     detach: bool = False,
     trust: bool = False,
     discard: bool = False,
+    jobs: int = 1,
 ) -> NoReturn:
     from turning_git.cli.detaching import in_background
     from turning_git.cli.progress import Terminal
@@ -154,12 +158,12 @@ def drive(
     if trust:
         require_user("resume --trust")
     if detach:
-        flags = ["--trust"] * trust + ["--discard"] * discard
+        flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
         in_background(place, budgets, flags)
         print_status(read_run(place), json=json)
         raise Exit(0)
     try:
-        run = driving.resume(place, Terminal(), budgets, trust=trust, discard=discard)
+        run = driving.resume(place, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
     except TurningError as error:
         if json and error.exit_code == 130:
             print_status(read_run(place), json=True)

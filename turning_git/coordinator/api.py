@@ -49,10 +49,11 @@ class Run:
         max_usd: float | None = None,
         max_tokens: int | None = None,
         max_minutes: float | None = None,
+        jobs: int = 1,
     ) -> str:
         """Drive the run until it ends, waits or halts, and return its status."""
         budgets = Options(max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes)
-        return driving.resume(self._place, _Logging(), budgets).status
+        return driving.resume(self._place, _Logging(), budgets, jobs=jobs).status
 
 
 def parse(expression: str) -> dict[str, Any]:

@@ -5,7 +5,6 @@ import signal
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import closing, contextmanager, suppress
-from time import monotonic
 from typing import Any
 
 from turning_git.coordinator.claiming import heed_lease
@@ -65,9 +64,11 @@ async def _listen(desk: Desk, watcher: Watcher, stirred: asyncio.Event) -> None:
             heed_lease(desk.journal.log.lease)
         watcher.renew()
         desk.worktree.beat()
-        desk.take_in(patient=True)
+        desks = [desk, *desk.side_desks]
+        for each in desks:
+            each.take_in(patient=True)
         _heed_orders(desk)
-        soon = desk.mailroom.outbox.has_unsettled_files
+        soon = any(each.mailroom.outbox.has_unsettled_files for each in desks)
         with suppress(TimeoutError):
             async with asyncio.timeout(STILL_SECONDS / 2 if soon else _SLOW_TIMER_SECONDS):
                 await stirred.wait()
@@ -79,14 +80,15 @@ def _heed_orders(desk: Desk) -> None:
         if isinstance(order, Cancel):
             raise _Cancelled  # it is carried out once the agent has been stopped
         if isinstance(order, Pause):
-            desk.pause_requested.set()
-            inbox.answer(name, Answer(f"{desk.state.run} will pause after this attempt"))
+            desk.pace.pause()
+            these = "these attempts" if len(desk.state.in_flight) > 1 else "this attempt"
+            inbox.answer(name, Answer(f"{desk.state.run} will pause after {these}"))
         elif isinstance(order, Say) or not desk.is_concluding:
             carry_out(desk.journal, inbox, name, order)
 
 
 def _record_what_was_cut_off(desk: Desk) -> None:
-    record_interruption(desk, seconds=monotonic() - desk.attempt_began)
+    record_interruption(desk)
     desk.take_in()
 
 

@@ -1,6 +1,7 @@
 """The three ways into an attempt: `resume`, `next` and `submit`."""
 
 import asyncio
+from functools import partial
 
 from turning_git.coordinator.activity import KeepingActivity
 from turning_git.coordinator.attending import attend
@@ -8,6 +9,7 @@ from turning_git.coordinator.budgets import budget_with
 from turning_git.coordinator.claiming import Shift, claiming
 from turning_git.coordinator.finishing import finish
 from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.coordinator.loop import run_to_end
 from turning_git.coordinator.notifying import notify
 from turning_git.coordinator.options import Options
@@ -37,8 +39,11 @@ def resume(
     *,
     trust: bool = False,
     discard: bool = False,
+    jobs: int = 1,
     shift: Shift | None = None,
 ) -> Run:
+    if jobs != 1:
+        require_jobs_fit(read_run(place).state.definition, jobs)
     lock = take_lock(place, "resume", drives=True)
     with (
         writing(
@@ -58,7 +63,7 @@ def resume(
                     journal.record(LimitsChanged(budget=budget))
                 lock.announce("resume", drives=True, recovered=True)
                 seq = state.seq
-                attend(desk, run_to_end)
+                attend(desk, partial(run_to_end, jobs=jobs))
                 notify(desk, since=seq)
     return read_run(place)
 
@@ -93,7 +98,9 @@ def submit(place: Place, result: str, reporter: Reporter) -> AttemptRecorded:
 
             async def take_turn(desk: Desk) -> None:
                 await run_attempt(attempt)
-                if not (state.stop or next(desk.mode.upcoming(state), None)):
+                if attempt.stop:
+                    desk.record_stop(attempt.stop)
+                elif not next(desk.mode.upcoming(state), None):
                     await finish(desk)
 
             seq = state.seq

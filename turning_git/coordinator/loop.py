@@ -2,28 +2,34 @@
 
 from turning_git.coordinator.budgets import overspent
 from turning_git.coordinator.finishing import finish, stop_if_passing
+from turning_git.coordinator.jobs import SideBySide
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
 from turning_git.turn.attempt import Attempt
 from turning_git.turn.cascade import run_attempt
 from turning_git.turn.desk import Desk
-from turning_git.turn.stopping import wait
 from turning_git.views.text import headline
 
 
-async def run_to_end(desk: Desk) -> None:
+async def run_to_end(desk: Desk, jobs: int = 1) -> None:
     state = desk.state
     while not state.schedule_over:
         assignment = next(desk.mode.upcoming(state), None)
         if reason := _reason_to_wait(desk):
-            return wait(desk, reason)
+            return desk.record_stop(reason)
         if assignment is None or await stop_if_passing(desk):
             break
         if halt := overspent(state):
-            return wait(desk, halt)
-        await run_attempt(Attempt(state, assignment, "loop", desk))
-        if state.stop:
-            return None
+            return desk.record_stop(halt)
+        if jobs > 1:
+            items = SideBySide(desk, lambda: bool(_reason_to_wait(desk) or overspent(state)))
+            stop = await items.work(jobs)
+        else:
+            attempt = Attempt(state, assignment, "loop", desk)
+            await run_attempt(attempt)
+            stop = attempt.stop
+        if stop:
+            return desk.record_stop(stop)
     return await finish(desk)
 
 
@@ -31,4 +37,4 @@ def _reason_to_wait(desk: Desk) -> RunWaiting | None:
     if blocker := blocker_for_user(desk.state):
         detail = f"{blocker.sender} is blocked ({blocker.id}): {headline(blocker.body, 200)}"
         return RunWaiting(reason="blocker", detail=detail)
-    return RunWaiting(reason="paused", detail="paused") if desk.pause_requested.is_set() else None
+    return RunWaiting(reason="paused", detail="paused") if desk.pace.is_paused else None

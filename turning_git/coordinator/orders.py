@@ -146,7 +146,8 @@ def _say(journal: Journal, name: str, order: Say) -> str:
         home = find_home(journal.place)
         redactor = redactor_for(journal.place, home.included if home else ())
         files = {redactor.text(n): redactor.data(data) for n, data in order.attachments.items()}
-        post(journal, e.USER, redactor.within(order.draft), files, e.Claim(name, "turning say"))
+        draft, claim = redactor.within(order.draft), e.Claim(name, "turning say")
+        post(journal, e.USER, state.current_turn, draft, files, claim)
     [message] = state.receipts[name]
     assert isinstance(message, e.Message)
     request = state.requests.get(message.reply_to or "")

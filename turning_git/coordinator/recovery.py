@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 import psutil
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import supervising
 from turning_git.coordinator.rebuilding import rebuild_refs
+from turning_git.coordinator.side_desks import clear_side_desks
 from turning_git.errors import TurningError
 from turning_git.gates.running import commands_of
 from turning_git.record.definition import Definition
@@ -50,8 +52,9 @@ def open_desk(journal: Journal, *, trust: bool = False) -> Iterator[Desk]:
         yield desk
 
 
-def record_interruption(desk: Desk, died_ns: int | None = None, seconds: float = 0) -> None:
-    state = desk.state
+def record_interruption(desk: Desk, died_ns: int | None = None) -> None:
+    state, now = desk.state, monotonic()
+    clear_side_desks(desk)
     for started in list(state.in_flight.values()):
         findings = desk.inspect()
         kept = findings.snapshot.tree
@@ -64,7 +67,7 @@ def record_interruption(desk: Desk, died_ns: int | None = None, seconds: float =
             attempt=started.attempt,
             address=started.address,
             item=started.item,
-            seconds=round(seconds, 3),
+            seconds=round(now - desk.pace.began.get(started.turn, now), 3),
         )
         desk.record_files(event, findings, kept)
 
@@ -102,8 +105,8 @@ def build_worktree(
         if not seq:
             raise
         reporter.warn(str(error))  # the work may have broken it, and can only be mended here
-    home = replace(home, included=included, set_up=checkout.ignored(), made=checkout.untracked())
-    worktree = Worktree(place, home, log)
+    home = home.holding(checkout, included)
+    worktree = Worktree.of(place, home, log)
     worktree.begin(seq, code)
     homes.save_home(place, replace(home, ready=True))
     return worktree
@@ -162,7 +165,7 @@ def _worktree(journal: Journal, bench: Bench) -> Worktree:
             homes.save_home(place, home)
         homes.link_from_checkout(place, home)
         bench.redactor = redactor_for(place, home.included)
-        worktree = Worktree(place, home, journal.log)
+        worktree = Worktree.of(place, home, journal.log)
         for note in worktree.repairer.relink():
             reporter.warn(note)
         return worktree

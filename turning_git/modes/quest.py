@@ -15,14 +15,9 @@ class QuestMode:
     checks_every_change = False
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
-        definition = state.definition
-        rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
         for turn in range(state.next_turn, state.turns_total + 1):
             if turn not in state.outcomes:
-                item = state.items[turn - 1]
-                address = ESCALATION if state.progress_of(turn).escalated else WORKER
-                agent = definition.agents[address]
-                yield Assignment(turn, address, agent, rules, item, keeps_session=False)
+                yield assignment_of(state, turn)
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
         return quest_envelope(state, assignment.turn, assignment.address)
@@ -31,7 +26,8 @@ class QuestMode:
         return Examination()
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
-        return standing in ("TODO", "PASS", "UNCHECKED")
+        edits = state.definition.quest and state.definition.quest.edits
+        return not edits or standing in ("TODO", "PASS", "UNCHECKED")
 
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
         return iter(())
@@ -50,6 +46,13 @@ class QuestMode:
             for standing in ("REVIEW", "UNCHECKED")
             if state.standings[standing]
         ]
+
+
+def assignment_of(state: State, turn: int) -> Assignment:
+    definition, item = state.definition, state.items[turn - 1]
+    rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
+    address = ESCALATION if state.progress_of(turn).escalated else WORKER
+    return Assignment(turn, address, definition.agents[address], rules, item, keeps_session=False)
 
 
 def _those(state: State, standing: Standing) -> str:

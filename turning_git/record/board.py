@@ -29,7 +29,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     extra: dict[str, Any] = {}
 
 
-def accept(state: State, sender: str, draft: Draft, *, out_of_turn: bool = False) -> Message:
+def accept(state: State, sender: str, draft: Draft, turn: int) -> Message:
     """The message that a draft makes, or a TurningError that tells the sender how to mend it."""
     kind = _kind(draft, sender)
     if not (draft.body.strip() or draft.artifacts or draft.data or kind == "ack"):
@@ -54,6 +54,7 @@ def accept(state: State, sender: str, draft: Draft, *, out_of_turn: bool = False
     if kind == "handoff" and "all" not in to and sender.count("/") > 1:
         to.append(parent_of(parent_of(sender)))
 
+    out_of_turn = sender != USER and not state.has_the_floor(sender, turn)
     # While someone else is acting, the file may well be theirs.
     trusted = not (out_of_turn and state.acting)
     return Message(
@@ -62,7 +63,7 @@ def accept(state: State, sender: str, draft: Draft, *, out_of_turn: bool = False
         kind=kind,
         to=tuple(dict.fromkeys(to)),
         body=draft.body,
-        turn=state.current_turn,
+        turn=turn,
         reply_to=earlier.id if earlier else None,
         owner=owner,
         due=_due(draft.due),

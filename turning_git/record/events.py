@@ -270,6 +270,7 @@ class RunClaimed(FleetEvent, frozen=True, kw_only=True, tag="run_claimed"):
     """When Temporal gave the run to this worker. None for a plain `resume`."""
 
 
+Stop = RunWaiting | RunHalted
 AnyEvent = (
     RunStarted
     | AttemptStarted

@@ -92,7 +92,8 @@ def _attempt_started(event: e.AttemptStarted, state: State) -> None:
     state.in_flight[event.turn] = event
     state.last_actor = event.address
     if state.status == "halted":
-        state.errors_in_a_row = 0
+        for progress in state.progress.values():
+            progress.errors_in_a_row = 0
     state.status, state.stop = "running", None
 
 
@@ -118,9 +119,9 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         session.meter = event.meter
     if event.failure:
         progress.unreported += event.change.files if event.change else ()
-        state.errors_in_a_row += event.failure.kind != "rate_limit"
+        progress.errors_in_a_row += event.failure.kind != "rate_limit"
         return
-    state.errors_in_a_row = 0
+    progress.errors_in_a_row = 0
     progress.tries += event.driver != "scan"
     if not state.definition.quest:
         _hear_result(event, state, progress)

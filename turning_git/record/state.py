@@ -66,6 +66,7 @@ class Progress:
     acceptance_before: Judgement
     attempts: int = 0
     tries: int = 0
+    errors_in_a_row: int = 0
     feedback: Judgement | None = None
     escalated: bool = False
     unreported: tuple[str, ...] = ()
@@ -148,7 +149,6 @@ class State:
     sessions: dict[str, Session] = field(default_factory=dict)
     ever_passed: set[str] = field(default_factory=set)
     last_actor: str | None = None
-    errors_in_a_row: int = 0
     code_before_interruption: str | None = None
     merged: str | None = None
     unrecorded: tuple[str, ...] = ()
@@ -208,18 +208,19 @@ class State:
     @property
     def settled(self) -> tuple[str, str]:
         """The tree and work commit without the edits of an item that has not passed yet."""
-        pending = next(iter(self.progress.values()), None) if self.definition.quest else None
+        quest = self.definition.quest
+        pending = next(iter(self.progress.values()), None) if quest and quest.edits else None
         return (pending.code_before, pending.work_before) if pending else (self.code, self.work)
 
     @property
     def edited_since_verdict(self) -> bool:
         return self.ending is not None and self.ending.tree != self.code
 
-    def has_the_floor(self, address: str) -> bool:
+    def has_the_floor(self, address: str, turn: int) -> bool:
         """Whether it is acting, or was when its turn was cut short."""
-        turn = self.current_turn
-        begun = turn in self.in_flight or turn in self.progress
-        return begun and (self.acting or self.last_actor) == address
+        if turn in self.in_flight:
+            return self.in_flight[turn].address == address
+        return turn in self.progress and self.last_actor == address
 
     def tries_of(self, turn: int) -> int:
         return (self.outcomes.get(turn) or self.progress_of(turn)).tries

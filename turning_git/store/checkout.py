@@ -38,11 +38,14 @@ class Checkout:
         self.place = place
         self.path = path
         self.admin = place.repository.common_dir / "worktrees" / f"turning.{purpose}.{place.run}"
+        self.private = place.private / f"{purpose}.private"
+        """For files that no agent should reach and that go when the checkout does."""
         self.git: Git = place.repository.git.within(self.admin, path)
 
     def create(self, commit: str, branch: str | None = None) -> None:
         self.delete()
-        self.path.mkdir(parents=True, exist_ok=True)
+        for folder in (self.private, self.path):
+            folder.mkdir(parents=True, exist_ok=True)
         self.link(branch or commit)
         self.git.run("read-tree", "--reset", "-u", commit)
 
@@ -53,6 +56,9 @@ class Checkout:
         return all(path.is_file() and not path.is_symlink() for path in present) and all(
             path.read_bytes() == os.fsencode(text) for path, text in expected.items()
         )
+
+    def head_file(self) -> bytes:
+        return (self.admin / "HEAD").read_bytes()
 
     def link(self, head: str) -> None:
         """Tie the directory to the repository and point HEAD at a branch or a commit."""
@@ -109,6 +115,7 @@ class Checkout:
             self.admin.rename(leaving)
         remove(leaving)
         remove(self.path)
+        remove(self.private)
         with suppress(OSError):  # other runs may still be using it
             self.path.parent.rmdir()
 

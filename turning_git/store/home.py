@@ -42,6 +42,14 @@ class Home(msgspec.Struct, frozen=True):
         """Where a short-lived checkout goes: beside the worktree, never below it."""
         return self.path.parent.with_name(f"{self.path.parent.name}-{purpose}") / self.path.name
 
+    def spare_checkout(self, place: Place, purpose: str) -> Checkout:
+        return Checkout(place, self.spare(purpose), purpose)
+
+    def holding(self, checkout: Checkout, included: Sequence[str]) -> "Home":
+        """With what is in a checkout that has just been set up."""
+        set_up, made = checkout.ignored(), checkout.untracked()
+        return replace(self, included=included, set_up=set_up, made=made)
+
     @property
     def key(self) -> str:
         """Agent programs keep their sessions by machine and by directory."""
@@ -120,12 +128,19 @@ def unlink_from_checkout(place: Place) -> None:
         link.parent.parent.rmdir()
 
 
+def job_checkouts(place: Place, home: Home) -> list[Checkout]:
+    """A job's private folder is made before its checkout, and deleted after it."""
+    folders = sorted(place.private.glob("job*.private"))
+    return [home.spare_checkout(place, folder.stem) for folder in folders]
+
+
 def delete_checkouts(place: Place) -> None:
     if home := find_home(place):
         # Half-deleted files must not be taken for somebody's edits.
         save_home(place, replace(home, ready=False))
-        for purpose in ("judge", "landing"):
-            Checkout(place, home.spare(purpose), purpose).delete()
+        spares = [home.spare_checkout(place, purpose) for purpose in ("judge", "landing")]
+        for checkout in (*spares, *job_checkouts(place, home)):
+            checkout.delete()
         Checkout(place, home.path, "work").delete()
     unlink_from_checkout(place)
 

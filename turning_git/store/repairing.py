@@ -43,7 +43,7 @@ class Repairer:
         if not checkout.is_linked():
             checkout.link(self._place.work_ref)
             notes.append("the worktree's .git link was disturbed; it has been put back")
-        elif not _SOUND_HEAD.fullmatch((checkout.admin / "HEAD").read_bytes()):
+        elif not _SOUND_HEAD.fullmatch(checkout.head_file()):
             notes.append(self._mend_head())
         return notes
 

@@ -18,6 +18,7 @@ from turning_git.store.repairing import Repairer
 from turning_git.store.repository import Place
 from turning_git.store.snapshots import Snapshot, Snapshots
 from turning_git.store.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
+from turning_git.views.layout import RUN_DIR
 
 _SNAPSHOT_RETRIES = 4
 _MOST_BYTES_LOADED = 1 << 20
@@ -38,20 +39,24 @@ class Ledger(msgspec.Struct, frozen=True):
 
 
 class Worktree:
-    def __init__(self, place: Place, home: Home, log: Log) -> None:
+    def __init__(self, checkout: Checkout, home: Home, log: Log, private: Path) -> None:
+        """`private` is where its index and its ledger are kept."""
         self.home = home
-        self.path = home.path
-        self.checkout = Checkout(place, home.path, "work")
-        self._log = log
+        self.path = checkout.path
+        self.run_directory = checkout.path / RUN_DIR
+        self.checkout = checkout
+        self.log = log
         self._objects = log.objects
         never = (*home.included, *home.set_up)
-        self._snapshots = Snapshots(
-            self.checkout.git, place.private / "index", log.objects, never, home.made
-        )
-        self._ledger = place.private / "ledger.json"
+        self._snapshots = Snapshots(checkout.git, private / "index", log.objects, never, home.made)
+        self._ledger = private / "ledger.json"
         self._shared_index = 0
-        self.repairer = Repairer(self.checkout, log)
+        self.repairer = Repairer(checkout, log)
+
+    @classmethod
+    def of(cls, place: Place, home: Home, log: Log) -> "Worktree":
         log.own_worktree = home.path
+        return cls(Checkout(place, home.path, "work"), home, log, place.private)
 
     def begin(self, seq: int, code: str) -> None:
         """Take up a worktree that has just been made."""
@@ -87,16 +92,16 @@ class Worktree:
         return self._take_and_copy(before)
 
     def _take_and_copy(self, before: str) -> Snapshot:
-        self._log.packs.write()  # git must have the tree that it compares with
+        self.log.packs.write()  # git must have the tree that it compares with
         snapshot = self._snapshots.take(self._forced())
         if snapshot.tree != before:
             carry_new_objects(self._objects, before, snapshot.tree)
             if not self._objects.load_carried(_MOST_BYTES_LOADED):
-                self._log.packs.write()
+                self.log.packs.write()
         return snapshot
 
     def patch(self, old: str, new: str) -> bytes:
-        self._log.packs.write()
+        self.log.packs.write()
         return self.checkout.git.run("diff-tree", "-p", "--binary", "--full-index", old, new)
 
     def changed_before(self, tree: str, instant_ns: int | None) -> set[str]:
@@ -131,7 +136,7 @@ class Worktree:
     @contextmanager
     def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
         """Show the tree `judged` to a gate, then go back to `files`, without its droppings."""
-        self._log.packs.write()
+        self.log.packs.write()
         self._note(Ledger(seq, code, code, judging=files))
         try:
             self._snapshots.put_back(judged)

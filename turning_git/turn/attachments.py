@@ -27,7 +27,7 @@ class Attachments:
         self._redactor = redactor
         self._private = {worktree / path for path in private}
 
-    def named_by(self, sender: str, drafts: list[Draft]) -> dict[str, tuple[str, bytes]]:
+    def named_by(self, sender: str, turn: int, drafts: list[Draft]) -> dict[str, tuple[str, bytes]]:
         """The name and content of each path that the drafts publish."""
         paths = list(dict.fromkeys(path for draft in drafts for path in draft.artifacts))
         names = [Path(path).name for path in paths]
@@ -39,12 +39,12 @@ class Attachments:
         found = {}
         for path, name in zip(paths, names, strict=True):
             try:
-                found[path] = name, self._artifact(sender, path)
+                found[path] = name, self._artifact(sender, turn, path)
             except TurningError as error:
                 raise TurningError(f"artifact {path[:200]!r}: {error}", hint=error.hint) from None
         return found
 
-    def _artifact(self, sender: str, typed: str) -> bytes:
+    def _artifact(self, sender: str, turn: int, typed: str) -> bytes:
         if "\0" in typed:
             raise TurningError("this is not a path", hint="give a path inside the worktree")
         path = Path(os.path.realpath(self._worktree / typed))
@@ -59,7 +59,7 @@ class Attachments:
             )
             if dropped.exists() and dropped.resolve() == dropped:
                 path = dropped
-            elif taken := self._dropped_this_turn(sender, path.name):
+            elif taken := self._dropped_in(turn, sender, path.name):
                 return self._journal.log.read(layout.artifact(taken.tag))
             else:
                 raise TurningError(
@@ -68,8 +68,8 @@ class Attachments:
         content = require_artifact_size(read_regular_file(path, layout.LARGEST_FILE))
         return self._redactor.data(content)
 
-    def _dropped_this_turn(self, sender: str, name: str) -> Artifact | None:
+    def _dropped_in(self, turn: int, sender: str, name: str) -> Artifact | None:
         for latest in self._state.artifacts.get(name, [])[-1:]:
-            if latest.claim and (latest.sender, latest.turn) == (sender, self._state.current_turn):
+            if latest.claim and (latest.sender, latest.turn) == (sender, turn):
                 return latest
         return None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from turning_git.agents.protocol import Reply
 from turning_git.modes.protocol import Assignment
-from turning_git.record.events import AttemptRecorded
+from turning_git.record.events import AttemptRecorded, Stop
 from turning_git.record.rules import Judgement
 from turning_git.record.state import Progress, Session, State
 from turning_git.turn.desk import Desk, Findings
@@ -31,6 +31,8 @@ class Attempt:
     acceptance: Judgement | None = None
     part: tuple[str, ...] = ()
     recorded: AttemptRecorded | None = None
+    stop: Stop | None = None
+    """For the driver to record, once no other attempt is under way."""
 
     @property
     def desk(self) -> Desk:

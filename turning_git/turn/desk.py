@@ -5,14 +5,13 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from time import monotonic
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from turning_git.modes.protocol import Mode, Publication
 from turning_git.modes.registry import mode_of
-from turning_git.record.events import Change, CodeEvent, Event
+from turning_git.record.events import Change, CodeEvent, Event, Stop
 from turning_git.record.state import State
 from turning_git.store.repairing import Repairs
 from turning_git.store.snapshots import Snapshot
@@ -21,6 +20,7 @@ from turning_git.store.worktree import Worktree
 from turning_git.turn.bench import Bench
 from turning_git.turn.journal import Journal
 from turning_git.turn.mailroom import Mailroom
+from turning_git.turn.pace import Pace
 from turning_git.turn.posting import publish
 from turning_git.turn.reporter import Reporter
 from turning_git.views import layout
@@ -45,10 +45,11 @@ class Desk:
     worktree: Worktree
     bench: Bench
     mailroom: Mailroom
-    pause_requested: asyncio.Event = field(default_factory=asyncio.Event)
+    pace: Pace = field(default_factory=Pace)
+    side_desks: list["Desk"] = field(default_factory=list)
+    """Those of the other jobs, while items are worked on side by side."""
     is_concluding: bool = False
     """While the verdict is being reached, nothing may add turns."""
-    attempt_began: float = field(default_factory=monotonic)
 
     @property
     def state(self) -> State:
@@ -64,6 +65,12 @@ class Desk:
 
     def take_in(self, *, patient: bool = False) -> None:
         self.mailroom.take_in(patient=patient, cut_off=self.bench.supervisor.cut_off)
+
+    def record_stop(self, event: Stop) -> None:
+        """Unless the run had already stopped for that."""
+        stop = self.state.stop
+        if stop is None or (stop.reason, stop.detail) != (event.reason, event.detail):
+            self.journal.record(event)
 
     def inspect(self) -> Findings:
         """Repair whatever was disturbed, then take the files as they stand."""
@@ -108,7 +115,8 @@ class Desk:
         event = journal.add(event, {**(attachments or {}), **patch})
         for follow_up in follow_ups(event):
             if isinstance(follow_up, Publication):
-                publish(journal, follow_up.sender, follow_up.name, follow_up.data)
+                sender, turn = follow_up.sender, state.current_turn
+                publish(journal, sender, turn, follow_up.name, follow_up.data)
             else:
                 journal.add(follow_up)
         journal.flush()

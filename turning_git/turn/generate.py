@@ -57,8 +57,8 @@ def _begin(attempt: Attempt) -> Path:
             item=assignment.item_id,
         )
         desk.journal.record(started)
-        desk.attempt_began = attempt.began
-    return desk.mailroom.begin_attempt(assignment.address)
+        desk.pace.began[assignment.turn] = attempt.began
+    return desk.mailroom.begin_attempt(assignment.address, assignment.turn)
 
 
 def _keep(attempt: Attempt, reply: Reply) -> None:
@@ -86,7 +86,7 @@ def _variables(attempt: Attempt, outbox: Path) -> dict[str, str]:
         "TURNING_TURN": assignment.turn,
         "TURNING_ATTEMPT": number,
         "TURNING_SESSION": uuid.uuid5(uuid.UUID(state.started.id), f"{assignment.address} {life}"),
-        "TURNING_RUN_DIR": attempt.desk.worktree.path / layout.RUN_DIR,
+        "TURNING_RUN_DIR": attempt.desk.worktree.run_directory,
         "TURNING_OUTBOX": outbox,
         "TURNING_ITEM": assignment.item_id,
     }

@@ -39,14 +39,19 @@ class Mailroom:
         self._state = journal.state
         self._redactor = redactor
         self._attachments = Attachments(journal, worktree, redactor, private)
-        self._count = 0
+        self._count = self._begun = 0
+
+    @property
+    def _turn(self) -> int:
+        """Several may be under way, each with a mailroom of its own."""
+        return self._begun if self._begun in self._state.in_flight else self._state.current_turn
 
     def open_outboxes(self) -> None:
         for address in self._state.definition.agents:
             self.outbox.open_for(address)
 
-    def begin_attempt(self, address: str) -> Path:
-        self._count = 0
+    def begin_attempt(self, address: str, turn: int) -> Path:
+        self._count, self._begun = 0, turn
         self.outbox.clear_old_receipts(address)
         return self.outbox.open_for(address)
 
@@ -94,7 +99,7 @@ class Mailroom:
             _require_whole_and_addressed(taken, sender)
             if taken.is_artifact:
                 content = self._redactor.data(require_artifact_size(data))
-                version = publish(self._journal, sender, claim.file, content, claim)
+                version = publish(self._journal, sender, self._turn, claim.file, content, claim)
                 return Receipt("accepted", f"{version.name}@v{version.version}")
             return self._accept(sender, claim, data)
         except TurningError as error:
@@ -109,18 +114,18 @@ class Mailroom:
                 f"more than {MOST_FILES:,} messages in one attempt", hint="send fewer"
             )
         self._count += len(drafts) - 1
-        out_of_turn = not self._state.has_the_floor(sender)
+        turn = self._turn
         # A list is taken whole or not at all, so that sending it again doubles nothing.
         for draft in drafts:
-            board.accept(self._state, sender, draft, out_of_turn=out_of_turn)
-        files = self._attachments.named_by(sender, drafts)
+            board.accept(self._state, sender, draft, turn)
+        files = self._attachments.named_by(sender, turn, drafts)
         claim = self._with_digest(claim, sender, data, *(content for _, content in files.values()))
         assert claim.digest
-        is_news = any(is_new_version(self._state, sender, *file) for file in files.values())
+        is_news = any(is_new_version(self._state, sender, turn, *file) for file in files.values())
         if is_news or claim.digest not in self._state.receipts:
             for draft in drafts:
                 attached = dict(files[path] for path in draft.artifacts)
-                post(self._journal, sender, draft, attached, claim, out_of_turn=out_of_turn)
+                post(self._journal, sender, turn, draft, attached, claim)
         return _receipt(self._state.receipts[claim.digest])
 
     def _reject(
@@ -133,7 +138,7 @@ class Mailroom:
             kept = self._redactor.data(data or b"")[:LARGEST_MESSAGE]
             event = MessageRejected(
                 sender=sender,
-                turn=self._state.current_turn,
+                turn=self._turn,
                 reason=reason,
                 hint=hint,
                 original=kept[:_ORIGINAL_IN_EVENT].decode(errors="backslashreplace"),
@@ -144,7 +149,7 @@ class Mailroom:
         return _receipt(self._state.receipts[claim.digest])
 
     def _with_digest(self, claim: Claim, sender: str, *contents: bytes) -> Claim:
-        digest = hashlib.sha256(f"{sender} {self._state.current_turn}".encode())
+        digest = hashlib.sha256(f"{sender} {self._turn}".encode())
         for content in contents:
             digest.update(hashlib.sha256(content).digest())
         return Claim(claim.name, claim.file, digest.hexdigest()[:20])

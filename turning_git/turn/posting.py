@@ -18,25 +18,24 @@ from turning_git.views import layout
 def post(
     journal: Journal,
     sender: str,
+    turn: int,
     draft: Draft,
     files: Mapping[str, bytes],
     claim: Claim,
-    *,
-    out_of_turn: bool = False,
 ) -> Message:
     """Add the events, without flushing. If the message is refused, none has been added."""
-    message = board.accept(journal.state, sender, draft, out_of_turn=out_of_turn)
-    attached = tuple(publish(journal, sender, name, data) for name, data in files.items())
+    message = board.accept(journal.state, sender, draft, turn)
+    attached = tuple(publish(journal, sender, turn, name, data) for name, data in files.items())
     return journal.add(replace(message, artifacts=attached, claim=claim))
 
 
 def publish(
-    journal: Journal, sender: str, name: str, data: bytes, claim: Claim | None = None
+    journal: Journal, sender: str, turn: int, name: str, data: bytes, claim: Claim | None = None
 ) -> Attached:
     state = journal.state
     versions = state.artifacts.get(name, [])
     digest = hashlib.sha256(data).hexdigest()
-    event = _already_published(state, versions, sender, digest)
+    event = _already_published(state, versions, sender, turn, digest)
     if event is None:
         spelled = versions[0].tag.split("/")[-2] if versions else None
         stored = spelled or stored_name(name, state.artifact_spellings)
@@ -46,7 +45,7 @@ def publish(
             version=len(versions) + 1,
             tag=tag,
             sender=sender,
-            turn=state.current_turn,
+            turn=turn,
             digest=digest,
             size=len(data),
             claim=claim,
@@ -55,9 +54,9 @@ def publish(
     return Attached(event.name, event.version, event.tag)
 
 
-def is_new_version(state: State, sender: str, name: str, data: bytes) -> bool:
+def is_new_version(state: State, sender: str, turn: int, name: str, data: bytes) -> bool:
     digest = hashlib.sha256(data).hexdigest()
-    return _already_published(state, state.artifacts.get(name, []), sender, digest) is None
+    return _already_published(state, state.artifacts.get(name, []), sender, turn, digest) is None
 
 
 def require_artifact_size(data: bytes) -> bytes:
@@ -70,12 +69,12 @@ def require_artifact_size(data: bytes) -> bytes:
 
 
 def _already_published(
-    state: State, versions: list[Artifact], sender: str, digest: str
+    state: State, versions: list[Artifact], sender: str, turn: int, digest: str
 ) -> Artifact | None:
     if versions and versions[-1].digest == digest:
         return versions[-1]
     # An attempt that is run again after a crash publishes its versions again.
-    attempt = state.in_flight.get(state.current_turn)
+    attempt = state.in_flight.get(turn)
     for version in reversed(versions) if attempt else ():
         if attempt is None or version.turn != attempt.turn:
             break

@@ -54,6 +54,7 @@ def _record(attempt: Attempt, *, if_failed: Standing) -> None:
         meter=reply.meter if reply.meter != Usage() else attempt.session.meter,
         seconds=round(monotonic() - attempt.began, 3),
     )
+    desk.pace.began.pop(assignment.turn, None)
     texts = {"envelope.md": attempt.envelope, "log.txt": reply.log}
     attachments = {
         layout.attempt_file(event, progress.tries + 1, name): text.encode()

@@ -1,12 +1,9 @@
 """What may follow an attempt that gave no result: a rest, a halt, or a wait for a person."""
 
-import asyncio
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from turning_git.record.events import RunHalted, RunWaiting
 from turning_git.turn.attempt import Attempt
-from turning_git.turn.desk import Desk
 from turning_git.views.story import title
 
 _LONGEST_BACKOFF = 15 * 60
@@ -17,16 +14,16 @@ async def back_off(attempt: Attempt) -> None:
     failure, limits = attempt.reply.failure, attempt.state.definition.limits
     limited = failure is not None and failure.kind == "rate_limit"
     progress = attempt.progress
-    errors = progress.attempts - progress.tries if limited else attempt.state.errors_in_a_row
+    errors = progress.attempts - progress.tries if limited else progress.errors_in_a_row
     seconds = limits.backoff_seconds * 2 ** min(max(errors - 1, 0), 20)
     seconds = min(seconds, max(_LONGEST_BACKOFF, limits.backoff_seconds))
     if failure and limited:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
+        attempt.desk.pace.hold_all(seconds)
     until = datetime.now() + timedelta(seconds=seconds)
     cause = "rate limited" if limited else "backing off"
     attempt.desk.reporter.waiting(f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}")
-    with suppress(TimeoutError):
-        await asyncio.wait_for(attempt.desk.pause_requested.wait(), seconds)
+    await attempt.desk.pace.rest(seconds)
 
 
 async def halt(attempt: Attempt) -> None:
@@ -40,23 +37,17 @@ async def halt(attempt: Attempt) -> None:
         cause, _, hint = detail.rpartition("\n")
         event = RunHalted(reason="gate", detail=cause, hint=f"{hint}, then `turning resume`")
     else:
-        cause = f"{state.errors_in_a_row} errors in a row; the last, from {who}: {detail}"
+        errors = attempt.progress.errors_in_a_row
+        cause = f"{errors} errors in a row; the last, from {who}: {detail}"
         hint = (
             f"see `turning show {attempt.assignment.turn}`, fix the cause, then `turning resume`; "
             "or take this turn yourself with `turning submit`"
         )
         event = RunHalted(reason="breaker", detail=cause, hint=hint)
-    attempt.desk.journal.record(event)
+    attempt.stop = event
 
 
 async def wait_for_person(attempt: Attempt) -> None:
     who = title(attempt.state, attempt.assignment.address)
     detail = f"turn {attempt.assignment.turn} is for a person, {who}"
-    wait(attempt.desk, RunWaiting(reason="human", detail=detail))
-
-
-def wait(desk: Desk, event: RunWaiting | RunHalted) -> None:
-    """Record why the run stops, unless it had already stopped for that."""
-    stop = desk.state.stop
-    if stop is None or (stop.reason, stop.detail) != (event.reason, event.detail):
-        desk.journal.record(event)
+    attempt.stop = RunWaiting(reason="human", detail=detail)

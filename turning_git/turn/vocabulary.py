@@ -62,6 +62,6 @@ CONDITIONS: dict[str, Callable[[Attempt], bool]] = {
     "a person must act": _failed_with("login", "gate"),
     "the agent is rate limited": _failed_with("rate_limit"),
     "the breaker has tripped": lambda a: (
-        a.state.errors_in_a_row >= a.state.definition.limits.breaker
+        a.progress.errors_in_a_row >= a.state.definition.limits.breaker
     ),
 }

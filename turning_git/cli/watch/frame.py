@@ -74,7 +74,8 @@ def _now(state: State, lines: list[Line]) -> Text:
         return row((wait, "bold yellow"))
     if attempt := next(iter(state.in_flight.values()), None):
         since = datetime.fromisoformat(attempt.at).astimezone()
-        return row((turn_of(state, attempt), "cyan"), (f"  since {since:%H:%M:%S}", "dim"))
+        others = f", and {len(state.in_flight) - 1} more" if len(state.in_flight) > 1 else ""
+        return row((turn_of(state, attempt), "cyan"), (f"  since {since:%H:%M:%S}{others}", "dim"))
     return row((lines[-1].text if lines and lines[-1].kind == "note" else "between turns", "cyan"))
 
 
