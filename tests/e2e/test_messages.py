@@ -131,6 +131,23 @@ def test_files_past_the_limit_are_refused_once_and_stay_on_disk(project):
     assert len(list(project.worktree().glob(".turning/run/outbox/root/01/flood/*.kept"))) == 3
 
 
+def test_each_file_of_a_burst_is_one_message_and_later_ones_are_still_heard(project):
+    project.agent(
+        "busy",
+        """
+        mkdir "$NOTES/burst"
+        for n in $(seq 200); do echo "Number $n" > "$NOTES/burst/$n.md"; done
+        mv "$NOTES/burst" "$TURNING_OUTBOX/burst"
+        await "$TURNING_OUTBOX/burst/200.md.accepted"
+        send last.md Last; await "$TURNING_OUTBOX/last.md.accepted"
+        ls -R "$TURNING_OUTBOX" | grep -c accepted; exit
+    """,
+    )
+    project.run("busy, fixer")
+    assert project.bodies() == [*(f"Number {n}" for n in range(1, 201)), "Last"]
+    assert project.events("attempt_recorded")[0]["result"] == "201\n"
+
+
 def test_a_fenced_block_in_a_reply_is_a_message(project):
     project.agent(
         "texter",

@@ -25,7 +25,7 @@ from pathlib import Path
 
 import turning_git
 from tests.support.project import Project
-from turning_git.cli.main import app
+from turning_git.cli.main import build_app
 from turning_git.cli.main import main as turning
 from turning_git.store.refs import Refs
 from turning_git.system.templates import template
@@ -64,7 +64,7 @@ def preload():
         import_module(name)
     compiled("envelope.md", template("envelope.md", None))
     with contextlib.redirect_stdout(io.StringIO()):
-        app(["plan", 't("x", a)'], standalone_mode=False)
+        build_app()(["plan", 't("x", a)'], standalone_mode=False)
 
 
 def fresh_project(folder):

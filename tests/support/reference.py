@@ -4,7 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from turning_git.cli.main import app
+from turning_git.cli.main import build_app
 
 PAGE = Path(__file__).parents[2] / "docs/commands.md"
 HEADER = """\
@@ -17,7 +17,7 @@ Made from `turning COMMAND --help`. Results go to stdout, and progress to stderr
 
 def reference():
     groups = {}
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(build_app()).commands.items():
         if not command.hidden:
             members = getattr(command, "commands", {"": command}).items()
             sections = (section(f"{name} {word}".strip(), member) for word, member in members)

@@ -1,41 +1,54 @@
 """The `turning` command. Only this module prints errors and turns them into exit codes."""
 
 import errno
+import gc
 import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from turning_git.cli import (
-    begin,
-    drive,
-    finish,
-    inspect,
-    read,
-    review,
-    scan,
-    setup,
-    steer,
-    watch,
-    web,
-    worker,
-)
 from turning_git.cli.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
+# The modules that hold commands, in the order of `--help`.
+_MODULES = (
+    "begin",
+    "review",
+    "scan",
+    "setup",
+    "drive",
+    "steer",
+    "read",
+    "inspect",
+    "watch",
+    "web",
+    "finish",
+    "worker",
+    "skill",
 )
-for group in (begin, review, scan, setup, drive, steer, read, inspect, watch, web, finish):
-    app.add_typer(group.app)
-app.add_typer(worker.app)
-app.add_typer(setup.skill, name="skill", rich_help_panel="Other")
+
+
+def build_app(wanted: str | None = None) -> typer.Typer:
+    """With only the wanted command, if there is one: building them all takes longer than most."""
+    app = typer.Typer(
+        callback=turning,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in _MODULES:
+        group: typer.Typer = import_module(f"turning_git.cli.{module}").app
+        for command in group.registered_commands:
+            if command.callback and wanted == (command.name or command.callback.__name__):
+                app.registered_commands, app.registered_groups = [command], []
+                return app
+        app.add_typer(group)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -46,7 +59,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def turning(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -61,6 +73,7 @@ def turning(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and a long fold make many objects, and hardly any garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -68,7 +81,7 @@ def main() -> None:
         signal.signal(number, _interrupt)
     try:
         _require_text(sys.argv[1:])
-        app(prog_name="turning")
+        build_app(next(iter(sys.argv[1:]), None))(prog_name="turning")
     except OSError as error:
         sys.exit(_report(_explained(error)))
     except TurningError as error:

@@ -10,7 +10,6 @@ from turning_git.cli import arguments as a
 from turning_git.cli.output import say, say_json, table
 
 app = Typer()
-skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
 
 
 @app.command(rich_help_panel="Start")
@@ -40,19 +39,6 @@ def doctor(json: a.Json = False) -> None:
     ]
     say_json({"ok": is_well, "checks": list(map(asdict, findings))}) if json else say(table(rows))
     raise Exit(0 if is_well else 1)
-
-
-@skill.command()
-def install(
-    user: Annotated[bool, Option("--user", help="In your home, for every project.")] = False,
-    force: Annotated[bool, Option("--force", help="Overwrite a copy that was edited.")] = False,
-) -> None:
-    """Teach Claude Code, Codex, Gemini CLI and opencode to use turning."""
-    from turning_git.store.repository import Repository
-    from turning_git.system.skill import install_skill
-
-    root = Path.home() if user else Repository.discover(Path.cwd()).checkout
-    say("\n".join(f"installed {path}" for path in install_skill(root, force=force)))
 
 
 @app.command(hidden=True, context_settings={"allow_extra_args": True})

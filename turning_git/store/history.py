@@ -45,9 +45,8 @@ class History:
         return self.objects.repository.git.text(*arguments).split()
 
     def _pages(self) -> Iterator[bytes]:
-        for page in self.files(SEALED_EVENTS):
-            assert page.new
-            yield self.objects.read(page.new.oid)
+        sealed = [page.new.oid for page in self.files(SEALED_EVENTS) if page.new]
+        yield from self.objects.read_each(sealed)
         newest = self.read(EVENTS)
         if newest is None:
             raise DamagedRecord(f"commit {self.tip[:12]} has no {RUN_DIR}/{EVENTS}")

@@ -1,8 +1,11 @@
 """Git objects: read through one long-lived git, made in memory until they are packed."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from turning_git.errors import OperationalError
@@ -10,6 +13,7 @@ from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import Repository
 
 _MOST_TREES = 128
+_READ_AHEAD = 32  # few enough that the requests always fit in the pipe
 
 
 class NewObject(NamedTuple):
@@ -68,6 +72,20 @@ class Objects:
         except (GitError, MissingObject):  # a gc may have replaced the packs under the reader
             self.close()
             return self._ask(name)
+
+    def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
+        """A second git unpacks the next ones while the caller works on this one."""
+        if not oids:
+            return
+        with closing(self.repository.git.converse("cat-file", "--batch")) as reader:
+            requests = (f"{oid}\n".encode() for oid in oids)
+            reader.send(b"".join(islice(requests, _READ_AHEAD)))
+            for oid in oids:
+                reader.send(next(requests, b""))
+                try:
+                    yield _answer(reader, oid).data
+                except (GitError, MissingObject):
+                    yield self.read(oid)
 
     def find(self, name: str) -> bytes | None:
         try:
@@ -130,15 +148,25 @@ class Objects:
         if self._reader is None:
             self._reader = self.repository.git.converse("cat-file", "--batch")
         self._reader.send(name.encode() + b"\n")
-        *oid, kind, size = self._reader.read_line().split()
-        if not size.isdigit():
-            raise MissingObject(name)
-        data = self._reader.read(int(size) + 1)[:-1]
-        if kind == b"tree":
-            self._remember_tree(oid[0].decode(), data)
+        oid, kind, data = _answer(self._reader, name)
+        if kind == "tree":
+            self._remember_tree(oid, data)
         return data
 
     def _remember_tree(self, oid: str, data: bytes) -> None:
         self._trees[oid] = data
         if len(self._trees) > _MOST_TREES:
             del self._trees[next(iter(self._trees))]
+
+
+class _Answer(NamedTuple):
+    oid: str
+    kind: str
+    data: bytes
+
+
+def _answer(reader: Conversation, name: str) -> _Answer:
+    *oid, kind, size = reader.read_line().split()
+    if not size.isdigit():
+        raise MissingObject(name)
+    return _Answer(oid[0].decode(), kind.decode(), reader.read(int(size) + 1)[:-1])
