@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint tools
+.PHONY: bench demo test lint tools
 
 demo: .venv/installed
 	$(BIN)/turning demo
@@ -14,6 +14,10 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+bench: .venv/installed
+	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
+	$(BIN)/python benchmarks/speed.py $(ARGS)
 
 # The real programs that the tests drive.
 tools: .tools/installed

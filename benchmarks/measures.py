@@ -1,0 +1,74 @@
+"""What is measured, against what, and the ratios that we hold ourselves to."""
+
+from typing import NamedTuple
+
+import peers
+import quests
+import trials
+
+# In the order of a round: what is compared runs close together.
+TRIALS = {
+    "disk": (peers.append_and_sync, 1000),
+    "events": (trials.events, 1000),
+    "langgraph": (peers.langgraph_delta, 1000),
+    "burst": (trials.outbox, "burst", 4000),
+    "singly": (trials.outbox, "singly", 200),
+    "many events": (trials.events, 10_000),
+    "turns": (trials.whole_turns, 5000, 100),
+    "shell": (peers.shell_loop, 5000, 100),
+    "snapshot": (trials.snapshot, 50_000),
+    "quest": (quests.attempts, 10_000),
+    "large quest": (quests.attempts, 100_000),
+    "eight jobs": (quests.side_by_side, 64, 8),
+    "one job": (quests.side_by_side, 64, 1),
+    "start-up": (trials.start_up,),
+    "short run": (trials.long_run, 10),
+    "run": (trials.long_run, 1000),
+    "long run": (trials.long_run, 10_000),
+    "warm": (trials.prompts, 40, True),
+    "cold": (trials.prompts, 40, False),
+    "idle": (trials.idle, 5),
+}
+
+
+class Measure(NamedTuple):
+    title: str
+    against: str
+    unit: str
+    ours: tuple[str, str]
+    """A trial, and one of its figures."""
+    theirs: tuple[str, str]
+    limit: float | None = None
+    aim: float | None = None
+
+
+# fmt: off
+MEASURES = [
+    Measure("One durable event", "LangGraph", "ms",
+            ("events", "ms"), ("langgraph", "ms"), 2, 1),
+    Measure("A message in a burst of 4,000", "LangGraph", "ms",
+            ("burst", "ms"), ("langgraph", "ms"), 1, 0.5),
+    Measure("Disk for 1,000 messages", "LangGraph", "MB",
+            ("events", "mb"), ("langgraph", "mb"), 2, 1),
+    Measure("A message, from rename to receipt", "one event", "ms",
+            ("singly", "ms"), ("events", "ms"), 5, 2),
+    Measure("A turn in 5,000 files", "a shell loop", "ms",
+            ("turns", "ms"), ("shell", "ms"), 1, 0.5),
+    Measure("A snapshot of 50,000 files", "git status", "ms",
+            ("snapshot", "ms"), ("snapshot", "git_status_ms"), 1),
+    Measure("An event, over 10,000", "over 1,000", "ms",
+            ("many events", "ms"), ("events", "ms"), 1.3, 1),
+    Measure("An attempt among 100,000 items", "among 10,000", "ms",
+            ("large quest", "ms"), ("quest", "ms"), 1.3, 1),
+    Measure("turning plan --json", "import typer", "ms",
+            ("start-up", "ms"), ("start-up", "typer_ms"), 2, 1.3),
+    Measure("turning status at 10,000 events", "at 10", "ms",
+            ("long run", "status_ms"), ("short run", "status_ms"), 2, 1.2),
+    Measure("Peak memory at 10,000 events", "at 1,000", "MiB",
+            ("long run", "mib"), ("run", "mib"), 1.5, 1.1),
+    Measure("64 one-second items, 8 jobs", "1 job", "s",
+            ("eight jobs", "seconds"), ("one job", "seconds"), 1 / 6.5),
+    Measure("Prompts over 40 turns", "each sent cold", "kB",
+            ("warm", "kb"), ("cold", "kb")),
+]
+# fmt: on

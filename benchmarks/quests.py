@@ -1,0 +1,67 @@
+"""Trials of quests. Each gets an empty folder and returns its figures."""
+
+import os
+import statistics
+from itertools import pairwise
+
+from sandbox import HALTED, TURNING, Sandbox, instant
+
+_ANSWER = """echo '{"total": "12.50"}'"""
+_QUEST = """\
+---
+items: items.csv
+id: number
+agent: a
+export: out.jsonl
+---
+# Task
+Find the amount due in: {{ item.text }}
+
+# Gate
+## in-source
+- field: total
+- quoted-from: text
+"""
+_SKIP_EARLY_ITEMS = """
+## early
+- field: early
+- matches: ^no$
+- level: skip
+"""
+_ATTEMPTS = 200
+
+
+def attempts(home, items, at_the_end=False):
+    """An instant agent answers 200 items: the first, or the last with all others skipped."""
+    first = items - _ATTEMPTS if at_the_end else 1
+    agent = f"[ $TURNING_ITEM != {first + _ATTEMPTS} ] && {_ANSWER}"  # an error halts the loop
+    sandbox = _quest(home, agent, items, first)
+    scan = sandbox.run(TURNING, "scan", "r.md", weigh=True)
+    os.sync()
+    sandbox.run(TURNING, "loop", expect=HALTED)
+    passed = [instant(e) for e in sandbox.events("attempt_recorded") if e["verdict"] == "PASS"]
+    assert len(passed) == _ATTEMPTS
+    ms = statistics.mean(later - earlier for earlier, later in pairwise(passed)) * 1000
+    return {"ms": ms, "scan_seconds": scan.seconds, "scan_mib": scan.mib}
+
+
+def side_by_side(home, items, jobs):
+    """The whole of `turning loop`, over items that each take a second."""
+    sandbox = _quest(home, f"sleep 1; {_ANSWER}", items)
+    sandbox.run(TURNING, "scan", "r.md")
+    loop = sandbox.run(TURNING, "loop", "--jobs", str(jobs))
+    row = '{{"id": "{}", "state": "PASS", "tries": 1, "result": {{"total": "12.50"}}}}\n'
+    assert (sandbox.path / "out.jsonl").read_text() == "".join(map(row.format, range(1, items + 1)))
+    return {"seconds": loop.seconds}
+
+
+def _quest(home, agent, items, first=1):
+    settings = {"agents": {"a": {"command": ["sh", "-c", agent]}}, "limits": {"breaker": 1}}
+    sandbox = Sandbox(home, settings)
+    (sandbox.path / "r.md").write_text(_QUEST + (_SKIP_EARLY_ITEMS if first > 1 else ""))
+    with (sandbox.path / "items.csv").open("w") as file:
+        file.write("number,early,text\n")
+        for number in range(1, items + 1):
+            text = f"Invoice {number:06} for goods delivered. Please pay 12.50 within thirty days."
+            file.write(f"{number},{'yes' if number < first else 'no'},{text}\n")
+    return sandbox
