@@ -163,6 +163,54 @@ def test_pause_lets_the_attempts_end_and_cancel_does_not(project, order, recorde
     assert checkouts(project) == 1
 
 
+@pytest.mark.parametrize("how", ["pause", "interrupt"])
+def test_the_export_is_in_order_however_the_loop_stops(project, how):
+    project.agent(
+        "worker",
+        f"""case $TURNING_ITEM in
+        1) await "$NOTES/at-3";;
+        3|4) touch "$NOTES/at-$TURNING_ITEM"; hang;;
+        esac\n{ANSWER}""",
+    )
+    scan(project, 6)
+    loop = project.spawn("loop", "--jobs", "2")
+    project.wait_for((project.notes / "at-4").exists)
+    assert [e["turn"] for e in project.events("attempt_recorded")] == [2, 1]
+    assert "from 1 to 2" in project.turning("show", 9, expect=2).err
+    if how == "pause":
+        project.turning("pause")
+        project.release()
+    else:
+        loop.send_signal(signal.SIGINT)
+    assert loop.wait(timeout=60) == (3 if how == "pause" else 130)
+    assert (project.path / "r.csv").read_bytes().decode() == project.turning("export", "--csv").out
+
+
+def test_status_and_watch_tell_the_jobs_apart(project):
+    project.configure(limits={"backoff_seconds": 600})
+    project.agent(
+        "worker",
+        f"""{MEET}[ $TURNING_ITEM = 1 ] && exit 1
+        await "$NOTES/talk"; echo "on w$TURNING_ITEM" >&2; hang""",
+    )
+    scan(project, 3)
+    project.spawn("loop", "--jobs", "3")
+    project.wait_for(lambda: project.status()["wait"])
+    (project.notes / "talk").touch()
+    project.spawn("watch")
+    lines, output = ("| item 2: on w2", "| item 3: on w3"), project.notes / "output"
+    project.wait_for(lambda: all(line in output.read_text() for line in lines))
+    assert "acting   2, 3\n  now      backing off" in project.turning("status").out
+
+
+def test_a_low_soft_limit_on_open_files_is_raised(project):
+    project.agent("worker", f'touch "$NOTES/here-$TURNING_ITEM"; await "$NOTES/here-10"\n{ANSWER}')
+    scan(project, 10)
+    done = project.sh("ulimit -Sn 48; turning loop --jobs 10")
+    assert done.code == 0, done.text
+    assert most_in_flight(project.events()) == 10
+
+
 def test_a_halt_is_recorded_once_and_last(project):
     project.configure(limits={"breaker": 2})
     project.agent("worker", f"{MEET}exit 1")
@@ -192,6 +240,7 @@ def test_a_spent_budget_lets_no_more_begin(project):
 def test_a_rate_limit_holds_back_every_job(project):
     script = {
         "Repeat w1\n": [{"status": 429, "retry_after": 3600}],
+        "Repeat w2\n": [{"status": 429, "retry_after": 1, "delay": 0.5}],
         "Repeat w": [{"text": "{}", "delay": 0.5}],
     }
     with MockModel(script) as model:
@@ -204,6 +253,8 @@ def test_a_rate_limit_holds_back_every_job(project):
                 len(project.events("attempt_recorded")) == len(project.events("attempt_started"))
             )
         )
+        project.wait_for(lambda: (project.notes / "output").read_text().count("rate limited") == 2)
+        assert int(project.status()["wait"].split()[3]) > 3000
         project.turning("pause")
         assert loop.wait(timeout=60) == 3
     events = project.events()

@@ -47,7 +47,9 @@ def read_activity(place: Place) -> list[Line]:
 
 def current_wait(lines: list[Line]) -> str | None:
     """The rate limit or back-off that a live loop is sitting out."""
-    return lines[-1].text if lines and lines[-1].kind == "wait" else None
+    # The agents of other jobs may go on talking.
+    last = next((line for line in reversed(lines) if line.kind != "agent"), None)
+    return last.text if last and last.kind == "wait" else None
 
 
 class KeepingActivity(Reporter):

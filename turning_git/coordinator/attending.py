@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from turning_git.coordinator.claiming import heed_lease
+from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.orders import carry_out, inbox_of, serve
 from turning_git.coordinator.recovery import record_interruption
 from turning_git.errors import Interrupted
@@ -34,9 +35,11 @@ def attend(desk: Desk, work: Work) -> None:
         _record_what_was_cut_off(desk)
     except asyncio.CancelledError:
         _record_what_was_cut_off(desk)
+        ExportFile.put_in_order(desk.journal)
         hint = f"nothing is lost; carry on with `turning resume {desk.state.run}`"
         raise Interrupted("interrupted", hint=hint) from None
     serve(desk.journal)
+    ExportFile.put_in_order(desk.journal)
 
 
 async def _attend(desk: Desk, work: Work) -> None:

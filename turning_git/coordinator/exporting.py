@@ -46,6 +46,13 @@ class ExportFile:
         if quest and quest.export:
             journal.followers.append(cls(journal, journal.place.repository.checkout / quest.export))
 
+    @classmethod
+    def put_in_order(cls, journal: Journal) -> None:
+        """Rows are appended as items end, since sorting each time would cost the whole list."""
+        for follower in journal.followers:
+            if isinstance(follower, cls) and not follower._is_in_order:
+                follower._rewrite()
+
     def __call__(self, events: list[Event]) -> None:
         state = self._journal.state
         concluded = list(_concluding(events))

@@ -9,12 +9,14 @@ from turning_git.errors import TurningError
 from turning_git.modes.quest import assignment_of
 from turning_git.record.definition import Definition
 from turning_git.record.events import Stop
+from turning_git.system.processes import allow_open_files
 from turning_git.turn.attempt import Attempt
 from turning_git.turn.bench import SetupFailed
 from turning_git.turn.cascade import run_attempt
 from turning_git.turn.desk import Desk
 
 MOST_JOBS = 128
+_OWN_FILES, _FILES_PER_JOB = 64, 16
 
 
 def require_jobs_fit(definition: Definition, jobs: int) -> None:
@@ -41,6 +43,7 @@ class SideBySide:
     async def work(self, jobs: int) -> Stop | None:
         """Until no item is left or there is a reason to stop, and all attempts have ended."""
         desk = self._desk
+        allow_open_files(_OWN_FILES + jobs * _FILES_PER_JOB)
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._job(desk))

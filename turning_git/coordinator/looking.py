@@ -15,9 +15,8 @@ def attempts_of(run: Run, turn: str) -> list[ShownAttempt]:
     events = [event for event in recorded if event.item == turn]
     events = events or [event for event in recorded if str(event.turn) == turn]
     if not events:
-        known = (
-            f"give a turn from 1 to {recorded[-1].turn}" if recorded else "no turn has been taken"
-        )
+        last = max((event.turn for event in recorded), default=0)
+        known = f"give a turn from 1 to {last}" if last else "no turn has been taken"
         raise TurningError(f"run {run.name!r} has no recorded turn {turn[:80]!r}", hint=known)
     shown, tries = [], 0
     for event in events:

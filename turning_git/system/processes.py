@@ -1,6 +1,7 @@
 """Running a child so that it cannot hang us, flood us or outlive us."""
 
 import os
+import resource
 import selectors
 import subprocess
 import threading
@@ -133,6 +134,14 @@ class Supervisor:
                     if not key.data.read():
                         selector.unregister(key.fileobj)
         return over.is_set()
+
+
+def allow_open_files(wanted: int) -> None:
+    """Raise the soft limit, as far as we may: a child takes several, and macOS starts at 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
 
 
 def _launch(

@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from turning_git.agents.protocol import Reply, Request
@@ -16,7 +17,6 @@ async def generate(attempt: Attempt) -> None:
     desk, assignment, session = attempt.desk, attempt.assignment, attempt.session
     outbox = _begin(attempt)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
-    redactor = desk.bench.redactor
     request = Request(
         agent=assignment.agent,
         prompt=attempt.envelope,
@@ -28,7 +28,7 @@ async def generate(attempt: Attempt) -> None:
         env=desk.bench.environment(desk.worktree.path) | _variables(attempt, outbox),
         seconds=attempt.state.definition.limits.attempt_seconds,
         supervisor=desk.bench.supervisor,
-        show=lambda line: desk.reporter.activity(assignment.address, redactor.text(line)),
+        show=partial(_show, attempt),
     )
     harness = harness_for(assignment.agent.harness)
     _keep(attempt, await desk.in_background(lambda: harness.generate(request)))
@@ -59,6 +59,12 @@ def _begin(attempt: Attempt) -> Path:
         desk.journal.record(started)
         desk.pace.began[assignment.turn] = attempt.began
     return desk.mailroom.begin_attempt(assignment.address, assignment.turn)
+
+
+def _show(attempt: Attempt, line: str) -> None:
+    desk, assignment = attempt.desk, attempt.assignment
+    whose = f"item {assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
+    desk.reporter.activity(assignment.address, whose + desk.bench.redactor.text(line))
 
 
 def _keep(attempt: Attempt, reply: Reply) -> None:

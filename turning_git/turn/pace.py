@@ -22,6 +22,10 @@ class Pace:
     def hold_all(self, seconds: float) -> None:
         self.held_until = max(self.held_until, monotonic() + seconds)
 
+    @property
+    def seconds_held(self) -> int:
+        return max(int(self.held_until - monotonic()), 0)
+
     async def rest(self, seconds: float = 0) -> None:
         """For that long, and for as long as all jobs are held."""
         end = monotonic() + seconds

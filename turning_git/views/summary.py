@@ -10,7 +10,7 @@ from turning_git.views.feedback import feedback, item_counts, standings, tally
 from turning_git.views.final_page import loose_ends
 from turning_git.views.review_pages import findings_of
 from turning_git.views.story import title, upcoming
-from turning_git.views.text import counted, excerpt, headline, one_line, plain
+from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain
 
 EXIT_CODES: dict[Status, int] = {
     "completed": 0,
@@ -53,12 +53,11 @@ def summary(state: State, status: Status) -> dict[str, Any]:
 
 
 def status_text(state: State, status: Status, worktree: str | None, wait: str | None = None) -> str:
-    who = upcoming(state)
     rows = {
         "goal": headline(state.definition.goal),
         "items": standings(state) if state.items else None,
         "turns": None if state.items else f"{state.turns_done} of {state.turns_total}",
-        "acting" if status == "running" else "next": who and title(state, who),
+        "acting" if status == "running" else "next": _who(state, status),
         "now": wait,
         "worker": _worker(state) or ("none yet" if state.fleet and state.fleet.queued else None),
         "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
@@ -70,6 +69,13 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
     table = "\n".join(f"  {name:<9}{plain(value)}" for name, value in rows.items() if value)
     parts = [f"{state.run}: {status}\n{table}", *_remarks(state, status), next_steps(state, status)]
     return "\n\n".join(filter(None, parts))
+
+
+def _who(state: State, status: Status) -> str | None:
+    if status == "running" and (items := [a.item for a in state.in_flight.values() if a.item]):
+        return listed(items, most=8)
+    who = upcoming(state)
+    return who and title(state, who)
 
 
 def _worker(state: State) -> str | None:
