@@ -8,8 +8,8 @@ from threading import Event
 
 from turning_git.coordinator.finishing import needs_verdict
 from turning_git.coordinator.orders import inbox_of, serve
-from turning_git.coordinator.recovery import require_trust
 from turning_git.coordinator.relaying import Relay, clear_pauses, drop_relayed, pauses
+from turning_git.coordinator.trusting import require_trust
 from turning_git.errors import NothingToDo, OperationalError
 from turning_git.record.events import RunClaimed, RunWaiting
 from turning_git.record.state import State

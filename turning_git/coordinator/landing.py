@@ -8,7 +8,8 @@ from turning_git.coordinator.finishing import finish, judge_commit
 from turning_git.coordinator.holding import supervising, take_lock, writing
 from turning_git.coordinator.orders import approval
 from turning_git.coordinator.rebuilding import rebuild_refs
-from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits, require_trust
+from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.coordinator.trusting import require_trust
 from turning_git.errors import Refused, TurningError
 from turning_git.record.events import LooseEnd, RunLanded
 from turning_git.record.state import State

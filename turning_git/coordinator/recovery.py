@@ -7,13 +7,10 @@ from time import monotonic
 import psutil
 from msgspec.structs import replace
 
-from turning_git.coordinator.exporting import ExportFile
 from turning_git.coordinator.holding import supervising
 from turning_git.coordinator.rebuilding import rebuild_refs
 from turning_git.coordinator.side_desks import clear_side_desks
-from turning_git.errors import TurningError
-from turning_git.gates.running import commands_of
-from turning_git.record.definition import Definition
+from turning_git.coordinator.trusting import require_trust
 from turning_git.record.events import AttemptInterrupted, UserEdit
 from turning_git.store import home as homes
 from turning_git.store.checkout import Checkout
@@ -121,37 +118,6 @@ def needs_desk(journal: Journal) -> bool:
 def _estimated_death_ns(worktree: Worktree) -> int:
     """For when the warden died too: just after the last beat, or else at the last boot."""
     return max(worktree.last_beat_ns() + 2 * 10**9, int(psutil.boot_time() * 10**9))
-
-
-def require_trust(journal: Journal, *, granted: bool) -> None:
-    first_page = next(journal.history.pages())
-    if homes.is_trusted(journal.place, first_page):
-        return
-    commands = "\n".join(f"  {line}" for line in _commands(journal.state.definition))
-    if not granted:
-        raise TurningError(
-            f"this run was started in another repository. Here it would run:\n{commands}",
-            hint=f"if you trust that and its code: `turning resume {journal.place.run} --trust`",
-        )
-    journal.reporter.note(f"trusting this run to run:\n{commands}")
-    homes.trust(journal.place, first_page)
-    ExportFile.follow(journal)
-
-
-def _commands(definition: Definition) -> list[str]:
-    lines = [f"setup: {definition.setup}"] if definition.setup else []
-    lines += [f"notify: {definition.notify}"] if definition.notify else []
-    lines += [f"check: {command}" for command in commands_of(definition.rules)]
-    for agent in dict.fromkeys(definition.agents.values()):
-        words = " ".join((*agent.wrap, *(agent.command or [agent.title]), *agent.args))
-        target = (
-            f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
-        )
-        lines.append(f"agent: {words} ({agent.access} access{target})")
-    if definition.quest and definition.quest.export:
-        lines.append(f"overwrite: {definition.quest.export}")
-    lines += [f"copy ignored files: {definition.include}"] if definition.include else []
-    return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]
 
 
 def _worktree(journal: Journal, bench: Bench) -> Worktree:
