@@ -36,7 +36,7 @@ def parse(text):
 
 
 def without_lines(quest):
-    return replace(quest, task_line=0, fields_used=dict.fromkeys(quest.fields_used))
+    return replace(quest, fields_used=dict.fromkeys(quest.fields_used))
 
 
 def test_every_part_is_read():
@@ -44,7 +44,7 @@ def test_every_part_is_read():
     assert (quest.items, quest.id, quest.escalate_to) == ("bills.csv", "Invoice No", "big")
     assert (quest.agent, quest.edits, quest.export, quest.format) == (None, False, None, None)
     assert quest.task == 'Find the total of {{ item["Invoice No"] }}.\n{{ item.text }}'
-    assert (quest.task_line, quest.fields_used) == (8, {"Invoice No": 8, "text": 9})
+    assert quest.fields_used == {"Invoice No": 8, "text": 9}
     assert quest.manual == "Do not add up."
     assert [(rule.name, rule.when) for rule in quest.rules] == [("quoted", "turn")]
 

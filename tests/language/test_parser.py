@@ -1,5 +1,4 @@
 import json
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turning_git.language.parser import MAX_BYTES, MAX_TURN_DIGITS, ExpressionError, parse
-from turning_git.language.schedule import slots
+from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Leaf, Team, leaves_of
 
 CORPUS = json.loads(Path(__file__).with_name("corpus.json").read_text())
@@ -23,7 +22,7 @@ def error_in(text):
 @pytest.mark.parametrize("case", CORPUS["valid"], ids=lambda case: case["name"])
 def test_valid_corpus(case):
     team = parse(case["text"])
-    first = islice(slots(team), len(case["schedule"]))
+    first = first_slots(team, len(case["schedule"]))
     assert (team.leaves, str(team.turns)) == (case["leaves"], case["turns"])
     assert [slot.leaf.address for slot in first] == case["schedule"]
     if "goal" in case:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turning_git.language.parser import parse
-from turning_git.language.schedule import Slot, next_turn_of, passes_ending_at, slot_at, slots
+from turning_git.language.schedule import Slot, first_slots, next_turn_of, passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, is_within, walk
 
 TEAM = parse('t("g", 2, a, t(2, b, t(c)), d)')
@@ -40,7 +40,9 @@ def expand(node, rounds=()):
 @given(teams)
 def test_slots_and_passes_match_a_full_expansion(team):
     expanded = list(enumerate(expand(team), start=1))
-    assert list(slots(team)) == [Slot(turn, leaf, rounds) for turn, (leaf, rounds, _) in expanded]
+    assert first_slots(team, team.turns + 1) == [
+        Slot(turn, leaf, rounds) for turn, (leaf, rounds, _) in expanded
+    ]
     for turn, (_, _, ending) in expanded:
         assert passes_ending_at(team, turn) == ending
 
@@ -59,11 +61,6 @@ def test_next_turns_match_a_search_of_the_full_expansion(team):
 
 def test_a_slot_knows_the_round_of_each_team_around_it():
     assert slot_at(TEAM, 9) == Slot(9, Leaf("root/02/02/01", "c", None), (2, 1, 1))
-
-
-def test_slots_can_start_anywhere():
-    assert [slot.leaf.model for slot in slots(TEAM, first=10)] == ["b", "c", "d"]
-    assert list(slots(TEAM, first=13)) == []
 
 
 def test_passes_end_from_the_inside_out_and_leave_out_the_root():
@@ -86,7 +83,7 @@ def test_an_unknown_address_has_no_next_turn():
 def test_a_schedule_too_long_to_expand_still_answers():
     many = 10**30
     team = parse(f't("g", {many}, t({many}, a), b)')
-    assert next(slots(team, first=team.turns - 1)).rounds == (many, many)
+    assert slot_at(team, team.turns - 1).rounds == (many, many)
     assert next_turn_of(team, "root/02", many + 1) == 2 * many + 2
     assert passes_ending_at(team, many) == [team.members[0]]
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from turning_git.record.results import UnreadableJson, find_json, json_in
+from turning_git.record.results import UnreadableJson, find_json
 
 
 @pytest.mark.parametrize(
@@ -22,12 +22,12 @@ from turning_git.record.results import UnreadableJson, find_json, json_in
     ],
 )
 def test_json_is_found_wherever_a_model_puts_it(text):
-    assert json_in(text) == {"a": "1"}
+    assert find_json(text) == {"a": "1"}
 
 
 def test_a_list_is_found_whole():
-    assert json_in('They are [1, {"a": 2}] in all') == [1, {"a": 2}]
-    assert json_in('The tags: ["a", "b"].') == ["a", "b"]
+    assert find_json('They are [1, {"a": 2}] in all') == [1, {"a": 2}]
+    assert find_json('The tags: ["a", "b"].') == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,6 @@ def test_a_list_is_found_whole():
     ],
 )
 def test_doubt_is_refused_with_its_cause(text, cause):
-    assert json_in(text) is None
     with pytest.raises(UnreadableJson, match=cause):
         find_json(text)
 
@@ -61,5 +60,5 @@ def test_doubt_is_refused_with_its_cause(text, cause):
 )
 def test_any_object_survives_its_wrapping(value, indent):
     text = json.dumps(value, indent=indent, ensure_ascii=False)
-    assert json_in(f"Here it is: {text} Enjoy.") == value
-    assert json_in(f"Here it is:\n```json\n{text}\n```\nEnjoy.") == value
+    assert find_json(f"Here it is: {text} Enjoy.") == value
+    assert find_json(f"Here it is:\n```json\n{text}\n```\nEnjoy.") == value

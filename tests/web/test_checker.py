@@ -1,6 +1,5 @@
 import json
 import re
-from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.web.generated_expressions import at_the_limits, generated
 from turning_git.language.parser import ExpressionError, parse
-from turning_git.language.schedule import slots
+from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Team, walk
 from turning_git.web.checker import checker_page
 from turning_git.web.wording import wording
@@ -69,7 +68,7 @@ def python_outcome(text):
         ],
         "schedule": [
             [slot.turn, slot.rounds[0], slot.leaf.address]
-            for slot in islice(slots(root), TURNS_COMPARED)
+            for slot in first_slots(root, TURNS_COMPARED)
         ],
     }
 

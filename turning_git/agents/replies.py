@@ -16,7 +16,7 @@ def settled(reply: Reply) -> Reply:
     failure = reply.failure
     if failure:
         failure = Failure(
-            failure.kind, one_line(failure.detail, _DETAIL_WIDTH), failure.retry_seconds
+            failure.kind, _printable_line(failure.detail, _DETAIL_WIDTH), failure.retry_seconds
         )
     elif not reply.text.strip():
         failure = Failure("crash", "the reply was blank")
@@ -35,11 +35,11 @@ def our_session(request: Request) -> str:
 
 
 def show(request: Request, activity: str) -> None:
-    if line := one_line(activity, _ACTIVITY_WIDTH):
+    if line := _printable_line(activity, _ACTIVITY_WIDTH):
         request.show(line)
 
 
-def one_line(text: str, width: int) -> str:
+def _printable_line(text: str, width: int) -> str:
     """Short, and safe to print: no line break or terminal escape is left."""
     start = text.lstrip()[: 8 * width]
     line = " ".join("".join(c if c.isprintable() else " " for c in start).split())

@@ -72,7 +72,7 @@ class Terminal(Warnings):
         if isinstance(event, e.CodeEvent) and event.set_aside:
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")
 
-    def activity(self, address: str, line: str) -> None:
+    def activity(self, line: str) -> None:
         if not self._shows_activity:
             return
         width = max(shutil.get_terminal_size((160, 24)).columns - 5, 20)

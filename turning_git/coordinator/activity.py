@@ -69,9 +69,9 @@ class KeepingActivity(Reporter):
             self._keep("attempt", subject)
         self._reporter.committed(state, event, subject)
 
-    def activity(self, address: str, line: str) -> None:
+    def activity(self, line: str) -> None:
         self._keep("agent", line)
-        self._reporter.activity(address, line)
+        self._reporter.activity(line)
 
     def note(self, text: str) -> None:
         self._keep("note", text)

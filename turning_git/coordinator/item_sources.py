@@ -10,9 +10,8 @@ from turning_git.gates.quest_file import QuestFile
 from turning_git.record.items import Item, field_key
 from turning_git.store.repository import Repository
 from turning_git.system.items import format_of, items_from_files, read_items
+from turning_git.system.items.entries import LARGEST_ITEM
 from turning_git.views.text import listed
-
-_LARGEST_ITEM = 1 << 20
 
 
 def items_of(file: QuestFile, path: Path, repository: Repository, options: Options) -> list[Item]:
@@ -33,7 +32,7 @@ def items_of(file: QuestFile, path: Path, repository: Repository, options: Optio
 
     def read(name: str) -> bytes:
         with (repository.checkout / name).open("rb") as source:
-            return source.read(_LARGEST_ITEM + 1)
+            return source.read(LARGEST_ITEM + 1)
 
     return list(items_from_files(paths, read, file.id))
 

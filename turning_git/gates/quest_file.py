@@ -35,7 +35,6 @@ class QuestFile:
     """Only what the file says. `format_of` gives the format in force."""
     task: str
     """Jinja source, whose only variable is `item`."""
-    task_line: int
     manual: str
     rules: tuple[Rule, ...]
     fields_used: dict[str, int]
@@ -52,7 +51,6 @@ def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
         quest = QuestFile(
             **asdict(front.keys),
             task=task.text,
-            task_line=task.line + 1,
             manual=_as_plain_text(manual),
             fields_used={name: line + 1 for name, line in fields_read_by(task).items()},
             rules=parse_gate(gate.text, source, quest=True, first_line=gate.line + 1, read=read),

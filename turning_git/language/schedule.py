@@ -1,7 +1,6 @@
 """Who acts on which turn. All of it is arithmetic on the tree, so no schedule is ever expanded."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,8 +26,8 @@ def slot_at(team: Team, turn: int) -> Slot:
     return Slot(turn, leaf, tuple(rounds))
 
 
-def slots(team: Team, first: int = 1) -> Iterator[Slot]:
-    return (slot_at(team, turn) for turn in range(max(first, 1), team.turns + 1))
+def first_slots(team: Team, limit: int) -> list[Slot]:
+    return [slot_at(team, turn) for turn in range(1, min(limit, team.turns) + 1)]
 
 
 def next_turn_of(team: Team, address: str, after: int) -> int | None:

@@ -19,14 +19,6 @@ class UnreadableJson(ValueError):
     """Says what was there in place of one sound JSON value."""
 
 
-def json_in(text: str) -> object | None:
-    """The result's JSON, or None if there is none, or any doubt about what it says."""
-    try:
-        return find_json(text)
-    except UnreadableJson:
-        return None
-
-
 def find_json(text: str, decimal: Callable[[str], object] | None = None) -> object:
     """The whole text, else what is fenced, else what stands in the prose.
 

@@ -62,9 +62,8 @@ def _begin(attempt: Attempt) -> Path:
 
 
 def _show(attempt: Attempt, line: str) -> None:
-    desk, assignment = attempt.desk, attempt.assignment
-    whose = f"item {assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
-    desk.reporter.activity(assignment.address, whose + desk.bench.redactor.text(line))
+    whose = f"item {attempt.assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
+    attempt.desk.reporter.activity(whose + attempt.desk.bench.redactor.text(line))
 
 
 def _keep(attempt: Attempt, reply: Reply) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from turning_git.language.schedule import Slot, slot_at
+from turning_git.language.schedule import Slot, first_slots
 from turning_git.language.tree import Leaf, Node, Team, goal_of
 from turning_git.views.text import one_line
 
@@ -16,7 +16,7 @@ _WIDEST_COLUMN = 40
 
 def plan_data(team: Team, limit: int = 1000) -> dict[str, Any]:
     """The JSON form. Rows with the same goal share one string, however long it is."""
-    shown = _first_slots(team, limit)
+    shown = first_slots(team, limit)
     return {
         "leaves": team.leaves,
         "turns": team.turns,
@@ -37,7 +37,7 @@ def plan_data(team: Team, limit: int = 1000) -> dict[str, Any]:
 
 def plan_text(team: Team, limit: int = 1000) -> str:
     """The text form, with no final line break."""
-    shown = _first_slots(team, limit)
+    shown = first_slots(team, limit)
     sections = [
         f"{_count(team.leaves, 'agent')}, {_count(team.turns, 'turn')}",
         "\n".join(_aligned(list(_tree_rows(team, "", "")))),
@@ -47,10 +47,6 @@ def plan_text(team: Team, limit: int = 1000) -> str:
         left_out = _count(team.turns - len(shown), "more turn")
         sections.append(f"... and {left_out}; raise --limit to list more")
     return "\n\n".join(sections)
-
-
-def _first_slots(team: Team, limit: int) -> list[Slot]:
-    return [slot_at(team, turn) for turn in range(1, min(limit, team.turns) + 1)]
 
 
 def _node_data(node: Node) -> dict[str, Any]:
