@@ -108,6 +108,10 @@ class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorde
     meter: Usage = Usage()
     seconds: float = 0
 
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(self.verdict, self.root_cause, self.facts)
+
 
 class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_interrupted"):
     turn: int
@@ -226,6 +230,10 @@ class Ending(Event, frozen=True, kw_only=True):
     ruled: bool = False
     tree: str
     commit: str
+
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(self.verdict, self.root_cause, self.facts, self.checks)
 
 
 class RunCompleted(Ending, frozen=True, kw_only=True, tag="run_completed"):

@@ -13,7 +13,6 @@ from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
 from turning_git.record.artifacts import spelling
 from turning_git.record.names import Names
-from turning_git.record.rules import Judgement
 from turning_git.record.state import (
     Fleet,
     Outcome,
@@ -131,7 +130,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     if not event.set_aside:
         state.ever_passed.update(event.passed)
     if event.state == "TODO":
-        progress.feedback = Judgement(event.verdict, event.root_cause, event.facts)
+        progress.feedback = event.judgement
         rules = state.definition.rules
         progress.escalated |= any(r.escalate and r.name == event.root_cause for r in rules)
     else:
@@ -279,7 +278,7 @@ def _schedule_over(event: e.ScheduleExhausted | e.ScheduleStopped, state: State)
 @_apply.register
 def _ended(event: e.Ending, state: State) -> None:
     state.status, state.stop, state.ending = _ENDINGS[type(event)], None, event
-    state.acceptance = Judgement(event.verdict, event.root_cause, event.facts, event.checks)
+    state.acceptance = event.judgement
     state.accepted_code = event.tree
 
 

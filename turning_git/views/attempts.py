@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from turning_git.record.events import AttemptRecorded
-from turning_git.record.rules import Judgement
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback
 from turning_git.views.story import turn_of
@@ -28,7 +27,7 @@ def attempt_data(attempt: ShownAttempt) -> dict[str, Any]:
 
 def attempt_text(state: State, attempt: ShownAttempt) -> str:
     event = attempt.event
-    verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+    verdict = feedback(event.judgement)
     sections = {
         "Prompt": attempt.prompt,
         "Result": event.result,

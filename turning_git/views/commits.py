@@ -2,7 +2,6 @@
 
 from turning_git.language.tree import find
 from turning_git.record import events as e
-from turning_git.record.rules import Judgement
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback, result_of
 from turning_git.views.story import subject
@@ -96,7 +95,7 @@ def _body(event: e.Event) -> list[str]:
         case e.Ending():
             parts = ["\n".join(f"- {one_line(doubt.what, 400)}" for doubt in event.doubts)]
     if isinstance(event, e.AttemptRecorded | e.Ending) and event.facts:
-        parts.append(feedback(Judgement(event.verdict, event.root_cause, event.facts)))
+        parts.append(feedback(event.judgement))
     if isinstance(event, e.CodeEvent):
         notes = [*event.notes, *(f"not recorded: {path}" for path in event.unrecorded)]
         notes += [f"set aside: {listed(event.set_aside)}"] if event.set_aside else []

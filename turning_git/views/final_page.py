@@ -1,7 +1,7 @@
 """final.md: the outcome, the evidence, the loose ends and who owns them."""
 
 from turning_git.record.events import USER, Ending, LooseEnd, MessageRejected
-from turning_git.record.rules import Check, Judgement
+from turning_git.record.rules import Check
 from turning_git.record.state import State
 from turning_git.views import layout
 from turning_git.views.feedback import feedback, result_of
@@ -85,7 +85,7 @@ def _evidence(state: State, ending: Ending) -> str:
     ]
     parts += [CAVEAT] if state.definition.reviews else []
     if ending.facts:
-        parts.append(quoted(feedback(Judgement(ending.verdict, ending.root_cause, ending.facts))))
+        parts.append(quoted(feedback(ending.judgement)))
     return "\n\n".join(parts)
 
 

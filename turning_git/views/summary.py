@@ -4,7 +4,6 @@ from typing import Any
 
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunHalted
-from turning_git.record.rules import Judgement
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import feedback, item_counts, standings, tally
 from turning_git.views.final_page import loose_ends
@@ -150,7 +149,7 @@ def _remarks(state: State, status: Status) -> list[str]:
         hint = f"\nhint: {state.stop.hint}" if isinstance(state.stop, RunHalted) else ""
         remarks.append(plain(excerpt(state.stop.detail, 2000) + hint))
     if (ending := state.ending) and ending.facts:
-        remarks.append(feedback(Judgement(ending.verdict, ending.root_cause, ending.facts)))
+        remarks.append(feedback(ending.judgement))
     if state.ending and (findings := findings_of(state)):
         rows = [f"{f.where.path}:{f.where.line}: {f.severity}: {f.what}" for f, _ in findings]
         remarks.append(

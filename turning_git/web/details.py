@@ -46,7 +46,7 @@ def _sections(chronicle: Chronicle, seq: int) -> dict[str, str]:
         case e.RunStarted():
             return {"Goal": event.definition.goal, "Checks on the base": _checks(event.base_checks)}
         case e.Ending():
-            verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+            verdict = feedback(event.judgement)
             return {"Verdict": verdict, "Doubts": "\n".join(d.what for d in event.doubts)}
         case e.ItemsAdded():
             return {"Items": listed([item.id for item in event.items], most=100)}
@@ -55,7 +55,7 @@ def _sections(chronicle: Chronicle, seq: int) -> dict[str, str]:
 
 def _attempt(run: Run, event: e.AttemptRecorded, tries: int) -> dict[str, str]:
     shown = look_at(run, event, tries)
-    verdict = feedback(Judgement(event.verdict, event.root_cause, event.facts))
+    verdict = feedback(event.judgement)
     verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
     return {
         "Item": _json(run.state.items[event.turn - 1].fields) if event.item else "",
