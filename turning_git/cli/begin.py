@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import drive, print_status
+from turning_git.cli.drive import drive
 from turning_git.cli.output import progress, say, say_json
 
 app = Typer()
@@ -73,6 +73,7 @@ def _begin(
     json: a.Json = False,
 ) -> None:
     from turning_git.cli.progress import Terminal
+    from turning_git.cli.status import print_status
     from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import read_run
     from turning_git.coordinator.starting import start

@@ -13,7 +13,6 @@ from turning_git.errors import OperationalError, TurningError
 
 if TYPE_CHECKING:
     from turning_git.coordinator.options import Options
-    from turning_git.coordinator.runs import Run
     from turning_git.store.repository import Place
 
 app = Typer()
@@ -67,7 +66,7 @@ def wait(
     json: a.Json = False,
 ) -> None:
     """Block until a detached run stops, and exit as it would have."""
-    from turning_git.cli.shards import exit_with_all, print_all
+    from turning_git.cli.status import exit_with_all, print_all
     from turning_git.coordinator.refreshing import Refresher
     from turning_git.coordinator.runs import find_places, is_live
 
@@ -113,7 +112,6 @@ def submit(
     from turning_git.coordinator import driving
     from turning_git.coordinator.orders import require_user
     from turning_git.coordinator.runs import find_place, read_run
-    from turning_git.record.rules import Judgement
     from turning_git.views.feedback import feedback
 
     require_user("submit")
@@ -128,7 +126,7 @@ def submit(
     if json:
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
     else:
-        say(feedback(Judgement(recorded.verdict, recorded.root_cause, recorded.facts)))
+        say(feedback(recorded.judgement))
     if after.state.ending or recorded.state == "DONE":
         progress(f"{after.name} is {after.status}" if after.state.ending else "no tries are left")
     raise Exit(int(recorded.verdict == "FAIL"))
@@ -146,6 +144,7 @@ def drive(
 ) -> NoReturn:
     from turning_git.cli.detaching import in_background
     from turning_git.cli.progress import Terminal
+    from turning_git.cli.status import print_status
     from turning_git.coordinator import driving
     from turning_git.coordinator.budgets import cost_caveats
     from turning_git.coordinator.orders import require_user
@@ -170,18 +169,4 @@ def drive(
         raise
     status_line("")
     progress("")
-    _exit_with(run, json=json)
-
-
-def print_status(run: "Run", *, json: bool) -> None:
-    from turning_git.views.summary import status_text
-
-    worktree = str(run.worktree) if run.worktree else None
-    say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree, run.wait))
-
-
-def _exit_with(run: "Run", *, json: bool) -> NoReturn:
-    from turning_git.views.summary import EXIT_CODES
-
-    print_status(run, json=json)
-    raise Exit(EXIT_CODES[run.status])
+    raise Exit(print_status(run, json=json))

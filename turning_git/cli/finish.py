@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import print_status
 from turning_git.cli.output import say, say_json
 from turning_git.errors import TurningError
 
@@ -58,6 +57,7 @@ def fork(
 ) -> None:
     """Start a new run from the state after a turn."""
     from turning_git.cli.progress import Warnings
+    from turning_git.cli.status import print_status
     from turning_git.coordinator import forking
     from turning_git.coordinator.runs import open_run, read_run
 

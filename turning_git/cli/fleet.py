@@ -11,7 +11,7 @@ from typer import Exit
 
 from turning_git.cli.output import complain, progress, say_json, status_line
 from turning_git.cli.progress import Labelled, Terminal, Warnings
-from turning_git.cli.shards import exit_with_all, print_all, summary_of_all
+from turning_git.cli.status import exit_with_all, print_all, summary_of_all
 from turning_git.cli.watch.following import POLL_SECONDS, Follower
 from turning_git.coordinator.activity import Line
 from turning_git.coordinator.handing_over import hand_over, runs_on

@@ -45,7 +45,7 @@ def runs(json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL)
 def status(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Show where a run stands, and what to type next."""
-    from turning_git.cli.shards import print_all
+    from turning_git.cli.status import print_all
     from turning_git.coordinator.runs import find_places
 
     print_all(*find_places(run, Path.cwd()), json=json)

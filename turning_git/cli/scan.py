@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import print_status
 from turning_git.cli.output import progress, say_json
 
 app = Typer()
@@ -31,6 +30,7 @@ def scan(
 ) -> None:
     """Create a quest, or add new items to it. `turning loop` then works through them."""
     from turning_git.cli.progress import Warnings
+    from turning_git.cli.status import print_status
     from turning_git.coordinator import scanning
     from turning_git.coordinator.options import Options
     from turning_git.coordinator.runs import read_run

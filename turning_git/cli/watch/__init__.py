@@ -9,7 +9,6 @@ from pathlib import Path
 from typer import Exit, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import print_status
 from turning_git.cli.output import progress
 
 app = Typer()
@@ -18,6 +17,7 @@ app = Typer()
 @app.command(rich_help_panel="Read")
 def watch(run: a.RunArgument = None) -> None:
     """Follow a run live until it stops. Quitting, with q or Ctrl-C, leaves the run going."""
+    from turning_git.cli.status import print_status
     from turning_git.cli.watch.following import Follower
     from turning_git.coordinator.runs import find_place, read_run
 

@@ -1,16 +1,22 @@
-"""Reporting on what a name stands for: one run, or all the shards of a quest."""
+"""Printing where a run stands, or all the shards of a quest."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from typer import Exit
 
-from turning_git.cli.drive import print_status
 from turning_git.cli.output import say, say_json
 from turning_git.coordinator.runs import Run, read_run
 from turning_git.store.repository import Place
 from turning_git.views.shards import shards_text, summary_of_shards
-from turning_git.views.summary import EXIT_CODES
+from turning_git.views.summary import EXIT_CODES, status_text
+
+
+def print_status(run: Run, *, json: bool) -> int:
+    """Returns the exit code that goes with the status."""
+    worktree = str(run.worktree) if run.worktree else None
+    say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree, run.wait))
+    return EXIT_CODES[run.status]
 
 
 def summary_of_all(name: str, places: Sequence[Place]) -> dict[str, Any]:
@@ -18,11 +24,9 @@ def summary_of_all(name: str, places: Sequence[Place]) -> dict[str, Any]:
 
 
 def print_all(name: str, places: Sequence[Place], *, json: bool) -> int:
-    """Returns the exit code that goes with the status."""
     runs = [read_run(place) for place in places]
     if len(runs) == 1:
-        print_status(runs[0], json=json)
-        return EXIT_CODES[runs[0].status]
+        return print_status(runs[0], json=json)
     summary, fleet = _summary(name, runs), runs[0].state.fleet
     say_json(summary) if json else say(shards_text(summary, fleet.temporal if fleet else None))
     return EXIT_CODES[summary["status"]]
