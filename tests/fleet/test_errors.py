@@ -18,6 +18,32 @@ def test_an_unreachable_server_or_remote_starts_nothing(fleet):
     assert user.turning("runs", "--json").json == []
 
 
+def test_a_mistake_in_temporals_variables_is_not_blamed_on_the_server(fleet):
+    for name, value, said in (
+        (
+            "TEMPORAL_NAMESPACE",
+            "nope",
+            f"Temporal at {fleet.server.address} refuses: Namespace nope",
+        ),
+        ("TEMPORAL_PROFILE", "nope", "cannot read Temporal's settings: Profile 'nope'"),
+        ("TEMPORAL_TLS_CLIENT_CERT_PATH", "nope.pem", "cannot read Temporal's settings"),
+        ("TEMPORAL_TLS", "true", "cannot reach Temporal"),
+    ):
+        error, hint = fleet.user.turning(
+            "worker", *fleet.flags, env={name: value}, expect=4
+        ).err.splitlines()
+        assert said in error and name in hint
+
+
+def test_outside_a_clone_a_remotes_name_is_explained(fleet):
+    nowhere = fleet.user.at(fleet.user.home)
+    done = nowhere.turning(
+        "worker", "--temporal", fleet.server.address, "--remote", "origin", expect=2
+    )
+    assert "is not inside a clone" in done.err
+    assert not (nowhere.home / ".local/share/turning/clones").exists()
+
+
 def test_a_remote_that_refuses_the_run_loses_nothing(fleet):
     hook = fleet.remote / "hooks/update"
     hook.write_text('#!/bin/sh\ncase $1 in refs/heads/*) echo "frozen for release"; exit 1; esac\n')

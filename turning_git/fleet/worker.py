@@ -117,6 +117,11 @@ async def _watch_server(client: Client, address: str, seconds: float, reporter: 
 def _clone_to_work_in(url: str, reporter: Reporter) -> Repository:
     with suppress(TurningError):
         return Repository.discover(Path.cwd())
+    if ":" not in public_url(url) and not Path(url).exists():
+        raise TurningError(
+            f"{Path.cwd()} is not inside a clone, so --remote {url[:100]!r} names nothing",
+            hint="start the worker in a clone, or give the remote's URL",
+        )
     digest = hashlib.sha256(public_url(url).encode(errors="replace")).hexdigest()[:8]
     directory = xdg_home("DATA", ".local/share") / "turning" / "clones" / digest / "worker"
     if not directory.exists():
