@@ -6,12 +6,15 @@ from turning_git.coordinator.claiming import Shift, require_current
 from turning_git.coordinator.driving import resume
 from turning_git.coordinator.holding import take_lock, writing
 from turning_git.coordinator.refreshing import join
+from turning_git.coordinator.removing import erase
+from turning_git.coordinator.runs import read_run
 from turning_git.errors import NothingToDo, OperationalError, TurningError
 from turning_git.record.events import RunHalted
-from turning_git.store.home import delete_checkouts
+from turning_git.store.checkout import Checkout
+from turning_git.store.home import delete_checkouts, find_home
 from turning_git.store.remote import Remote
 from turning_git.store.repository import Place
-from turning_git.store.sharing import worker_name
+from turning_git.store.sharing import are_in_line, remote_of, worker_name
 from turning_git.turn.bench import redactor_for
 from turning_git.turn.reporter import Reporter
 
@@ -22,6 +25,7 @@ def work_on(place: Place, remote: Remote, shift: Shift, reporter: Reporter) -> N
     if tip is None:
         hint = "workers and runs must be given the same --remote"
         raise OperationalError(f"{remote.address} has no run {place.run!r}", hint=hint)
+    _set_aside_namesake(place, remote, tip, reporter)
     join(place, remote, tip)
     with suppress(NothingToDo):
         state = resume(place, reporter, trust=True, shift=shift).state
@@ -43,3 +47,31 @@ def give_up(place: Place, shift: Shift, error: TurningError, reporter: Reporter)
         cause = f"{worker_name(place.repository)} cannot go on: {error}"
         detail, hint = redactor_for(place, ()).within((cause, error.hint))
         journal.record(RunHalted(reason="setup", detail=detail, hint=hint))
+
+
+def _set_aside_namesake(place: Place, remote: Remote, tip: str, reporter: Reporter) -> None:
+    """Our copy of a run that the remote has deleted must not block a new one of that name."""
+    old = place.refs().get(place.log_ref)
+    if old is None or old == tip or remote_of(place) != remote:
+        return
+    remote.fetch(place.log_ref)
+    if are_in_line(place, old, tip):
+        return
+    lock = take_lock(place, "remove")
+    try:
+        if not _has_unrecorded_work(place):
+            kept = f"refs/turning/replaced/{place.run}/{old[:12]}"
+            place.repository.git.run("update-ref", kept, old)
+            erase(place)
+            reporter.warn(f"the remote has a new run of this name; the old log is kept as {kept}")
+    finally:
+        lock.release(clean=not lock.after_crash)
+
+
+def _has_unrecorded_work(place: Place) -> bool:
+    home = find_home(place)
+    if not (home and home.ready and home.path.is_dir()):
+        return False
+    return Checkout(place, home.path, "work").has_changes() or bool(
+        read_run(place).state.unrecorded
+    )
