@@ -105,3 +105,39 @@ def test_a_run_that_no_worker_can_take_up_halts_with_the_cause(fleet):
     (machine.home / ".config/turning/config.yaml").unlink()
     fleet.user.turning("resume", "--temporal", fleet.server.address)
     fleet.assert_sound()
+
+
+def test_runs_that_come_back_to_a_worker_keep_to_its_limit(fleet):
+    user, names = fleet.user, ("one", "two")
+    user.agent("slow", '[ $TURNING_TURN = 2 ] && echo yes > "$NOTES/begun" && hang')
+    fleet.worker("a")
+    for name in names:
+        user.turning("run", 't("Wait", slow)', "--name", name, *fleet.flags, expect=3)
+        user.turning("extend", name)
+    user.turning("resume", "one", *fleet.flags, "--detach")
+    fleet.await_note("begun")
+    user.turning("resume", "two", *fleet.flags, "--detach")
+    user.wait_for(
+        lambda: "two: waiting" in fleet.output() or fleet.events("run_claimed", "two")[1:]
+    )
+    assert len(fleet.events("run_claimed", "two")) == 1
+    user.release()
+    for name in names:
+        assert user.turning("wait", name, "--json", expect=3).json["turns_done"] == 2
+
+
+def test_a_shard_that_had_stopped_goes_to_any_free_worker(fleet):
+    user = fleet.user
+    answer = """[ $TURNING_ITEM -lt 2 ] || { echo yes > "$NOTES/on-$MACHINE"; hang; }
+echo "{\\"word\\": \\"w$TURNING_ITEM\\"}"; exit"""
+    user.agent("echo", answer)
+    fleet.worker("a")
+    user.write({"q.md": QUEST, "items.csv": items(range(2))})
+    user.turning("scan", "q.md", "--shards", "2", *fleet.flags)
+    user.turning("wait", "q")
+    fleet.worker("b")
+    user.write({"items.csv": items(range(4))})
+    user.turning("scan", "q.md", *fleet.flags)
+    fleet.await_note("on-a"), fleet.await_note("on-b")
+    user.release()
+    assert "4 PASS" in user.turning("wait", "q").out

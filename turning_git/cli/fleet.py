@@ -163,7 +163,7 @@ def _hand_over(
                 following[place] = followers.enter_context(closing(Follower(place, fetches=False)))
                 list(following[place].news())
             if fleet:
-                dispatcher.dispatch(place.run, fleet.last_worker)
+                dispatcher.dispatch(place.run, fleet)
         except OperationalError as error:
             again = (
                 f"turning resume {name} --temporal {dispatcher.address} --remote {remote.address}"
@@ -207,4 +207,4 @@ def _keep_dispatched(dispatcher: "Dispatcher", followers: dict[Place, Follower])
         if not dispatcher.is_dispatched(place.run):
             refresh([place], lenient=True)
             if is_live(place) and (fleet := follower.state.fleet):
-                dispatcher.dispatch(place.run, fleet.last_worker)
+                dispatcher.dispatch(place.run, fleet)

@@ -12,8 +12,10 @@ from temporalio.service import RPCError, RPCStatusCode
 from turning_git.errors import OperationalError
 from turning_git.fleet.connection import ANSWER_SECONDS, ServerAway, connect, task_queue
 from turning_git.fleet.workflow import WAKE, WORKFLOW, Request
+from turning_git.record.state import Fleet
 from turning_git.store.remote import Remote
 from turning_git.system.patience import patience_seconds
+from turning_git.views.shards import quest_of
 
 T = TypeVar("T")
 
@@ -27,8 +29,10 @@ class Dispatcher:
         self._client = asyncio.run(connect(address))
         self._queue = task_queue(remote)
 
-    def dispatch(self, run: str, last_worker: str | None) -> None:
+    def dispatch(self, run: str, fleet: Fleet) -> None:
         """A run has one workflow at a time: if it has one, this only wakes it."""
+        # Shards that had stopped are spread afresh, or they would queue behind their last worker.
+        last_worker = None if quest_of(run) and not fleet.claim else fleet.last_worker
         self._call(
             lambda: self._client.start_workflow(
                 WORKFLOW,

@@ -21,11 +21,13 @@ from turning_git.turn.reporter import Reporter
 
 
 class Shifts:
-    def __init__(self, remote: Remote, reporter_for: Callable[[str], Reporter]) -> None:
+    def __init__(self, remote: Remote, runs: int, reporter_for: Callable[[str], Reporter]) -> None:
         self.name = worker_name(remote.repository)
         self.ending = Event()
         self._remote, self._reporter_for = remote, reporter_for
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        # Temporal limits each queue by itself, and runs that come back use the worker's own.
+        self._room = asyncio.Semaphore(runs)
 
     @activity.defn(name=ACTIVITY)
     async def take(self, request: Request) -> Report:
@@ -43,12 +45,16 @@ class Shifts:
     async def _in_turn(self, request: Request, shift: Shift) -> Report:
         """A run that is offered again while we drive it waits here, and is then found done."""
         async with self._turns[request.run]:
-            report: Future[Report] = Future()
-            # A daemon, so that a worker can exit during a long `setup`. The warden then stops that.
-            Thread(
-                target=lambda: report.set_result(self._work(request, shift)), daemon=True
-            ).start()
-            return await asyncio.wrap_future(report)
+            if self._room.locked():
+                self._reporter_for(request.run).note("waiting for another run here to stop")
+            async with self._room:
+                return await self._on_thread(request, shift)
+
+    def _on_thread(self, request: Request, shift: Shift) -> asyncio.Future[Report]:
+        report: Future[Report] = Future()
+        # A daemon, so that a worker can exit during a long `setup`. The warden then stops that.
+        Thread(target=lambda: report.set_result(self._work(request, shift)), daemon=True).start()
+        return asyncio.wrap_future(report)
 
     def _work(self, request: Request, shift: Shift) -> Report:
         if not is_run_name(request.run):
