@@ -180,7 +180,7 @@ def test_the_activity_file_stays_small_and_keeps_the_newest_lines(project):
     place = find_place("r", project.path)
     reporter = KeepingActivity(place, Reporter())
     for number in range(3000):
-        reporter.activity("root/01", f"{number} {'😀' * 1000}")
+        reporter.activity(f"{number} {'😀' * 1000}")
     assert activity_file(place).stat().st_size <= 512 << 10
     with activity_file(place).open("ab") as file:
         file.write(b'[1,1,"agent","half writ')
