@@ -82,7 +82,9 @@ def snapshot(home, files):
 
         def edit_and_take():
             (sandbox.worktree / "src/0/0/0.py").write_text(os.urandom(8).hex())
-            assert desk.worktree.snapshot().tree != journal.state.code
+            tree = desk.worktree.snapshot().tree
+            assert tree != journal.state.code
+            desk.worktree.settle(journal.state.seq, tree)
 
         def edit_and_ask():
             (sandbox.path / "src/0/0/0.py").write_text(os.urandom(8).hex())

@@ -78,13 +78,16 @@ class Repairer:
             repairs.notes.append(
                 f"HEAD was moved to {now.head or 'no branch'}; it has been put back"
             )
-        for ref, target in {place.log_ref: self._log.tip, place.work_ref: work, **tags}.items():
-            if (found := now.refs.get(ref)) != target:
-                self._log.derive(ref, target)
-                folded = f"commits made in the worktree (up to {found}) are folded into one"
-                is_folded = ref == place.work_ref and repairs.folded
-                repairs.notes.append(folded if is_folded else moved_branch(ref, found))
-        self._log.flush()
+        targets = {place.log_ref: self._log.tip, place.work_ref: work, **tags}
+        moved = [ref for ref, target in targets.items() if now.refs.get(ref) != target]
+        for ref in moved:
+            self._log.derive(ref, targets[ref])
+            found = now.refs.get(ref)
+            folded = f"commits made in the worktree (up to {found}) are folded into one"
+            is_folded = ref == place.work_ref and repairs.folded
+            repairs.notes.append(folded if is_folded else moved_branch(ref, found))
+        if moved:  # otherwise the snapshot's objects can share a pack with their event
+            self._log.flush()
 
     def _read_commits_beyond(self, work: str, repairs: Repairs) -> None:
         known = [work, self._log.tip, *(self._before.refs.values() if self._before else ())]
