@@ -6,7 +6,8 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/turning demo
 
-test: lint tools
+test:
+	$(MAKE) --jobs 2 lint tools
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/developing

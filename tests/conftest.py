@@ -1,8 +1,15 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.project import Project  # noqa: E402
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a timer or a child."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The `turning` command. Only this module prints errors and turns them into exit codes."""
 
+import atexit
 import errno
 import gc
 import io
@@ -74,6 +75,7 @@ def turning(
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and a long fold make many objects, and hardly any garbage
+    atexit.register(gc.freeze)  # so a last search for garbage would only delay the exit
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
