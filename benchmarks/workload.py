@@ -15,7 +15,7 @@ MEMBERS = ("ada", "ben", "cy", "dee")
 
 
 def message(number):
-    """400 bytes that do not repeat, so that nobody wins by compressing them away."""
+    """400 bytes that do not repeat. Being hex, they compress to about half."""
     return f"{MEMBERS[number % 4]}: {hashlib.shake_128(b'%d' % number).hexdigest(200)}"[:400]
 
 

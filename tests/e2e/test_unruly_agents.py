@@ -172,3 +172,11 @@ def test_a_reader_cannot_hide_a_file_for_the_next_writer(project):
     project.agent("reader", "echo notes.md > .gitignore; echo junk > notes.md", access="read")
     project.run("reader, fixer")
     assert project.code() == ["app.txt"]
+
+
+def test_a_change_of_case_does_not_double_a_file_where_case_is_ignored(project):
+    project.git("config", "core.ignoreCase", "true")
+    # The link stands in for a disk on which both spellings name one file.
+    project.agent("renamer", "git mv app.txt App.txt; [ -e app.txt ] || ln App.txt app.txt")
+    project.run("fixer, renamer")
+    assert project.code() == ["app.txt"]

@@ -163,12 +163,15 @@ class Worktree:
         self._snapshots.put_back(without_record(self._objects, self._objects.commit(commit).tree))
 
     def _forced(self) -> list[str]:
-        """New files that somebody has told git to track, perhaps although they are ignored."""
+        """Ignored files that somebody has told git to track all the same."""
         index = self.checkout.admin / "index"
         if not index.exists() or index.stat().st_ctime_ns == self._shared_index:
             return []
-        listing = ("diff-index", "-z", "--cached", "--name-only", "--diff-filter=AU")
-        return split_paths(self.checkout.git.attempt(*listing, self._snapshots.tree).stdout)
+        added = ("diff-index", "--cached", "--name-only", "--diff-filter=AU", self._snapshots.tree)
+        if not self.checkout.git.lookup(*added):  # far quicker than the listing
+            return []
+        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return split_paths(self.checkout.git.attempt(*listing).stdout)
 
     def _is_stale(self, now: Entry | None, old: Entry | None, new: Entry | None) -> bool:
         """Whether a file is its old version, or a restoration that was cut short."""
