@@ -69,7 +69,7 @@ def join(place: Place, remote: Remote, tip: str) -> None:
             with suppress(TurningError), writing(place, lock, Reporter(), offline=True) as journal:
                 rebuild_refs(journal)
     finally:
-        lock.release(clean=not lock.after_crash)
+        lock.release_as_found()
 
 
 def _refresh(places: Sequence[Place]) -> None:

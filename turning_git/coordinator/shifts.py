@@ -65,7 +65,7 @@ def _set_aside_namesake(place: Place, remote: Remote, tip: str, reporter: Report
             erase(place)
             reporter.warn(f"the remote has a new run of this name; the old log is kept as {kept}")
     finally:
-        lock.release(clean=not lock.after_crash)
+        lock.release_as_found()
 
 
 def _has_unrecorded_work(place: Place) -> bool:

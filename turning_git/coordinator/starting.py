@@ -117,7 +117,7 @@ def new_place(
         if candidate not in taken and _is_free(place) and lock.try_acquire("start", drives=False):
             if _is_free(place):
                 break
-            lock.release(clean=not lock.after_crash)
+            lock.release_as_found()
     else:
         raise TurningError(
             f"there is already a run named {name!r}",

@@ -50,6 +50,10 @@ class RunLock:
             self._file.close()
             self._file = None
 
+    def release_as_found(self) -> None:
+        """For a holder that recovered nothing: the next must still hear of an earlier crash."""
+        self.release(clean=not self.after_crash)
+
     def holder(self) -> Holder | None:
         try:
             with self._path.open("rb") as file:
