@@ -79,6 +79,21 @@ def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
     user.turning("remove", "--purge", "--force")
 
 
+def test_a_push_that_is_cut_off_is_tried_again_though_the_remote_answers(fleet):
+    user, hook = fleet.user, fleet.remote / "hooks/pre-receive"
+    user.agent("slow", 'echo yes > "$NOTES/begun"; hang; echo fixed > app.txt')
+    fleet.worker("a")
+    fleet.start("slow")
+    fleet.await_note("begun")
+    hook.write_text('#!/bin/sh\nrm "$0"; kill $PPID\n')
+    hook.chmod(0o755)
+    user.release()
+    user.turning("wait")
+    assert not hook.exists()
+    assert len(fleet.events("attempt_started")) == 1
+    fleet.assert_sound()
+
+
 def test_bad_flags_are_explained(fleet):
     address, remote = fleet.server.address, str(fleet.remote)
     for flags, said in (

@@ -6,7 +6,7 @@ from threading import Event
 from time import monotonic
 
 from turning_git.errors import OperationalError
-from turning_git.store.remote import Remote, Unreachable
+from turning_git.store.remote import PushCutOff, Remote, Unreachable
 from turning_git.store.repository import Place
 
 _RETRY_SECONDS = 1
@@ -55,7 +55,7 @@ class Lease:
         while True:
             try:
                 return self.remote.swap(self._place.log_ref, self._tip, new)
-            except Unreachable as error:
+            except (Unreachable, PushCutOff) as error:
                 if monotonic() >= deadline or self.giving_up.is_set():
                     raise
                 if not has_warned:

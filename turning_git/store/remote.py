@@ -33,6 +33,10 @@ class Unreachable(OperationalError):
         )
 
 
+class PushCutOff(OperationalError):
+    """The remote answers now, yet gave no verdict on a push: a blip, or no right to write."""
+
+
 @dataclass(frozen=True)
 class Remote:
     repository: Repository
@@ -77,10 +81,12 @@ class Remote:
         found = self.refs(ref).get(ref)
         if found != old:
             return found == new and new is not None
-        raise OperationalError(
-            f"the remote {self.address} refused a push to {ref}: {_cause(done.stderr)}",
-            hint="a fleet must be able to push refs/heads/turning/* and refs/turning/* there",
-        )
+        cause = _cause(done.stderr)
+        hint = "a fleet must be able to push refs/heads/turning/* and refs/turning/* there"
+        if b"[remote rejected]" in done.stderr:
+            refusal = f"the remote {self.address} refused a push to {ref}: {cause}"
+            raise OperationalError(refusal, hint=hint)
+        raise PushCutOff(f"a push to the remote {self.address} failed: {cause}", hint=hint)
 
     def put(self, ref: str, data: bytes) -> str | None:
         """Leave a note under a new ref. Returns its id, or None if the ref is taken."""
