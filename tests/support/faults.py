@@ -8,28 +8,21 @@ is a fork of this process, to save starting Python thousands of times.
 """
 
 import argparse
-import contextlib
 import errno
-import io
 import itertools
 import os
-import pkgutil
 import random
 import shutil
 import signal
 import sys
 import threading
 import time
-from importlib import import_module
 from pathlib import Path
 
-import turning_git
+from tests.support.forking import preload
 from tests.support.project import Project
-from turning_git.cli.main import build_app
 from turning_git.cli.main import main as turning
 from turning_git.store.refs import Refs
-from turning_git.system.templates import template
-from turning_git.views.rendering import compiled
 
 THOROUGH = bool(os.environ.get("THOROUGH"))
 GATE = """\
@@ -53,18 +46,6 @@ echo '[{"kind": "answer", "reply_to": "m1", "body": "Yes"}, {"body": "Two in one
 send b.md Lost 'to: nobody'
 """
 RUN = ("run", 't("Survive", builder, reader)', "--name", "r", "--gate", "gate.md")
-
-
-def preload():
-    """Do once what every trial would otherwise do for itself."""
-    for module in pkgutil.walk_packages(turning_git.__path__, "turning_git."):
-        if module.name.split(".")[1] in ("coordinator", "cli", "gates"):
-            import_module(module.name)
-    for name in ("git", "markdown_it", "turning_git.agents.command"):
-        import_module(name)
-    compiled("envelope.md", template("envelope.md", None))
-    with contextlib.redirect_stdout(io.StringIO()):
-        build_app()(["plan", 't("x", a)'], standalone_mode=False)
 
 
 def fresh_project(folder):

@@ -9,7 +9,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.forking import run_forked
+
 BIN = Path(sys.executable).parent
+_SECONDS = 300
 
 # What every scripted agent can use. $NOTES is a folder outside the repository.
 _PRELUDE = """\
@@ -88,15 +91,11 @@ class Project:
         self.settings["agents"][name] = {"command": ["sh", str(path)], **settings}
         self.configure()
 
-    def sh(self, command, *, cwd=None, stdin="", env=None):
+    def sh(self, command, *, cwd=None, stdin="", env=None, fork=False):
         argv = ["sh", "-c", command] if isinstance(command, str) else list(map(str, command))
-        done = subprocess.run(
-            argv,
-            cwd=cwd or self.path,
-            env=self.env | (env or {}),
-            input=stdin.encode(),
-            capture_output=True,
-            timeout=300,
+        cwd, env, stdin = cwd or self.path, self.env | (env or {}), stdin.encode()
+        done = (fork and run_forked(argv, cwd, env, stdin, _SECONDS)) or subprocess.run(
+            argv, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=_SECONDS
         )
         return Done(
             done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))
@@ -107,8 +106,8 @@ class Project:
         assert done.code == 0, done.text
         return done.out.removesuffix("\n")
 
-    def turning(self, *args, expect=0, **options):
-        done = self.sh([BIN / "turning", *args], **options)
+    def turning(self, *args, expect=0, fork=True, **options):
+        done = self.sh([BIN / "turning", *args], fork=fork, **options)
         assert "Traceback" not in done.err, done.err
         assert expect is None or done.code == expect, f"exit {done.code}\n{done.text}"
         return done
