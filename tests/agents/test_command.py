@@ -25,7 +25,7 @@ def test_a_long_prompt_arrives_whole_and_stdout_is_the_result(place):
 
 def test_stderr_is_logged_whole_and_shown_as_short_plain_lines(place):
     reply = place.attempt(shell(r"printf 'one\033[2J\n\n%0500d\n' 0 >&2; echo ok"))
-    assert place.shown == ["one [2J", "0" * 159 + "…"]
+    assert place.shown == [r"one\x1b[2J", "0" * 159 + "…"]
     assert "0" * 500 in reply.log
 
 
