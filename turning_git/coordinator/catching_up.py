@@ -17,6 +17,15 @@ from turning_git.turn.reporter import Reporter
 _TOUCH_THE_FILES = {"run_claimed", "attempt_recorded", "attempt_interrupted", "user_edit"}
 
 
+class Namesake(OperationalError):
+    def __init__(self, place: Place, remote: Remote) -> None:
+        super().__init__(
+            f"the run {place.run!r} in {place.repository.checkout} "
+            f"is not the one on {remote.address}",
+            hint=f"`turning remove {place.run} --purge --force` there deletes the clone's own",
+        )
+
+
 def take_lease(place: Place, reporter: Reporter) -> Lease | None:
     """None for a run that is this clone's alone."""
     remote = remote_of(place)
@@ -39,10 +48,7 @@ def catch_up(place: Place, remote: Remote, tip: str, reporter: Reporter) -> None
     if local and not repository.is_ancestor(local, tip):
         if repository.is_ancestor(tip, local):
             return
-        raise OperationalError(
-            f"the run {place.run!r} in {repository.checkout} is not the one on {remote.address}",
-            hint=f"`turning remove {place.run} --purge --force` there deletes the clone's own",
-        )
+        raise Namesake(place, remote)
     for checkout in repository.checkouts_of(place.log_ref):
         hint = "switch to another branch there, then run the command again"
         raise OperationalError(f"turning/{place.run}/log is checked out in {checkout}", hint=hint)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from turning_git.coordinator.catching_up import Namesake
 from turning_git.coordinator.claiming import Shift, require_current
 from turning_git.coordinator.driving import resume
 from turning_git.coordinator.holding import take_lock, writing
@@ -14,7 +15,7 @@ from turning_git.store.checkout import Checkout
 from turning_git.store.home import delete_checkouts, find_home
 from turning_git.store.remote import Remote
 from turning_git.store.repository import Place
-from turning_git.store.sharing import are_in_line, remote_of, worker_name
+from turning_git.store.sharing import remote_of, worker_name
 from turning_git.turn.bench import redactor_for
 from turning_git.turn.reporter import Reporter
 
@@ -25,8 +26,12 @@ def work_on(place: Place, remote: Remote, shift: Shift, reporter: Reporter) -> N
     if tip is None:
         hint = "workers and runs must be given the same --remote"
         raise OperationalError(f"{remote.address} has no run {place.run!r}", hint=hint)
-    _set_aside_namesake(place, remote, tip, reporter)
-    join(place, remote, tip)
+    try:
+        join(place, remote, tip)
+    except Namesake:
+        if remote_of(place) != remote or not _set_aside(place, reporter):
+            raise
+        join(place, remote, tip)
     with suppress(NothingToDo):
         state = resume(place, reporter, trust=True, shift=shift).state
         if state.status in ("completed", "cancelled") and not state.unrecorded:
@@ -49,23 +54,20 @@ def give_up(place: Place, shift: Shift, error: TurningError, reporter: Reporter)
         journal.record(RunHalted(reason="setup", detail=detail, hint=hint))
 
 
-def _set_aside_namesake(place: Place, remote: Remote, tip: str, reporter: Reporter) -> None:
+def _set_aside(place: Place, reporter: Reporter) -> bool:
     """Our copy of a run that the remote has deleted must not block a new one of that name."""
-    old = place.refs().get(place.log_ref)
-    if old is None or old == tip or remote_of(place) != remote:
-        return
-    remote.fetch(place.log_ref)
-    if are_in_line(place, old, tip):
-        return
     lock = take_lock(place, "remove")
     try:
-        if not _has_unrecorded_work(place):
-            kept = f"refs/turning/replaced/{place.run}/{old[:12]}"
-            place.repository.git.run("update-ref", kept, old)
-            erase(place)
-            reporter.warn(f"the remote has a new run of this name; the old log is kept as {kept}")
+        if _has_unrecorded_work(place):
+            return False
+        old = place.tip()
+        kept = f"refs/turning/replaced/{place.run}/{old[:12]}"
+        place.repository.git.run("update-ref", kept, old)
+        erase(place)
     finally:
         lock.release_as_found()
+    reporter.warn(f"the remote has a new run of this name; the old log is kept as {kept}")
+    return True
 
 
 def _has_unrecorded_work(place: Place) -> bool:
