@@ -9,7 +9,7 @@ from tests.support.project import Project  # noqa: E402
 
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a timer or a child."""
-    return os.cpu_count() + 1
+    return int(os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS") or os.cpu_count() + 1)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from queue import Empty, SimpleQueue
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
 _PLAIN = {"LANG": "C.UTF-8"}
+_IMPORTED_LATE = ("git", "markdown_it.tree", "pathspec", "turning_git.agents.command")
 
 
 def run_forked(argv, cwd, env, stdin, seconds):
@@ -103,7 +104,7 @@ def preload():
     for module in pkgutil.walk_packages(turning_git.__path__, "turning_git."):
         if module.name.split(".")[1] in ("coordinator", "cli", "gates", "modes"):
             import_module(module.name)
-    for name in ("git", "markdown_it", "ruamel.yaml", "turning_git.agents.command"):
+    for name in _IMPORTED_LATE:
         import_module(name)
     compiled("envelope.md", template("envelope.md", None))
     with redirect_stdout(StringIO()):

@@ -106,8 +106,8 @@ class Project:
         assert done.code == 0, done.text
         return done.out.removesuffix("\n")
 
-    def turning(self, *args, expect=0, fork=True, **options):
-        done = self.sh([BIN / "turning", *args], fork=fork, **options)
+    def turning(self, *args, expect=0, **options):
+        done = self.sh([BIN / "turning", *args], fork=True, **options)
         assert "Traceback" not in done.err, done.err
         assert expect is None or done.code == expect, f"exit {done.code}\n{done.text}"
         return done

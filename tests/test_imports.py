@@ -1,0 +1,11 @@
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_modules_can_be_imported_in_any_order():
+    """Forked commands find all modules loaded, so they would not stumble on a cycle."""
+    graph = grimp.build_graph("turning_git", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("turning_git.errors") < order.index("turning_git.cli.main")
