@@ -56,42 +56,10 @@ def test_a_remote_that_refuses_the_run_loses_nothing(fleet):
     fleet.assert_sound()
 
 
-def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
-    user, away = fleet.user, fleet.remote.with_name("away")
-    user.agent("slow", 'echo yes > "$NOTES/begun"; hang; echo fixed > app.txt')
-    fleet.worker("a")
-    fleet.start("slow")
-    fleet.await_note("begun")
-    fleet.remote.rename(away)
-    user.release()
-    user.wait_for(lambda: "waiting for it" in fleet.output())
-    for command in (["status"], ["say", "Hello"]):
-        assert "error: cannot reach the remote" in user.turning(*command, expect=4).err
-    away.rename(fleet.remote)
-    user.turning("wait")
-    assert len(fleet.events("attempt_started")) == 1
-    fleet.assert_sound()
-
-    fleet.remote.rename(away)
-    assert "going by what was last fetched" in user.turning("status").err
-    user.turning("land", expect=4)
-    assert (user.path / "app.txt").read_text() == "broken\n"
-    user.turning("remove", "--purge", "--force")
-
-
-def test_a_push_that_is_cut_off_is_tried_again_though_the_remote_answers(fleet):
-    user, hook = fleet.user, fleet.remote / "hooks/pre-receive"
-    user.agent("slow", 'echo yes > "$NOTES/begun"; hang; echo fixed > app.txt')
-    fleet.worker("a")
-    fleet.start("slow")
-    fleet.await_note("begun")
-    hook.write_text('#!/bin/sh\nrm "$0"; kill $PPID\n')
-    hook.chmod(0o755)
-    user.release()
-    user.turning("wait")
-    assert not hook.exists()
-    assert len(fleet.events("attempt_started")) == 1
-    fleet.assert_sound()
+def test_a_worker_that_may_not_push_does_not_start(fleet):
+    machine = fleet.clone()
+    machine.git("config", "remote.origin.receivepack", "echo read-only key >&2; false")
+    assert "read-only key" in machine.turning("worker", *fleet.flags, expect=4).err
 
 
 def test_bad_flags_are_explained(fleet):

@@ -43,7 +43,7 @@ def run_forked(argv, cwd, env, stdin, seconds):
 
 @cache
 def _parents():
-    """Two take turns, so that a result which depends on the hash seed still differs in a test."""
+    """Two take turns, so that one command and the next have different hash seeds."""
     parents = SimpleQueue()
     for _ in range(2):
         parents.put(_Parent())

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from threading import Event, Thread
 from time import monotonic
 
 import msgspec
+from msgspec.msgpack import decode, encode
 
 from turning_git.errors import OperationalError
-from turning_git.outbox.inbox import Answer, Inbox, Order, Pause, new_name
+from turning_git.outbox.inbox import Inbox, Order, Pause, new_name
 from turning_git.store.lease import Lease
+from turning_git.store.outages import persist
 from turning_git.store.remote import Remote
 from turning_git.store.repository import Place
+from turning_git.store.sharing import worker_name
 from turning_git.system.patience import poll_seconds
 
 _RELAYED = "-relayed"
@@ -61,8 +65,8 @@ class Relay:
         for name in sorted(self._unanswered):
             if answer := self._inbox.answer_to(name):
                 self._unanswered.remove(name)
-                with suppress(OperationalError):  # the sender then looks in the log
-                    self._remote.put(answer_ref(self._place, name), msgspec.msgpack.encode(answer))
+                with suppress(OperationalError):  # by then the sender has stopped waiting
+                    self._leave_note(answer_ref(self._place, name), None, encode(answer))
 
     def _work(self) -> None:
         due = monotonic() + self._poll_seconds
@@ -86,12 +90,17 @@ class Relay:
             name = ref.rpartition("/")[2]
             if name in self._seen or (data := self._remote.get(ref, oid)) is None:
                 continue
-            # Whoever deletes the ref has the order: this worker, or the sender giving up.
-            is_ours = name.endswith(_PAUSE) or self._remote.swap(ref, oid, None)
+            with suppress(msgspec.DecodeError):  # such as one that an earlier holder took
+                order = decode(data, type=Order)
+                # Whoever moves the ref has the order: this worker, or the sender withdrawing it.
+                taken = encode(worker_name(self._place.repository))
+                if name.endswith(_PAUSE) or self._leave_note(ref, oid, taken):
+                    yield name, order
             self._seen.add(name)
-            with suppress(msgspec.DecodeError):
-                if is_ours:
-                    yield name, msgspec.msgpack.decode(data, type=Order)
+
+    def _leave_note(self, ref: str, old: str | None, data: bytes) -> bool:
+        swap = partial(self._remote.swap, ref, old, self._remote.note(ref, data))
+        return persist(swap, giving_up=self._lease.giving_up)
 
 
 def drop_relayed(inbox: Inbox) -> None:
@@ -99,11 +108,3 @@ def drop_relayed(inbox: Inbox) -> None:
     for name, _ in inbox.orders():
         if name.endswith(_RELAYED):
             inbox.withdraw(name)
-
-
-def read_answer(remote: Remote, ref: str, oid: str) -> Answer | None:
-    data = remote.get(ref, oid)
-    if data is None:
-        return None
-    remote.swap(ref, oid, None)
-    return msgspec.msgpack.decode(data, type=Answer)

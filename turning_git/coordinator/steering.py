@@ -1,25 +1,21 @@
 """Giving an order to a run that may be held on another machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from time import monotonic, sleep
+from contextlib import contextmanager
 
-import msgspec
-
+from turning_git.coordinator.asking import ask
 from turning_git.coordinator.holding import RunIsHeld, take_lock, writing
 from turning_git.coordinator.orders import carry_out, give, inbox_of, text_of
-from turning_git.coordinator.refreshing import join
-from turning_git.coordinator.relaying import answer_ref, name_for, order_ref, read_answer
+from turning_git.coordinator.relaying import name_for
 from turning_git.coordinator.runs import read_run
 from turning_git.errors import OperationalError, TurningError
-from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause, Say
+from turning_git.outbox.inbox import Answer, Order, Say
 from turning_git.record.events import RunClaimed
 from turning_git.store.lease import Superseded
-from turning_git.store.remote import Remote
+from turning_git.store.remote import Unreachable
 from turning_git.store.repository import Place
-from turning_git.store.sharing import is_claimed, remote_of, worker_name
-from turning_git.system.patience import patience_seconds, poll_seconds
+from turning_git.store.sharing import remote_of, worker_name
 from turning_git.turn.bench import redactor_for
 from turning_git.turn.reporter import Reporter
 
@@ -62,9 +58,12 @@ def steer(place: Place, order: Order, reporter: Reporter) -> str:
             return give(place, order, reporter)
         except Superseded:
             continue
-        if answer := outcome if isinstance(outcome, Answer) else _ask(place, remote, name, order):
+        if isinstance(outcome, Answer):
+            return text_of(outcome)
+        with _in_doubt_if_cut_off():
+            answer = ask(place, remote, name, order)
+        if answer:
             return text_of(answer)
-        assert isinstance(outcome, RunClaimed)
         silent = outcome
     raise OperationalError(
         f"run {place.run!r} keeps changing hands", hint="see `turning status`, then try again"
@@ -83,47 +82,20 @@ def _commit_unless_claimed(
                 return claim
             reporter.warn(f"{claim.worker} does not answer, so this is committed from here")
         inbox = inbox_of(place)
-        carry_out(journal, inbox, name, order)
+        with _in_doubt_if_cut_off():
+            carry_out(journal, inbox, name, order)
         answer = inbox.answer_to(name)
         assert answer
         return answer
 
 
-def _ask(place: Place, remote: Remote, name: str, order: Order) -> Answer | None:
-    """None means that the order is ours again, to carry out."""
-    ref = order_ref(place, name)
-    sent = remote.put(ref, msgspec.msgpack.encode(order))
+@contextmanager
+def _in_doubt_if_cut_off() -> Iterator[None]:
     try:
-        answer = _await_answer(place, remote, name)
-    except BaseException:
-        with suppress(OperationalError):
-            remote.swap(ref, sent, None)
-        raise
-    if answer:
-        if answer.exit_code and isinstance(order, Pause):
-            remote.swap(ref, sent, None)
-        return answer
-    if remote.swap(ref, sent, None) or (answer := _await_answer(place, remote, name)):
-        return answer
-    if isinstance(order, Extend | Decide):  # the others do no harm if they are done twice
-        hint = "see `turning status`, then try again"
-        raise OperationalError("the run's holder took the order, and did not answer", hint=hint)
-    return None
-
-
-def _await_answer(place: Place, remote: Remote, name: str) -> Answer | None:
-    waiting, ref = order_ref(place, name), answer_ref(place, name)
-    deadline = monotonic() + patience_seconds()
-    while True:
-        sleep(poll_seconds() / 4)
-        is_last_look = monotonic() > deadline
-        refs = remote.refs(place.log_ref, waiting, ref)
-        if tip := refs.get(place.log_ref):
-            join(place, remote, tip)
-        if ref in refs and (answer := read_answer(remote, ref, refs[ref])):
-            return answer
-        if is_last_look or (waiting in refs and not is_claimed(place)):
-            return None
+        yield
+    except Unreachable as error:
+        hint = "this may have been recorded; once the remote is back, see `turning log` first"
+        raise OperationalError(str(error), hint=hint) from None
 
 
 def _redacted(place: Place, order: Order) -> Order:

@@ -34,6 +34,7 @@ def serve(
     client = asyncio.run(connect(address))
     remote = Remote.given(_clone_to_work_in(url, reporter), url)
     with _as_only_worker(remote.repository):
+        remote.require_push_access()
         queue, shifts = task_queue(remote), Shifts(remote, runs, reporter_for)
         reporter.note(
             f"worker {shifts.name} takes runs from {address}, {runs} at a time\n"

@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from threading import Event
-from time import monotonic
 
 from turning_git.errors import OperationalError
-from turning_git.store.remote import PushCutOff, Remote, Unreachable
+from turning_git.store.outages import persist
+from turning_git.store.remote import Remote
 from turning_git.store.repository import Place
-
-_RETRY_SECONDS = 1
+from turning_git.system.patience import patience_seconds
 
 
 class Superseded(OperationalError):
@@ -23,7 +23,7 @@ class Superseded(OperationalError):
 class Lease:
     def __init__(self, place: Place, remote: Remote, tip: str, warn: Callable[[str], None]) -> None:
         self.remote = remote
-        self.outage_seconds = 0.0
+        self.outage_seconds = patience_seconds()
         """How long a push waits for a remote that is down."""
         self.giving_up = Event()
         """Set, from any thread, to have the holder stop."""
@@ -36,7 +36,8 @@ class Lease:
     def advance(self, new: str) -> None:
         self.require_held()
         self._own.append(new)
-        if not self._push(new):
+        push = partial(self.remote.swap, self._place.log_ref, self._tip, new)
+        if not persist(push, self.outage_seconds, self._warn, self.giving_up):
             self._is_lost = True
             self.require_held()
         self._tip = new
@@ -49,16 +50,3 @@ class Lease:
     def require_held(self) -> None:
         if self._is_lost:
             raise Superseded(self._place.run)
-
-    def _push(self, new: str) -> bool:
-        deadline, has_warned = monotonic() + self.outage_seconds, False
-        while True:
-            try:
-                return self.remote.swap(self._place.log_ref, self._tip, new)
-            except (Unreachable, PushCutOff) as error:
-                if monotonic() >= deadline or self.giving_up.is_set():
-                    raise
-                if not has_warned:
-                    self._warn(f"{error}; waiting for it")
-                has_warned = True
-                self.giving_up.wait(_RETRY_SECONDS)

@@ -28,13 +28,9 @@ class Unreachable(OperationalError):
     def __init__(self, address: str, stderr: bytes) -> None:
         super().__init__(
             f"cannot reach the remote {address}: {_cause(stderr)}",
-            hint="check that `git ls-remote` reaches it without asking for a password, "
+            hint="check that git can fetch and push there without asking for a password, "
             "then run the command again; nothing recorded is lost",
         )
-
-
-class PushCutOff(OperationalError):
-    """The remote answers now, yet gave no verdict on a push: a blip, or no right to write."""
 
 
 @dataclass(frozen=True)
@@ -71,30 +67,39 @@ class Remote:
             raise Unreachable(self.address, done.stderr)
 
     def swap(self, ref: str, old: str | None, new: str | None) -> bool:
-        """Move a ref from `old` to `new`, where None is no ref. False if it was not at `old`."""
-        options = ("--no-follow-tags", "--no-signed", "--no-recurse-submodules")
-        lease = f"--force-with-lease={ref}:{old or ''}"
-        done = self._ask("push", "--quiet", *options, lease, operands=(f"{new or ''}:{ref}",))
+        """Move a ref from `old` to `new`, where None is no ref. False if it is at neither."""
+        done = self._push(f"--force-with-lease={ref}:{old or ''}", f"{new or ''}:{ref}")
         if not done.returncode:
             return True
         # A push can fail after it has taken effect, and git's words for a lost race vary.
         found = self.refs(ref).get(ref)
         if found != old:
-            return found == new and new is not None
-        cause = _cause(done.stderr)
-        hint = "a fleet must be able to push refs/heads/turning/* and refs/turning/* there"
-        if b"[remote rejected]" in done.stderr:
-            refusal = f"the remote {self.address} refused a push to {ref}: {cause}"
-            raise OperationalError(refusal, hint=hint)
-        raise PushCutOff(f"a push to the remote {self.address} failed: {cause}", hint=hint)
+            return found == new
+        # That the remote answers now does not show that it was there for the push.
+        if b"[remote rejected]" not in done.stderr:
+            raise Unreachable(self.address, done.stderr)
+        raise OperationalError(
+            f"the remote {self.address} refused a push to {ref}: {_cause(done.stderr)}",
+            hint="a fleet must be able to push refs/heads/turning/* and refs/turning/* there",
+        )
 
-    def put(self, ref: str, data: bytes) -> str | None:
-        """Leave a note under a new ref. Returns its id, or None if the ref is taken."""
+    def require_push_access(self) -> None:
+        """Later on, a missing right to push would look like an outage, and be waited out."""
+        done = self._push("--dry-run", ":refs/turning/nothing")
+        if done.returncode:
+            raise Unreachable(self.address, done.stderr)
+
+    def note(self, ref: str, data: bytes) -> str:
+        """A commit, so far only in this clone, that carries some data to a ref."""
         git = self.repository.git.configured(*_AUTHOR)
         blob = git.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
         tree = git.run("mktree", stdin=f"100644 blob {blob}\t{_NOTE}\n".encode()).decode().strip()
-        commit = git.text("commit-tree", "--no-gpg-sign", "-m", ref, tree)
-        return commit if self.swap(ref, None, commit) else None
+        return git.text("commit-tree", "--no-gpg-sign", "-m", ref, tree)
+
+    def put(self, ref: str, data: bytes) -> str | None:
+        """Leave a note under a new ref. Returns its id, or None if the ref is taken."""
+        note = self.note(ref, data)
+        return note if self.swap(ref, None, note) else None
 
     def get(self, ref: str, oid: str) -> bytes | None:
         """A note, unless it has gone since it was listed."""
@@ -102,6 +107,10 @@ class Remote:
             self.fetch(ref)
         done = self.repository.git.attempt("cat-file", "blob", f"{oid}:{_NOTE}")
         return None if done.returncode else done.stdout
+
+    def _push(self, option: str, refspec: str) -> CompletedProcess[bytes]:
+        plain = ("--quiet", "--no-follow-tags", "--no-signed", "--no-recurse-submodules")
+        return self._ask("push", *plain, option, operands=(refspec,))
 
     def _ask(
         self, *command: str, operands: tuple[str, ...], seconds: float = _TRANSFER_SECONDS
