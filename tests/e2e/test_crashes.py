@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.processes import is_alive
+
 SHARDS = 3
 
 
@@ -96,19 +98,11 @@ def test_no_agent_or_child_outlives_its_coordinator(project, number):
     project.start("stubborn, fixer")
     code = project.kill_mid_turn(number)
     pids = set(map(int, (project.notes / "pids").read_text().split()))
-    family = [p for p in psutil.process_iter() if p.pid in pids]
-    project.wait_for(lambda: not [p for p in family if is_alive(p)])
+    project.wait_for(lambda: not any(map(is_alive, pids)))
     if number != signal.SIGKILL:
         assert (code, kinds(project)[-1]) == (130, "attempt_interrupted")
         assert "turning resume r" in (project.notes / "output").read_text()
     project.turning("resume")
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_resume_stops_an_agent_that_the_warden_did_not(project):
@@ -125,7 +119,7 @@ def test_resume_stops_an_agent_that_the_warden_did_not(project):
     warden.kill()
     loop.kill()
     loop.wait()
-    assert is_alive(psutil.Process(int((project.notes / "pid").read_text())))
+    assert is_alive(int((project.notes / "pid").read_text()))
     project.turning("resume")
     assert (project.notes / "still-alive").read_text() == ""
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-import psutil
+from tests.support.processes import is_alive
 
 
 def verdicts(project):
@@ -97,7 +97,7 @@ def test_a_time_out_stops_the_agent_and_keeps_its_files(project):
     assert project.events("attempt_recorded")[0]["failure"]["kind"] == "timeout"
     assert "half.txt" in project.code()
     pid = int((project.notes / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    assert not is_alive(pid)
 
 
 def test_a_good_reply_that_quotes_a_rate_limit_is_just_a_reply(project):

@@ -1,9 +1,9 @@
 import signal
 
-import psutil
 import pytest
 
 from tests.support.fleet import Fleet, Server
+from tests.support.processes import is_alive
 
 # Its second turn hangs, once, with an edit half made. Let go, it sends a message too.
 STALLS = """
@@ -21,14 +21,7 @@ def stall(fleet):
     workers = {name: fleet.worker(name) for name in "ab"}
     fleet.start("3, slow")
     name, pid = fleet.await_note("stalling").split()
-    return workers.pop(name), *workers.values(), psutil.Process(int(pid))
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+    return workers.pop(name), *workers.values(), int(pid)
 
 
 def assert_taken_over(fleet):
@@ -43,7 +36,7 @@ def test_a_killed_worker_is_replaced_and_its_agent_dies_with_it(fleet):
     fleet.set_patience(2)
     holder, _, agent = stall(fleet)
     holder.process.kill()
-    fleet.user.wait_for(lambda: is_gone(agent))
+    fleet.user.wait_for(lambda: not is_alive(agent))
     fleet.user.turning("wait")
     assert "r: session of root/01 slow reconstructed" in fleet.output()
     assert_taken_over(fleet)
@@ -53,7 +46,7 @@ def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet):
     holder, _, agent = stall(fleet)
     holder.process.terminate()
     assert holder.process.wait(timeout=60) == 130
-    assert is_gone(agent)
+    assert not is_alive(agent)
     fleet.user.turning("wait")
     assert fleet.on_remote.recorded("half.txt") == "half\n"
     assert_taken_over(fleet)
