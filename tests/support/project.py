@@ -153,10 +153,15 @@ class Project:
     def wait_for(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
         while not (found := condition()):
-            output = self.notes / "output"
-            assert time.monotonic() < deadline, output.exists() and output.read_text()
+            assert time.monotonic() < deadline, self._background_report()
             time.sleep(0.02)
         return found
+
+    def _background_report(self):
+        """With exit codes, since a process that is killed says nothing."""
+        output = self.notes / "output"
+        codes = [(process.args[1], process.poll()) for process in self.background]
+        return f"{codes}\n{output.read_text() if output.exists() else ''}"
 
     def close(self):
         self.release()
