@@ -105,6 +105,20 @@ def test_no_agent_or_child_outlives_its_coordinator(project, number):
     project.turning("resume")
 
 
+def test_a_second_hang_up_does_not_cut_the_stop_short(project):
+    """A closing terminal sends two. This agent sends the second, when it is told to stop."""
+    project.agent("slow", "trap 'kill -HUP $PPID; exit' TERM; echo half > half.txt; hang")
+    project.start("slow")
+    assert project.kill_mid_turn(signal.SIGHUP) == 130
+    assert (kinds(project)[-1], project.recorded("half.txt")) == ("attempt_interrupted", "half\n")
+
+
+def test_a_run_under_nohup_outlives_its_terminal(project):
+    project.agent("slow", "kill -HUP $PPID; echo fixed > app.txt")
+    project.start("slow")
+    assert project.spawn("resume", under=["nohup"]).wait(timeout=120) == 0
+
+
 def test_resume_stops_an_agent_that_the_warden_did_not(project):
     project.agent(
         "slow",

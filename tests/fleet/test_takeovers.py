@@ -42,9 +42,10 @@ def test_a_killed_worker_is_replaced_and_its_agent_dies_with_it(fleet):
     assert_taken_over(fleet)
 
 
-def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet, number):
     holder, _, agent = stall(fleet)
-    holder.process.terminate()
+    holder.process.send_signal(number)
     assert holder.process.wait(timeout=60) == 130
     assert not is_alive(agent)
     fleet.user.turning("wait")

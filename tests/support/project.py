@@ -124,15 +124,17 @@ class Project:
         check = () if {"--check", "--gate"} & set(flags) else ("--check", "grep -q fixed app.txt")
         return self.turning("start", f't("Fix the app", {members})', "--name", "r", *check, *flags)
 
-    def spawn(self, *args, **options):
+    def spawn(self, *args, under=(), **options):
         with (self.notes / "output").open("ab") as output:
             process = subprocess.Popen(
-                [BIN / "turning", *args],
+                [*under, BIN / "turning", *args],
                 **{"stdin": subprocess.DEVNULL, **options},
                 cwd=self.path,
                 env=self.env,
                 stdout=output,
                 stderr=output,
+                # The kernel may hang up a whole process group when one member is frozen.
+                process_group=0,
             )
         self.background.append(process)
         return process

@@ -15,10 +15,10 @@ from turning_git.errors import Interrupted
 from turning_git.outbox.inbox import Answer, Cancel, Pause, Say
 from turning_git.outbox.intake import STILL_SECONDS
 from turning_git.outbox.watcher import Watcher
+from turning_git.system.signals import stop_signals
 from turning_git.turn.desk import Desk
 
 _SLOW_TIMER_SECONDS = 1.0
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 Work = Callable[[Desk], Coroutine[Any, Any, None]]
 
@@ -97,11 +97,11 @@ def _record_what_was_cut_off(desk: Desk) -> None:
 
 @contextmanager
 def _on_signals(stop: Callable[[], object]) -> Iterator[None]:
-    """The first signal stops the run between two writes. A second has its usual effect."""
+    """The first signal stops the run between two writes. A second Ctrl-C does not wait."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    usual = {number: signal.getsignal(number) for number in _SIGNALS}
+    usual = {number: signal.getsignal(number) for number in stop_signals()}
 
     def restore() -> None:
         for number, handler in usual.items():
@@ -109,11 +109,13 @@ def _on_signals(stop: Callable[[], object]) -> Iterator[None]:
 
     def handle(number: int, frame: object) -> None:
         restore()
+        # A closing terminal hangs up twice: through its shell, and then through the kernel.
+        if signal.SIGHUP in usual:
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
         stop()
 
-    for number in _SIGNALS:
-        if number != signal.SIGHUP or usual[number] != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, handle)
+    for number in usual:
+        signal.signal(number, handle)
     try:
         yield
     finally:

@@ -4,7 +4,6 @@ import asyncio
 import fcntl
 import hashlib
 import logging
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -21,6 +20,7 @@ from turning_git.store.remote import Remote, clone, public_url
 from turning_git.store.repository import Repository
 from turning_git.system.patience import patience_seconds
 from turning_git.system.settings import xdg_home
+from turning_git.system.signals import stop_signals
 from turning_git.turn.reporter import Reporter
 
 _GRACE = timedelta(seconds=15)
@@ -57,7 +57,7 @@ async def _serve(
     reporter: Reporter,
 ) -> None:
     stopping = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     workers = [
         _worker(client, queue, shifts, runs, [RunWorkflow]),
