@@ -8,7 +8,8 @@ from tests.support.processes import is_alive
 # Its second turn hangs, once, with an edit half made. Let go, it sends a message too.
 STALLS = """
 if [ $TURNING_TURN = 2 ] && once stalled; then
-  echo half > half.txt; echo "$MACHINE $$" > "$NOTES/stalling"; hang
+  echo half > half.txt; [ -e "$NOTES/freeze" ] && kill -STOP $PPID
+  echo "$MACHINE $$" > "$NOTES/stalling"; hang
   send late.md 'From the past'; touch "$NOTES/finished"
 fi
 [ $TURNING_TURN = 3 ] && echo fixed > app.txt
@@ -55,8 +56,9 @@ def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet, number):
 
 def test_a_worker_that_wakes_after_the_takeover_gets_nothing_into_the_log(fleet):
     fleet.set_patience(2)
+    # The agent freezes its own worker, before a busy machine can bring about an earlier takeover.
+    (fleet.user.notes / "freeze").touch()
     user, (frozen, other, _) = fleet.user, stall(fleet)
-    frozen.process.send_signal(signal.SIGSTOP)
     user.turning("wait")
     tip = fleet.on_remote.git("rev-parse", "turning/r/log")
     user.release()
