@@ -67,6 +67,25 @@ def test_with_every_push_cut_off_once_nothing_is_lost_or_doubled(fleet, hook, gu
     fleet.assert_sound()
 
 
+def test_an_order_whose_reply_is_lost_counts_once_though_the_log_has_moved_on(fleet):
+    user = fleet.user
+    fleet.start("fixer")
+    hang = 'echo yes > "$NOTES/landed"; until [ -e "$NOTES/released" ]; do sleep 0.02; done'
+    script = f'[ "$1" = committed ] || exit 0; rm "$0"; {hang}; kill $PPID'
+    install_hook(fleet, "reference-transaction", script)
+    extending = user.spawn("extend", "--rounds", "1")
+    fleet.await_note("landed")
+    fleet.clone().turning("say", "In between")
+    user.release()
+    assert extending.wait(timeout=60) == 0
+    assert [event["type"] for event in fleet.events()][-3:] == [
+        "run_queued",
+        "run_extended",
+        "message",
+    ]
+    user.assert_sound()
+
+
 def test_a_run_outlasts_pushes_that_fail_for_longer_than_the_patience(fleet):
     fleet.set_patience(1)
     fleet.start("fixer")

@@ -36,10 +36,8 @@ class Lease:
     def advance(self, new: str) -> None:
         self.require_held()
         self._own.append(new)
-        push = partial(self.remote.swap, self._place.log_ref, self._tip, new)
-        if not persist(push, self.outage_seconds, self._warn, self.giving_up):
-            self._is_lost = True
-            self.require_held()
+        if not persist(partial(self._push, new), self.outage_seconds, self._warn, self.giving_up):
+            raise Superseded(self._place.run)
         self._tip = new
 
     def notice(self, tip: str | None) -> None:
@@ -50,3 +48,16 @@ class Lease:
     def require_held(self) -> None:
         if self._is_lost:
             raise Superseded(self._place.run)
+
+    def _push(self, new: str) -> bool:
+        """Whether `new` is in the remote's log afterwards."""
+        ref = self._place.log_ref
+        if self.remote.swap(ref, self._tip, new):
+            return True
+        self._is_lost = True
+        # The push may have landed with its reply cut off, and somebody may have built on it.
+        theirs = self.remote.refs(ref).get(ref)
+        if theirs is None:
+            return False
+        self.remote.fetch(ref)
+        return self._place.repository.is_ancestor(new, theirs)
