@@ -15,6 +15,7 @@ from turning_git.web.chronicle import Chronicle
 
 _LONGEST_SECTION = 200_000
 _DIFFS = ("Diff", "Set aside", "Changes")
+CODE_SECTIONS = (*_DIFFS, "Content")
 _FOLDED = ("Prompt", "Log", "Event")
 
 

@@ -2,14 +2,13 @@
 
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import gettempdir
 
 from turning_git.coordinator.runs import Run
 from turning_git.store.home import find_home
 from turning_git.web.chronicle import Chronicle
-from turning_git.web.details import details_of
+from turning_git.web.details import CODE_SECTIONS, details_of
 from turning_git.web.pages import run_page
 
 # Each of these is read from git, and may run to hundreds of kilobytes.
@@ -17,7 +16,9 @@ _FROM_GIT = ("attempt_recorded", "artifact")
 _MOST_FROM_GIT = 1000
 _HOMES = ("/home", "/Users")
 # A path starts a word, or follows a URL's scheme, a compiler's flag or an escape in JSON.
-_START, _NAME = r"(?:(?<![\w./~])|(?<=file://)|(?<=-[IL])|(?<=\\[nt]))", r"[\w.@+-]"
+_START, _NAME = r"(?<![\w./~])|(?<=file://)|(?<=-[IL])|(?<=\\[nt])", r"[\w.@+-]"
+# Or a terminal's code for a colour: as it is, spelled out, or escaped in JSON.
+_COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033)(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)"
 
 
 def shared_page(run: Run) -> str:
@@ -25,26 +26,37 @@ def shared_page(run: Run) -> str:
     heavy = [row["seq"] for row in chronicle.rows if row["type"] in _FROM_GIT]
     kept = sorted({row["seq"] for row in chronicle.rows} - set(heavy[:-_MOST_FROM_GIT]))
     details = {seq: details_of(chronicle, seq) for seq in kept}
-    return run_page(_with_each_text(chronicle.view() | {"details": details}, _path_hider(run)))
+    return run_page(_PathHider(run).within(chronicle.view() | {"details": details}))
 
 
-def _path_hider(run: Run) -> Callable[[str], str]:
-    repository, home = run.place.repository, find_home(run.place)
-    known = {Path.home(): "~", repository.checkout: "<repository>"}
-    known |= {home.path: "<worktree>"} if home else {}
-    labels = {str(path): label for path, label in known.items() if path.name}
-    exact = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
-    # Any other path near these, or one that an excerpt has cut short, keeps only its last name.
-    near = [*known, repository.common_dir, *map(Path, (sys.prefix, gettempdir(), *_HOMES))]
-    tops = {top for path in near for top in path.parts[1:2]} - {"usr"}
-    others = "|".join(map(re.escape, sorted(tops)))
-    pattern = re.compile(rf"{_START}(?:({exact})(?![\w-]|\.\w)|/(?:{others})/{_NAME}+(/{_NAME}+)*)")
-    return lambda text: pattern.sub(lambda m: labels[m[1]] if m[1] else f"…{m[2] or ''}", text)
+class _PathHider:
+    def __init__(self, run: Run) -> None:
+        repository, home = run.place.repository, find_home(run.place)
+        known = {Path.home(): "~", repository.checkout: "<repository>"}
+        known |= {home.path: "<worktree>"} if home else {}
+        self._labels = {str(path): label for path, label in known.items() if path.name}
+        exact = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True)))
+        # Any other path near these, or one that an excerpt has cut short, keeps only its last name.
+        near = [*known, repository.common_dir, *map(Path, (sys.prefix, gettempdir(), *_HOMES))]
+        tops = {top for path in near for top in path.parts[1:2]} - {"usr"}
+        others = "|".join(map(re.escape, sorted(tops)))
+        self._pattern = re.compile(
+            rf"(?P<before>{_COLOUR}|{_START})"
+            rf"(?:(?P<exact>{exact})(?![\w-]|\.\w)|/(?:{others})/{_NAME}+(?P<last>/{_NAME}+)*)"
+        )
 
+    def within(self, value: object, *, is_code: bool = False) -> object:
+        if isinstance(value, dict):
+            is_code = "diff" in value and value.get("title") in CODE_SECTIONS
+            return {self.within(k): self.within(v, is_code=is_code) for k, v in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.within(each) for each in value]
+        if isinstance(value, str) and "/" in value:
+            return self._pattern.sub(lambda found: self._hidden(found, is_code=is_code), value)
+        return value
 
-def _with_each_text(value: object, change: Callable[[str], str]) -> object:
-    if isinstance(value, dict):
-        return {_with_each_text(k, change): _with_each_text(v, change) for k, v in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_each_text(each, change) for each in value]
-    return change(value) if isinstance(value, str) and "/" in value else value
+    def _hidden(self, found: re.Match[str], *, is_code: bool) -> str:
+        if found["exact"]:
+            return found["before"] + self._labels[found["exact"]]
+        # In code, /home/feed is more likely a route than a folder.
+        return found[0] if is_code else f"{found['before']}…{found['last'] or ''}"
