@@ -25,7 +25,7 @@ class _Logged(Reporter):
 def refresh(places: Sequence[Place], *, lenient: bool = False) -> None:
     """Without the remote, a run that had stopped is still worth reading. One under way is not."""
     try:
-        _refresh(places)
+        fetch_news(places)
     except TurningError as error:
         if not lenient and (not isinstance(error, Unreachable) or any(map(is_queued, places))):
             raise
@@ -43,7 +43,7 @@ class Refresher:
         if not self._places or monotonic() - self._last < poll_seconds():
             return
         try:
-            _refresh(self._places)
+            fetch_news(self._places)
             self._is_cut_off = False
         except Unreachable as error:
             if not self._is_cut_off:
@@ -72,7 +72,7 @@ def join(place: Place, remote: Remote, tip: str) -> None:
         lock.release_as_found()
 
 
-def _refresh(places: Sequence[Place]) -> None:
+def fetch_news(places: Sequence[Place]) -> None:
     shared: dict[Remote, list[Place]] = defaultdict(list)
     for place in places:
         if remote := remote_of(place):

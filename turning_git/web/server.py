@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -13,6 +14,7 @@ from urllib.parse import parse_qsl, quote, unquote
 from turning_git.errors import OperationalError, TurningError
 from turning_git.store.repository import Repository
 from turning_git.web.checker import checker_page
+from turning_git.web.fetcher import Fetcher
 from turning_git.web.pages import run_page, runs_page
 from turning_git.web.shelf import Shelf
 
@@ -41,8 +43,9 @@ class Server(ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
 
-    def __init__(self, repository: Repository, port: int) -> None:
+    def __init__(self, repository: Repository, port: int, warn: Callable[[str], None]) -> None:
         self._shelf, self._one_at_a_time = Shelf(repository), Lock()
+        self._fetcher = Fetcher(repository, warn)
         try:
             super().__init__((_LOOPBACK, port), _Handler)
         except OSError as error:
@@ -57,6 +60,7 @@ class Server(ThreadingTCPServer):
     def reply_to(self, target: str) -> _Reply:
         path, _, query = target.partition("?")
         steps = [unquote(step) for step in path.split("/")[1:]]
+        self._fetcher.fetch_soon()
         try:
             with self._one_at_a_time:
                 return self._route(steps, dict(parse_qsl(query)))
