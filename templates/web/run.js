@@ -30,7 +30,7 @@ function showHeader() {
   document.title = `${run.run}: ${run.status.replace("_", " ")} · turning`;
   byId("title").textContent = run.title;
   byId("expression").textContent = run.expression;
-  byId("stop").textContent = run.status === "running" ? "" : run.stop;
+  byId("stop").textContent = run.status === "running" ? run.wait : run.stop;
   refill(byId("standing"), [
     badge(run.status),
     run.landed && badge("landed"),

@@ -203,6 +203,21 @@ def test_status_and_watch_tell_the_jobs_apart(project):
     assert "acting   2, 3\n  now      backing off" in project.turning("status").out
 
 
+def test_one_items_back_off_still_shows_when_the_others_go_on(project):
+    project.configure(limits={"backoff_seconds": 600})
+    project.agent(
+        "worker",
+        f"""[ $TURNING_ITEM = 1 ] && exit 1
+        await "$NOTES/go"; [ $TURNING_ITEM = 3 ] && hang\n{ANSWER}""",
+    )
+    scan(project, 3)
+    project.spawn("loop", "--jobs", "2")
+    wait = project.wait_for(lambda: project.status()["wait"])
+    (project.notes / "go").touch()
+    project.wait_for((project.notes / "hanging").exists)
+    assert wait.endswith("(item 1)") and project.status()["wait"] == wait
+
+
 def test_a_low_soft_limit_on_open_files_is_raised(project):
     project.agent("worker", f'touch "$NOTES/here-$TURNING_ITEM"; await "$NOTES/here-10"\n{ANSWER}')
     scan(project, 10)

@@ -179,10 +179,11 @@ def test_the_activity_file_stays_small_and_keeps_the_newest_lines(project):
     project.start("1, idle")
     place = find_place("r", project.path)
     reporter = KeepingActivity(place, Reporter())
+    reporter.waiting("-1 still holds", 600)
     for number in range(3000):
         reporter.activity(f"{number} {'😀' * 1000}")
     assert activity_file(place).stat().st_size <= 512 << 10
     with activity_file(place).open("ab") as file:
         file.write(b'[1,1,"agent","half writ')
     numbers = [int(line.text.split()[0]) for line in read_activity(place)]
-    assert numbers[-200:] == list(range(2800, 3000))
+    assert (numbers[0], numbers[-200:]) == (-1, list(range(2800, 3000)))

@@ -117,6 +117,36 @@ def test_a_saved_page_names_no_folder_of_this_machine(project, saved):
     assert "I work in \\u003cworktree>, with notes in \\u2026/notes, errors in 2>~/log" in text
 
 
+def test_a_saved_page_hides_a_coloured_path_and_leaves_routes_in_code(project):
+    route = 'app.get("/home/feed/:id")'
+    project.agent(
+        "router",
+        f"""echo '{route}' "$PWD" > routes.js; send m.md Routes 'artifacts: [routes.js]'
+        printf 'See \\033[1m%s/notes\\033[0m and \\033[4;31m%s/x\\n' "$HOME" "$NOTES" | tee /dev/stderr""",
+    )
+    project.turning("run", 't("Route", router)', "--name", "routes", "--check", "true")
+    project.turning("web", "routes", "--out", project.root / "routes.html")
+    text = (project.root / "routes.html").read_text()
+    assert str(project.root.parent) not in text
+    saved = json.loads(re.search(r"const SAVED = (.*);", text)[1])
+    shown = {each["title"]: each["text"] for row in saved["details"].values() for each in row}
+    assert shown["Content"] == f"{route} <worktree>"
+    assert f"+{route} <worktree>" in shown["Diff"]
+    assert r"See \x1b[1m~/notes\x1b[0m and \x1b[4;31m…/x" in shown["Result"]
+
+
+def test_a_back_off_shows_for_as_long_as_it_lasts(project, visit, url):
+    project.agent("crasher", "exit 1")
+    project.configure(limits={"backoff_seconds": 600})
+    project.turning("start", 't("Crash", crasher)', "--name", "resting")
+    project.configure(limits={"backoff_seconds": 0})
+    page = visit(url, "runs/resting")
+    project.spawn("resume", "resting")
+    expect(page.locator("#stop")).to_contain_text("backing off: waiting 600 s, until ")
+    project.turning("pause", "resting")
+    expect(page.locator("#stop")).to_have_text("paused")
+
+
 def test_the_list_leads_to_a_run_that_is_followed_live(project, visit, url):
     page = visit(url)
     project.turning("start", 't("Later", echo)', "--name", "live")

@@ -1,6 +1,5 @@
 """What the loop is doing between events, kept in a small file for other processes to show."""
 
-from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -30,6 +29,8 @@ class Line(msgspec.Struct, frozen=True, array_like=True):
     """The `seq` of the last event that the loop had committed."""
     kind: Kind
     text: str
+    until_ns: int = 0
+    """When a wait ends."""
 
 
 def activity_file(place: Place) -> Path:
@@ -47,17 +48,15 @@ def read_activity(place: Place) -> list[Line]:
 
 def current_wait(lines: list[Line]) -> str | None:
     """The rate limit or back-off that a live loop is sitting out."""
-    # The agents of other jobs may go on talking.
-    last = next((line for line in reversed(lines) if line.kind != "agent"), None)
-    return last.text if last and last.kind == "wait" else None
+    now = time_ns()
+    return next((line.text for line in reversed(lines) if line.until_ns > now), None)
 
 
 class KeepingActivity(Reporter):
     """Passes everything on, and writes the activity file. Make it only while holding the lock."""
 
     def __init__(self, place: Place, reporter: Reporter) -> None:
-        self._path, self._reporter = activity_file(place), reporter
-        self._kept: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self._place, self._path, self._reporter = place, activity_file(place), reporter
         self._lock = Lock()
         self._seq = self._at_ns = 0
         with suppress(OSError):
@@ -77,20 +76,24 @@ class KeepingActivity(Reporter):
         self._keep("note", text)
         self._reporter.note(text)
 
-    def waiting(self, text: str) -> None:
-        self._keep("wait", text)
-        self._reporter.waiting(text)
+    def waiting(self, text: str, seconds: float) -> None:
+        self._keep("wait", text, until_ns=time_ns() + int(seconds * 1e9))
+        self._reporter.waiting(text, seconds)
 
     def warn(self, text: str) -> None:
         self._reporter.warn(text)
 
-    def _keep(self, kind: Kind, text: str) -> None:
+    def _keep(self, kind: Kind, text: str, until_ns: int = 0) -> None:
         with self._lock, suppress(OSError):  # a run must not stop for its audience
             self._at_ns = max(time_ns(), self._at_ns + 1)
-            line = Line(self._at_ns, self._seq, kind, one_line(text, _LONGEST_LINE))
-            self._kept.append(msgspec.json.encode(line) + b"\n")
+            line = Line(self._at_ns, self._seq, kind, one_line(text, _LONGEST_LINE), until_ns)
             with self._path.open("ab") as file:
-                file.write(self._kept[-1])
+                file.write(msgspec.json.encode(line) + b"\n")
                 is_full = file.tell() > _LARGEST_FILE
             if is_full:
-                replace_file(self._path, b"".join(self._kept))
+                self._cut_back()
+
+    def _cut_back(self) -> None:
+        lines = read_activity(self._place)
+        waits = [line for line in lines[:-_LINES_KEPT] if line.until_ns > self._at_ns]
+        replace_file(self._path, msgspec.json.Encoder().encode_lines(waits + lines[-_LINES_KEPT:]))

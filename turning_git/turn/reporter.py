@@ -13,7 +13,7 @@ class Reporter:
 
     def note(self, text: str) -> None: ...
 
-    def waiting(self, text: str) -> None:
+    def waiting(self, text: str, seconds: float) -> None:
         self.note(text)
 
     def warn(self, text: str) -> None: ...

@@ -24,7 +24,9 @@ async def back_off(attempt: Attempt) -> None:
         seconds, limited = held, True
     until = datetime.now() + timedelta(seconds=seconds)
     cause = "rate limited" if limited else "backing off"
-    attempt.desk.reporter.waiting(f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}")
+    whose = f" (item {attempt.assignment.turn})" if attempt.state.items and not limited else ""
+    text = f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}{whose}"
+    attempt.desk.reporter.waiting(text, seconds)
     await pace.rest(seconds)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from zlib import crc32
 
 from turning_git.coordinator.runs import Run
 from turning_git.language.tree import leaves_of
@@ -38,7 +39,7 @@ class Chronicle:
     @property
     def version(self) -> str:
         """Changes whenever anything that the page shows does."""
-        return f"{self.run.tip}-{self.run.status}"
+        return f"{self.run.tip}-{self.run.status}-{crc32((self.run.wait or '').encode())}"
 
     def leads_to(self, run: Run) -> bool:
         """False if the run has been purged and another has taken its name."""
@@ -67,6 +68,7 @@ class Chronicle:
             "id": state.started.id,
             "expression": "" if state.definition.quest else plain(state.definition.expression),
             "stop": state.stop and one_line(state.stop.detail, 400),
+            "wait": self.run.wait,
             "lanes": _lanes(state),
             "acting": [attempt.seq for attempt in state.in_flight.values()],
             "events": state.seq,
