@@ -1,10 +1,17 @@
 import os
+import signal
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.project import Project  # noqa: E402
+
+
+def pytest_configure():
+    """Under `nohup`, children would inherit an ignored SIGHUP. They do not inherit a handler."""
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def pytest_xdist_auto_num_workers():

@@ -106,8 +106,14 @@ def test_no_agent_or_child_outlives_its_coordinator(project, number):
 
 
 def test_a_second_hang_up_does_not_cut_the_stop_short(project):
-    """A closing terminal sends two. This agent sends the second, when it is told to stop."""
-    project.agent("slow", "trap 'kill -HUP $PPID; exit' TERM; echo half > half.txt; hang")
+    """A closing terminal sends two. Here more come as the agent stops, and as git reads its edit."""
+    hang_up = 'kill -HUP "$(cat "$NOTES/loop")"'
+    project.commit({".gitattributes": "half.txt filter=hanging-up\n"})
+    project.git("config", "filter.hanging-up.clean", f"{hang_up}; cat")
+    project.agent(
+        "slow",
+        f"""echo $PPID > "$NOTES/loop"; trap '{hang_up}; exit' TERM; echo half > half.txt; hang""",
+    )
     project.start("slow")
     assert project.kill_mid_turn(signal.SIGHUP) == 130
     assert (kinds(project)[-1], project.recorded("half.txt")) == ("attempt_interrupted", "half\n")

@@ -108,10 +108,10 @@ def _on_signals(stop: Callable[[], object]) -> Iterator[None]:
             signal.signal(number, handler)
 
     def handle(number: int, frame: object) -> None:
-        restore()
         # A closing terminal hangs up twice: through its shell, and then through the kernel.
-        if signal.SIGHUP in usual:
-            signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        if number == signal.SIGHUP and usual[signal.SIGHUP] == signal.SIG_DFL:
+            usual[signal.SIGHUP] = signal.SIG_IGN
+        restore()
         stop()
 
     for number in usual:
