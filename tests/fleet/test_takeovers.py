@@ -25,9 +25,16 @@ def stall(fleet):
     return workers.pop(name), *workers.values(), int(pid)
 
 
-def assert_taken_over(fleet):
+def is_last_holder_the_one_that_stalled(fleet):
+    """It need not be the first: on a busy machine, a run can change hands unasked."""
+    stalled = next(event["seq"] for event in fleet.events("attempt_started") if event["turn"] == 2)
     claims = fleet.events("run_claimed")
-    assert claims[0]["worker"] != claims[-1]["worker"]
+    *_, holder = (claim["worker"] for claim in claims if claim["seq"] < stalled)
+    return claims[-1]["worker"] == holder
+
+
+def assert_taken_over(fleet):
+    assert not is_last_holder_the_one_that_stalled(fleet)
     assert "another machine" in fleet.events("session_reconstructed")[0]["reason"]
     assert [event["turn"] for event in fleet.events("attempt_recorded")] == [1, 2, 3]
     fleet.assert_sound()
@@ -72,8 +79,7 @@ def test_a_worker_that_wakes_after_the_takeover_gets_nothing_into_the_log(fleet)
     other.process.kill()
     user.turning("extend")
     user.turning("resume", *fleet.flags)
-    claims = fleet.events("run_claimed")
-    assert claims[0]["worker"] == claims[-1]["worker"]
+    assert is_last_holder_the_one_that_stalled(fleet)
     assert (fleet.on_remote.bodies(), fleet.on_remote.recorded("half.txt")) == ([], None)
     [kept] = frozen.home.glob(".local/share/turning/*/r.unrecorded-1/half.txt")
     assert str(kept.parent) in fleet.output()
