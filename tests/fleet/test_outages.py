@@ -116,3 +116,47 @@ def test_an_order_sits_out_a_short_outage_and_is_left_in_doubt_by_a_long_one(fle
     away.rename(fleet.remote)
     user.wait_for(lambda: fleet.on_remote.bodies() == ["Hello", "Again"])
     assert len(fleet.events("attempt_started")) == 1
+
+
+def test_a_push_waits_for_one_that_still_holds_the_ref(fleet):
+    fleet.set_patience(30)
+    fleet.start("fixer")
+    lock = fleet.remote / "refs/heads/turning/r/log.lock"
+    lock.touch()
+    extending = fleet.user.spawn("extend", "--rounds", "1")
+    fleet.user.wait_for(lambda: "waiting for it" in fleet.output() or extending.poll())
+    lock.unlink()
+    assert (extending.wait(timeout=60), len(fleet.events("run_extended"))) == (0, 1)
+
+
+def test_a_stopping_worker_repeats_a_push_that_is_cut_off(fleet):
+    fleet.user.agent("slow", f"echo half > half.txt; {SLOW}")
+    worker = fleet.worker("a")
+    fleet.start("slow")
+    fleet.await_note("begun")
+    install_hook(fleet, "pre-receive", 'rm "$0"; kill $PPID')
+    worker.process.terminate()
+    assert (worker.process.wait(timeout=60), fleet.on_remote.recorded("half.txt")) == (
+        130,
+        "half\n",
+    )
+
+
+def test_the_next_worker_drops_an_abandoned_order_and_gets_one_that_is_still_wanted(fleet):
+    user, orders = fleet.user, lambda: fleet.on_remote.git("for-each-ref", "refs/turning/orders")
+    user.agent("slow", SLOW)
+    first = fleet.worker("a")
+    fleet.start("slow")
+    fleet.await_note("begun")
+    first.process.terminate()
+    first.process.wait(timeout=60)
+    fleet.set_patience(40)
+    abandoned = fleet.clone().spawn("extend", "--rounds", "1")
+    user.wait_for(orders)
+    abandoned.kill()
+    wanted = fleet.clone().spawn("say", "Hello")
+    user.wait_for(lambda: len(orders().splitlines()) == 2)
+    fleet.set_patience(5)
+    fleet.worker("b")
+    assert wanted.wait(timeout=120) == 0 and "does not answer" not in fleet.output()
+    assert (fleet.on_remote.bodies(), fleet.events("run_extended"), orders()) == (["Hello"], [], "")

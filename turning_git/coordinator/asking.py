@@ -10,7 +10,7 @@ from time import sleep
 from msgspec.msgpack import decode, encode
 
 from turning_git.coordinator.refreshing import join
-from turning_git.coordinator.relaying import answer_ref, order_ref
+from turning_git.coordinator.relaying import Addressed, answer_ref, order_ref
 from turning_git.errors import OperationalError
 from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause
 from turning_git.store.outages import persist
@@ -23,10 +23,10 @@ from turning_git.system.patience import patience_seconds
 _LOOKS = 20
 
 
-def ask(place: Place, remote: Remote, name: str, order: Order) -> Answer | None:
+def ask(place: Place, remote: Remote, name: str, order: Order, claim: int) -> Answer | None:
     """None means that the order is ours again, to carry out."""
     ref = order_ref(place, name)
-    sent, spent = remote.note(ref, encode(order)), [ref, answer_ref(place, name)]
+    sent, spent = remote.note(ref, encode(Addressed(claim, order))), [ref, answer_ref(place, name)]
     try:
         persist(lambda: remote.swap(ref, None, sent))
         answer = _await_answer(place, remote, name, sent)
@@ -59,6 +59,6 @@ def _await_answer(place: Place, remote: Remote, name: str, sent: str) -> Answer 
         refs = persist(look)
         if theirs in refs and (data := remote.get(theirs, refs[theirs])):
             return decode(data, type=Answer)
-        if refs.get(ours) == sent and not is_claimed(place):
+        if ours not in refs or (refs[ours] == sent and not is_claimed(place)):
             break
     return None

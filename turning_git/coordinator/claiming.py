@@ -61,7 +61,7 @@ def claiming(journal: Journal, shift: Shift | None, *, trust: bool) -> Iterator[
     assigned = shift.assigned if shift else None
     journal.record(RunClaimed(worker=worker_name(place.repository), assigned=assigned))
     lease.outage_seconds = _OUTAGE_SECONDS
-    with closing(Relay(place, lease, inbox_of(place))) as relay:
+    with closing(Relay(place, lease, inbox_of(place), claim=state.seq)) as relay:
         yield
     with suppress(OperationalError):  # the run has stopped, so any clone may write by now
         serve(journal)

@@ -23,6 +23,12 @@ _PAUSE = f"-pause{_RELAYED}"
 _ANSWER_POLL_SECONDS = 0.05
 
 
+class Addressed(msgspec.Struct):
+    claim: int
+    """The `seq` of the claim whose holder is to carry it out."""
+    order: Order
+
+
 def name_for(order: Order) -> str:
     return new_name() + (_PAUSE if isinstance(order, Pause) else _RELAYED)
 
@@ -48,8 +54,9 @@ def clear_pauses(place: Place, remote: Remote) -> None:
 class Relay:
     """Beside a run's holder: carries orders to its inbox, and notices if it has been replaced."""
 
-    def __init__(self, place: Place, lease: Lease, inbox: Inbox) -> None:
+    def __init__(self, place: Place, lease: Lease, inbox: Inbox, claim: int) -> None:
         self._place, self._lease, self._remote, self._inbox = place, lease, lease.remote, inbox
+        self._claim = claim
         self._seen: set[str] = set()
         self._unanswered: set[str] = set()
         self._poll_seconds = poll_seconds()
@@ -88,15 +95,20 @@ class Relay:
     def _take(self, refs: dict[str, str]) -> Iterator[tuple[str, Order]]:
         for ref, oid in sorted(refs.items()):
             name = ref.rpartition("/")[2]
-            if name in self._seen or (data := self._remote.get(ref, oid)) is None:
+            if oid in self._seen or (data := self._remote.get(ref, oid)) is None:
                 continue
             with suppress(msgspec.DecodeError):  # such as one that an earlier holder took
-                order = decode(data, type=Order)
+                sent = decode(data, type=Addressed)
                 # Whoever moves the ref has the order: this worker, or the sender withdrawing it.
                 taken = encode(worker_name(self._place.repository))
-                if name.endswith(_PAUSE) or self._leave_note(ref, oid, taken):
-                    yield name, order
-            self._seen.add(name)
+                if name.endswith(_PAUSE):
+                    yield name, sent.order
+                elif sent.claim != self._claim:
+                    # Its sender has given up on it, or is still there to send it again.
+                    self._remote.swap(ref, oid, None)
+                elif self._leave_note(ref, oid, taken):
+                    yield name, sent.order
+            self._seen.add(oid)
 
     def _leave_note(self, ref: str, old: str | None, data: bytes) -> bool:
         swap = partial(self._remote.swap, ref, old, self._remote.note(ref, data))

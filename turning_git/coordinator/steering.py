@@ -61,7 +61,7 @@ def steer(place: Place, order: Order, reporter: Reporter) -> str:
         if isinstance(outcome, Answer):
             return text_of(outcome)
         with _in_doubt_if_cut_off():
-            answer = ask(place, remote, name, order)
+            answer = ask(place, remote, name, order, outcome.seq)
         if answer:
             return text_of(answer)
         silent = outcome
@@ -94,7 +94,7 @@ def _in_doubt_if_cut_off() -> Iterator[None]:
     try:
         yield
     except Unreachable as error:
-        hint = "this may have been recorded; once the remote is back, see `turning log` first"
+        hint = "this may have been recorded, or be once the remote is back; see `turning log` first"
         raise OperationalError(str(error), hint=hint) from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from threading import Event
-from time import monotonic
+from time import monotonic, sleep
 from typing import TypeVar
 
 from turning_git.store.remote import Unreachable
@@ -10,6 +10,8 @@ from turning_git.system.patience import patience_seconds
 
 T = TypeVar("T")
 _RETRY_SECONDS = 1
+# Enough for a push that was cut off, and well within the time that a worker has to stop.
+_SECONDS_ON_GIVING_UP = 4
 
 
 def persist(
@@ -19,14 +21,16 @@ def persist(
     giving_up: Event | None = None,
 ) -> T:
     """Repeat a call, by default for the fleet's patience. It must be safe to make twice."""
-    deadline, giving_up = monotonic() + (seconds or patience_seconds()), giving_up or Event()
+    deadline = monotonic() + (seconds or patience_seconds())
     while True:
         try:
             return call()
         except Unreachable as error:
-            if monotonic() >= deadline or giving_up.is_set():
+            if giving_up and giving_up.is_set():
+                deadline = min(deadline, monotonic() + _SECONDS_ON_GIVING_UP)
+            if monotonic() >= deadline:
                 raise
             if warn:
                 warn(f"{error}; waiting for it")
             warn = None
-            giving_up.wait(_RETRY_SECONDS)
+            sleep(_RETRY_SECONDS)

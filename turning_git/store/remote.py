@@ -16,6 +16,8 @@ _LISTING_SECONDS = 30
 _TRANSFER_SECONDS = 30 * 60
 # Over HTTP a token may stand in the place of the user's name, so that goes too.
 _CREDENTIALS = re.compile(r"(?i)(https?://)[^/\s]*@|(\w://[^/\s:@]*):[^/\s]*(?=@)")
+# Another push is under way there, which may be our own last one, cut off at this end only.
+_BUSY = re.compile(rb"\.lock': File exists|cannot lock references")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0"}
 _AUTHOR = ("user.name=turning", "user.email=turning@turning.invalid")
 _NOTE = "note"
@@ -76,7 +78,7 @@ class Remote:
         if found != old:
             return found == new
         # That the remote answers now does not show that it was there for the push.
-        if b"[remote rejected]" not in done.stderr:
+        if b"[remote rejected]" not in done.stderr or _BUSY.search(done.stderr):
             raise Unreachable(self.address, done.stderr)
         raise OperationalError(
             f"the remote {self.address} refused a push to {ref}: {_cause(done.stderr)}",
