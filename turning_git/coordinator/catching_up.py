@@ -31,7 +31,7 @@ def take_lease(place: Place, reporter: Reporter) -> Lease | None:
     remote = remote_of(place)
     if remote is None:
         return None
-    tip = remote.refs(place.log_ref).get(place.log_ref)
+    tip = remote.tip(place.log_ref)
     if tip is None:
         forget_remote(place)
         return None

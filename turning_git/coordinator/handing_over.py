@@ -57,7 +57,7 @@ def hand_over(
 
 
 def _publish(place: Place, remote: Remote) -> None:
-    ours, theirs = place.tip(), remote.refs(place.log_ref).get(place.log_ref)
+    ours, theirs = place.tip(), remote.tip(place.log_ref)
     if theirs is None:
         if not remote.swap(place.log_ref, None, ours):
             raise Superseded(place.run)

@@ -22,7 +22,7 @@ from turning_git.turn.reporter import Reporter
 
 def work_on(place: Place, remote: Remote, shift: Shift, reporter: Reporter) -> None:
     """Returns once the run has stopped."""
-    tip = remote.refs(place.log_ref).get(place.log_ref)
+    tip = remote.tip(place.log_ref)
     if tip is None:
         hint = "workers and runs must be given the same --remote"
         raise OperationalError(f"{remote.address} has no run {place.run!r}", hint=hint)

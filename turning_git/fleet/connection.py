@@ -84,7 +84,7 @@ async def require_answer(client: Client, address: str) -> None:
 
 def task_queue(remote: Remote) -> str:
     """Named by a ref on the remote, since each machine may know that by a different URL."""
-    identity = remote.refs(_IDENTITY).get(_IDENTITY) or remote.put(_IDENTITY, uuid.uuid4().bytes)
+    identity = remote.tip(_IDENTITY) or remote.put(_IDENTITY, uuid.uuid4().bytes)
     return f"turning-{(identity or remote.refs(_IDENTITY)[_IDENTITY])[:12]}"
 
 

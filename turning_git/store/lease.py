@@ -56,7 +56,7 @@ class Lease:
             return True
         self._is_lost = True
         # The push may have landed with its reply cut off, and somebody may have built on it.
-        theirs = self.remote.refs(ref).get(ref)
+        theirs = self.remote.tip(ref)
         if theirs is None:
             return False
         self.remote.fetch(ref)

@@ -61,6 +61,9 @@ class Remote:
         rows = (row.partition("\t") for row in os.fsdecode(done.stdout).splitlines())
         return {ref: oid for oid, _, ref in rows}
 
+    def tip(self, ref: str) -> str | None:
+        return self.refs(ref).get(ref)
+
     def fetch(self, *refs: str) -> None:
         """Only the objects: with no ref to move, two commands can fetch side by side."""
         options = ("--no-tags", "--no-write-fetch-head", "--refmap=", "--no-recurse-submodules")
@@ -74,7 +77,7 @@ class Remote:
         if not done.returncode:
             return True
         # A push can fail after it has taken effect, and git's words for a lost race vary.
-        found = self.refs(ref).get(ref)
+        found = self.tip(ref)
         if found != old:
             return found == new
         # That the remote answers now does not show that it was there for the push.
