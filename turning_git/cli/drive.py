@@ -66,12 +66,13 @@ def wait(
     json: a.Json = False,
 ) -> None:
     """Block until a detached run stops, and exit as it would have."""
+    from turning_git.cli.progress import Warnings
     from turning_git.cli.status import exit_with_all, print_all
     from turning_git.coordinator.refreshing import Refresher
     from turning_git.coordinator.runs import find_places, is_live
 
     (name, places), began = find_places(run, Path.cwd()), monotonic()
-    refresher = Refresher(places, lambda text: complain("warning", text))
+    refresher = Refresher(places, Warnings().warn)
     while any(map(is_live, places)):
         if timeout is not None and monotonic() - began >= timeout:
             print_all(name, places, json=json)

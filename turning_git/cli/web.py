@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from turning_git.cli.output import complain, progress, say
+from turning_git.cli.output import progress, say
 from turning_git.errors import Interrupted, TurningError
 
 app = Typer()
@@ -46,6 +46,7 @@ def web(
 
 
 def _serve(run: str | None, port: int) -> None:
+    from turning_git.cli.progress import Warnings
     from turning_git.coordinator.runs import find_place
     from turning_git.store.repository import Repository
     from turning_git.web.server import Server
@@ -58,7 +59,7 @@ def _serve(run: str | None, port: int) -> None:
     name = run and find_place(run, Path.cwd()).run
     # Ctrl-C is how this command ends, so it must not be reported as an error.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with Server(repository, port, lambda text: complain("warning", text)) as server:
+    with Server(repository, port, Warnings().warn) as server:
         try:
             say(server.url(name))
             progress("serving, read-only; Ctrl-C stops it")
