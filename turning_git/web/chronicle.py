@@ -27,6 +27,11 @@ class _FoldedRun(Run):
     def state(self) -> State:
         return self.folded
 
+    @cached_property
+    def wait(self) -> str | None:
+        """Read once, for both the version and the view."""
+        return super().wait
+
 
 class Chronicle:
     def __init__(self, run: Run) -> None:
