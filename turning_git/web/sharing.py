@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 from tempfile import gettempdir
+from typing import Any
 
 from turning_git.coordinator.runs import Run
 from turning_git.store.home import find_home
@@ -25,8 +26,9 @@ def shared_page(run: Run) -> str:
     chronicle = Chronicle(run)
     heavy = [row["seq"] for row in chronicle.rows if row["type"] in _FROM_GIT]
     kept = sorted({row["seq"] for row in chronicle.rows} - set(heavy[:-_MOST_FROM_GIT]))
-    details = {seq: details_of(chronicle, seq) for seq in kept}
-    return run_page(_PathHider(run).within(chronicle.view() | {"details": details}))
+    hider = _PathHider(run)
+    details = {seq: list(map(hider.in_section, details_of(chronicle, seq))) for seq in kept}
+    return run_page(hider.within(chronicle.view()) | {"details": details})
 
 
 class _PathHider:
@@ -45,18 +47,22 @@ class _PathHider:
             rf"(?:(?P<exact>{exact})(?![\w-]|\.\w)|/(?:{others})/{_NAME}+(?P<last>/{_NAME}+)*)"
         )
 
-    def within(self, value: object, *, is_code: bool = False) -> object:
+    def in_text(self, text: str, *, is_code: bool = False) -> str:
+        def hidden(found: re.Match[str]) -> str:
+            if found["exact"]:
+                return found["before"] + self._labels[found["exact"]]
+            # In code, /home/feed is more likely a route than a folder.
+            return found[0] if is_code else f"{found['before']}…{found['last'] or ''}"
+
+        return self._pattern.sub(hidden, text) if "/" in text else text
+
+    def in_section(self, section: dict[str, object]) -> dict[str, object]:
+        is_code = section["title"] in CODE_SECTIONS
+        return section | {"text": self.in_text(str(section["text"]), is_code=is_code)}
+
+    def within(self, value: object) -> Any:
         if isinstance(value, dict):
-            is_code = "diff" in value and value.get("title") in CODE_SECTIONS
-            return {self.within(k): self.within(v, is_code=is_code) for k, v in value.items()}
+            return {self.within(k): self.within(v) for k, v in value.items()}
         if isinstance(value, list | tuple):
             return [self.within(each) for each in value]
-        if isinstance(value, str) and "/" in value:
-            return self._pattern.sub(lambda found: self._hidden(found, is_code=is_code), value)
-        return value
-
-    def _hidden(self, found: re.Match[str], *, is_code: bool) -> str:
-        if found["exact"]:
-            return found["before"] + self._labels[found["exact"]]
-        # In code, /home/feed is more likely a route than a folder.
-        return found[0] if is_code else f"{found['before']}…{found['last'] or ''}"
+        return self.in_text(value) if isinstance(value, str) else value
