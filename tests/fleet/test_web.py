@@ -1,13 +1,11 @@
 import json
-import re
 from urllib.request import ProxyHandler, build_opener
 
 
 def test_the_page_of_a_fresh_clone_follows_a_fleets_run_through_an_outage(fleet):
     fleet.start("fixer")
     user, away = fleet.user, fleet.remote.with_name("away")
-    fleet.clone().spawn("web")
-    url = user.wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", fleet.output()))[0]
+    url = fleet.clone().serve()
 
     def status():
         with build_opener(ProxyHandler({})).open(f"{url}api/runs/r") as reply:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -138,6 +139,12 @@ class Project:
             )
         self.background.append(process)
         return process
+
+    def serve(self):
+        """Start `turning web`, and return its address."""
+        self.spawn("web")
+        output = self.notes / "output"
+        return self.wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", output.read_text()))[0]
 
     def resume_until_agent_hangs(self):
         process = self.spawn("resume")

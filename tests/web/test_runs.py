@@ -35,9 +35,7 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(project, tab):
-    project.spawn("web")
-    output = project.notes / "output"
-    yield project.wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", output.read_text()))[0]
+    yield project.serve()
     tab.goto("about:blank")
 
 
