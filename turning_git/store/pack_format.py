@@ -3,6 +3,7 @@
 import hashlib
 import struct
 import zlib
+from binascii import hexlify
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import IO
@@ -48,10 +49,11 @@ def write_pack(
     return digest.hexdigest(), _index(sorted(rows), digest.digest(), hash_name)
 
 
-def ids_in(index: bytes, id_size: int) -> list[str]:
+def ids_in(index: bytes, id_size: int) -> bytes:
+    """One to a line. As a list, those of a long run would take several times the memory."""
     (count,) = struct.unpack_from(">I", index, _FANOUT_END - 4)
-    starts = range(_FANOUT_END, _FANOUT_END + count * id_size, id_size)
-    return [index[start : start + id_size].hex() for start in starts]
+    table = index[_FANOUT_END : _FANOUT_END + count * id_size]
+    return hexlify(table, b"\n", id_size) + b"\n" if count else b""
 
 
 def _size_header(type_number: int, size: int) -> bytes:

@@ -107,8 +107,7 @@ class Packs:
         if not packs:
             return
         indexes = (Path(f"{pack}.idx").read_bytes() for pack in packs)
-        ids = (oid for index in indexes for oid in ids_in(index, self._objects.id_size))
-        listing = "".join(f"{oid}\n" for oid in ids).encode()
+        listing = b"".join(ids_in(index, self._objects.id_size) for index in indexes)
         git = self._repository.git.configured("pack.packSizeLimit=0", "pack.indexVersion=2")
         command = ("pack-objects", "-q", "--delta-base-offset", "--threads=1", option)
         draft = self._draft("git")
