@@ -5,6 +5,7 @@ import re
 import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -61,7 +62,7 @@ class Outbox:
         self.root = root
         self.renamed: dict[str, Signature] = {}
         self.on_flood: Callable[[], None] = lambda: None
-        """Called just before a great many files are claimed at once."""
+        """Called when a look finds a great many new files, and before so many are claimed."""
         self._leaves = leaves
         self._unsettled: dict[str, tuple[Signature, float]] = {}
 
@@ -88,7 +89,10 @@ class Outbox:
         """Take what is ready, oldest first. A patient look leaves files that may still grow."""
         whole, in_place = [], []
         unsettled, self._unsettled = self._unsettled, {}
+        arrivals = count(1)
         for path, status in _files(self.root):
+            if path not in unsettled and next(arrivals) == _FLOOD:
+                self.on_flood()
             mark = signature(status)
             if os.path.basename(path).startswith(CLAIMED) or self.renamed.get(path) == mark:
                 whole.append((status, path))

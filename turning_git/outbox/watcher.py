@@ -53,8 +53,9 @@ class Watcher(events.FileSystemEventHandler):
 
     def suspend(self) -> None:
         """Until the next `renew`. Hearing of our own receipts costs more than writing them."""
-        for folder in self._watches:
-            self._unwatch(folder)
+        # Unscheduling would wait for an emitter, which may be asleep for half a second.
+        for emitter in self._observer.emitters:
+            emitter.stop()
         self._silenced.update(self._watches)
         self._wake()
 
