@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-BUNDLE = Path(__file__).parent / "fixtures/format-1.bundle"
+BUNDLE = Path(__file__).parents[1] / "fixtures/format-1.bundle"
 FLEET_BUNDLE = BUNDLE.with_name("format-1-fleet.bundle")
 
 
