@@ -1,0 +1,70 @@
+"""The commands and the Python API as they are now, in the notation of release-1.toml."""
+
+import inspect
+import tomllib
+from pathlib import Path
+
+from typer.main import get_command
+
+import turning_git
+from turning_git.cli.main import build_app
+
+RELEASE_1 = tomllib.loads(Path(__file__).with_name("release-1.toml").read_text())
+
+
+def commands(command=None, name="turning"):
+    command = command or get_command(build_app())
+    found = {name: [_usage(parameter) for parameter in command.params]}
+    for word, member in getattr(command, "commands", {}).items():
+        found |= commands(member, f"{name} {word}")
+    return found
+
+
+def _usage(parameter):
+    more = "..." * (parameter.multiple or parameter.nargs == -1)
+    if parameter.param_type_name == "argument":
+        name = parameter.name.upper()
+        return (name if parameter.required else f"[{name}]") + more
+    value = "|".join(getattr(parameter.type, "choices", ["VALUE"]))
+    words = [*parameter.opts, *[value + more] * (not parameter.is_flag)]
+    return " ".join(words + ["(required)"] * parameter.required)
+
+
+def exports():
+    return {name: _members(getattr(turning_git, name)) for name in turning_git.__all__}
+
+
+def _members(thing):
+    if not inspect.isclass(thing):
+        return []
+    bases = [base for base in thing.__mro__ if base.__module__ != "builtins"]
+    names = {name for base in bases for name in (*vars(base), *inspect.get_annotations(base))}
+    return sorted(name for name in names if not name.startswith("_"))
+
+
+def signatures():
+    found = {}
+    for name, members in exports().items():
+        thing = getattr(turning_git, name)
+        # Only `open_run` and `start_run` make a Run.
+        if name != "Run" and not getattr(thing, "_is_protocol", False):
+            found[name] = _parameters(thing)
+        for member in members:
+            if inspect.isfunction(method := getattr(thing, member, None)):
+                found[f"{name}.{member}"] = _parameters(method)
+    return found
+
+
+def _parameters(function):
+    words = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind == parameter.KEYWORD_ONLY and "*" not in words:
+            words.append("*")
+        if parameter.kind == parameter.POSITIONAL_ONLY:
+            name += "/"
+        if parameter.default is parameter.empty:
+            words.append(name)
+        else:
+            is_plain = isinstance(parameter.default, str | int | float | tuple | None)
+            words.append(f"{name}={parameter.default!r}" if is_plain else f"{name}=...")
+    return words
