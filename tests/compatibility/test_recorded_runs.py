@@ -1,0 +1,105 @@
+"""Whatever a release recorded can be taken up, and finished, by every later one."""
+
+import pytest
+
+from tests.compatibility.recorded import FIXTURES, RUNS, clone, clone_log_alone, remote_of
+from tests.compatibility.surface import RELEASE_1
+
+
+def work_commits(events):
+    return [event["change"]["commit"] for event in events if event.get("change")]
+
+
+def tags(project, run):
+    return project.git("for-each-ref", f"refs/tags/turning/{run.name}/").splitlines()
+
+
+def facts(events):
+    """What a fork keeps of each event."""
+    names = ("type", "turn", "address", "item", "verdict", "result", "body", "digest")
+    return [
+        [*map(event.get, names), (event.get("change") or {}).get("tree")] for event in events[1:]
+    ]
+
+
+@pytest.mark.parametrize("has", ["everything", "the-log-alone"])
+@pytest.mark.parametrize("run", RUNS, ids=str)
+def test_a_recorded_run_opens_verifies_resumes_forks_and_lands(blank, run, has):
+    remote = remote_of(blank, run.bundle)
+    events, recorded_tags = remote.events(run=run.name), tags(remote, run)
+    if has == "everything":
+        project = clone(blank, run.bundle)
+    else:
+        project = clone_log_alone(blank, run)
+        for commit in work_commits(events):
+            assert project.sh(["git", "cat-file", "-e", commit]).code
+        assert tags(project, run) == []
+
+    assert project.status(run.name)["status"] == run.status
+    # Until `resume` has rebuilt them, `verify` takes tags that were never fetched for deleted.
+    if tags(project, run) == recorded_tags:
+        assert project.turning("verify", run.name, "--json").json["events"] == len(events)
+
+    run.finish(project)
+    now = project.events(run=run.name)
+    assert now[: len(events)] == events
+    branch = f"{events[0]['base']}..turning/{run.name}/work"
+    assert project.git("rev-list", "--reverse", branch).split() == work_commits(now)
+    assert set(recorded_tags) <= set(tags(project, run))
+
+    assert_forks(project, run, events)
+    assert_lands(project, run)
+    project.turning("verify", run.name)
+
+
+def assert_forks(project, run, events):
+    last = [event for event in events if event.get("state", "TODO") != "TODO"][-1]
+    fork = project.turning("fork", run.name, "--at", str(last["turn"]), "--name=fork", "--json")
+    assert fork.json["run"] == "fork"
+    kept = last["seq"]
+    assert facts(project.events(run="fork")[:kept]) == facts(events[:kept])
+    project.turning("verify", "fork")
+
+
+def assert_lands(project, run):
+    before = project.git("rev-parse", "main")
+    if run.ends == "cancelled":
+        project.turning("land", run.name, expect=1)
+        assert project.git("rev-parse", "main") == before
+    landed = project.turning("land", run.name, "--json", *["--force"] * (run.ends == "cancelled"))
+    # Landing approves.
+    assert landed.json["status"] == {"needs_review": "completed"}.get(run.ends, run.ends)
+    assert landed.json["landed"] == (project.git("rev-parse", "main") if run.lands else None)
+    changed = project.git("diff", "--name-only", "-z", before, "main").split("\0")[:-1]
+    assert sorted(changed) == sorted(run.lands)
+    assert project.git("diff", "--name-only", f"turning/{run.name}/work") == ""
+
+
+def test_the_table_has_every_run_of_every_bundle(blank):
+    found = {
+        (bundle.stem, ref.split("/")[3])
+        for bundle in FIXTURES.glob("*.bundle")
+        for ref in blank.git("bundle", "list-heads", bundle).split()
+        if ref.endswith("/log")
+    }
+    assert found == {(run.bundle, run.name) for run in RUNS}
+
+
+def test_the_bundled_work_branches_are_what_the_events_name(blank):
+    """The other tests compare a rebuilt branch with the events, since not every bundle has one."""
+    compared = 0
+    for run in RUNS:
+        remote = remote_of(blank, run.bundle)
+        tip = remote.git("branch", "--format=%(objectname)", "--list", f"turning/{run.name}/work")
+        if tip:
+            events = remote.events(run=run.name)
+            assert tip == [events[0]["base"], *work_commits(events)][-1], run
+            compared += 1
+    assert compared
+
+
+def test_the_bundles_hold_every_type_of_event_of_format_1(blank):
+    logs = (remote_of(blank, run.bundle).events(run=run.name) for run in RUNS)
+    types = {event["type"] for log in logs if log[0]["format"] == 1 for event in log}
+    assert types == set(RELEASE_1["events"])
+    assert len(types) == 24
