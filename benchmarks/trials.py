@@ -12,13 +12,13 @@ import workload
 from peers import INSTANT_AGENT
 from sandbox import NEEDS_REVIEW, TURNING, Sandbox, allocated_mb, instant
 
-from turning_git.coordinator.holding import take_lock, writing
+from turning_git.coordinator.messages.post import post
 from turning_git.coordinator.recovery import open_desk
+from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import find_place
+from turning_git.coordinator.writer.lock import take_lock, writing
 from turning_git.record.board import Draft
 from turning_git.record.events import Claim
-from turning_git.turn.posting import post
-from turning_git.turn.reporter import Reporter
 
 _TIMINGS = 15
 

@@ -17,7 +17,7 @@ from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
 from turning_git.errors import Interrupted, TurningError
 from turning_git.record.agents import Agent, Usage
-from turning_git.system.processes import Supervisor
+from turning_git.system.processes.supervisor import Supervisor
 
 MODELS = {
     "claude": "sonnet",

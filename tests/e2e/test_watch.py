@@ -14,11 +14,11 @@ import pytest
 
 from tests.e2e.test_quests import scan
 from tests.support.project import BIN
-from turning_git.cli.watch.following import Follower
+from turning_git.cli.watch.follower import Follower
 from turning_git.coordinator.activity import KeepingActivity, activity_file, read_activity
+from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import find_place
 from turning_git.store.repository import Place
-from turning_git.turn.reporter import Reporter
 
 TALKER = r"""
 printf 'editing [bold]app[/] \033]0;title\007 with %s\n' "$SERVICE_API_KEY" >&2

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.fleet import free_address
-from turning_git.store.remote import without_credentials
+from turning_git.store.remote.remote import without_credentials
 
 
 def test_an_unreachable_server_or_remote_starts_nothing(fleet):

@@ -96,7 +96,7 @@ def test_an_assignment_older_than_the_claim_is_refused(fleet):
     script = """
 from pathlib import Path
 from threading import Event
-from turning_git.coordinator.shifts import Place, Remote, Reporter, Shift, work_on
+from turning_git.fleet.worker_job import Place, Remote, Reporter, Shift, work_on
 from turning_git.store.repository import Repository
 here = Repository.discover(Path.cwd())
 work_on(Place(here, "r"), Remote(here, "origin"), Shift("2000-01-01T00:00:00.000000Z", Event()), Reporter())

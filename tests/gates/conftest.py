@@ -5,10 +5,10 @@ from textwrap import dedent
 
 import pytest
 
-from turning_git.gates.gate_file import parse_gate
-from turning_git.gates.running import run_rules
+from turning_git.gates.parser.gate_file import parse_gate
+from turning_git.gates.runner import run_rules
 from turning_git.gates.scene import Scene
-from turning_git.system.processes import Supervisor
+from turning_git.system.processes.supervisor import Supervisor
 
 TYPESCRIPT = Path(__file__).parents[2] / ".tools/typescript/node_modules/.bin"
 PATH = os.pathsep.join([str(Path(sys.executable).parent), str(TYPESCRIPT), os.environ["PATH"]])

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from turning_git.gates.output.scrubbing import scrubber
-from turning_git.gates.running import CannotRun
+from turning_git.gates.output.scrub import scrubber
+from turning_git.gates.scene import CannotRun
 from turning_git.record.rules import Check
 
 REPORT = '<testsuite><testcase name="{}"><failure message="no"/></testcase></testsuite>'

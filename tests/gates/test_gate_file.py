@@ -1,8 +1,8 @@
 import pytest
 
 from turning_git.errors import TurningError
-from turning_git.gates.gate_file import parse_gate, rules_from_flags
-from turning_git.gates.running import describe, runs_commands
+from turning_git.gates.parser.gate_file import parse_gate, rules_from_flags
+from turning_git.gates.runner import describe, runs_commands
 from turning_git.record.rules import Rule
 
 CLEAN = """\

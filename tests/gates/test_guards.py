@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from turning_git.gates.gate_file import rules_from_flags
-from turning_git.gates.guards import touched_checks
+from turning_git.gates.guards.touched import touched_checks
+from turning_git.gates.parser.gate_file import rules_from_flags
 
 PY, JS = "tests/test_calc.py", "src/calc.test.ts"
 BASE = {

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turning_git.errors import TurningError
-from turning_git.gates.quest_file import parse_quest
+from turning_git.gates.parser.quest_file import parse_quest
 
 QUEST = """\
 ---

@@ -1,6 +1,6 @@
 import pytest
 
-from turning_git.language.parser import looks_like_call
+from turning_git.language.intent import looks_like_call
 
 
 @pytest.mark.parametrize(

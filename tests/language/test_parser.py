@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from turning_git.language.parser import MAX_BYTES, MAX_TURN_DIGITS, ExpressionError, parse
+from turning_git.language.location import ExpressionError
+from turning_git.language.parser import MAX_BYTES, MAX_TURN_DIGITS, parse
 from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Leaf, Team, leaves_of
 

@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from tests.support.states import Story
-from turning_git.views.review_pages import review_sections
+from turning_git.views.files.review_pages import review_sections
 
 CODE = {"cache.py": "import time\n\nTTL = 60  # seconds: see #12\nCACHE = {\n    'a': 1,\n}\n"}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from turning_git.record.judging import decide
 from turning_git.record.rules import Check, Fact, Rule
+from turning_git.record.verdict import decide
 
 
 def rule(name, supersedes="", level="fail"):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from turning_git.store.git import GitError
 from turning_git.store.log import Log
-from turning_git.store.objects import Objects, Signature
-from turning_git.store.pack_format import write_pack
+from turning_git.store.objects.database import Objects, Signature
+from turning_git.store.objects.pack_format import write_pack
+from turning_git.store.objects.trees import FILE, Entry, Tree, differences
 from turning_git.store.repository import Place, Repository
-from turning_git.store.trees import FILE, Entry, Tree, differences
 
 AUTHOR = Signature("a", "a@example.invalid", "2020-01-01T00:00:00Z")
 

@@ -5,7 +5,7 @@ import subprocess
 from turning_git.agents.protocol import Request
 from turning_git.agents.registry import harness_for
 from turning_git.record.agents import Usage
-from turning_git.system.processes import Supervisor
+from turning_git.system.processes.supervisor import Supervisor
 
 OUTBOX = ".turning/run/outbox/root/01"
 

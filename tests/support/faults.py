@@ -22,7 +22,7 @@ from pathlib import Path
 from tests.support.forking import preload
 from tests.support.project import Project
 from turning_git.cli.main import main as turning
-from turning_git.store.refs import Refs
+from turning_git.store.objects.refs import Refs
 
 THOROUGH = bool(os.environ.get("THOROUGH"))
 GATE = """\

@@ -99,7 +99,7 @@ def preload():
     import turning_git
     from turning_git.cli.main import build_app
     from turning_git.system.templates import template
-    from turning_git.views.rendering import compiled
+    from turning_git.views.prompts.render import compiled
 
     for module in pkgutil.walk_packages(turning_git.__path__, "turning_git."):
         if module.name.split(".")[1] in ("coordinator", "cli", "gates", "modes"):

@@ -11,8 +11,8 @@ from turning_git.record import board, fold
 from turning_git.record import events as e
 from turning_git.record.agents import Agent, Failure
 from turning_git.record.definition import Definition
-from turning_git.record.judging import decide_with_own
 from turning_git.record.rules import Judgement
+from turning_git.record.verdict import decide_with_own
 from turning_git.system.templates import template
 
 TEMPLATES = ["envelope.md", *(f"reviews/{name}.md" for name in ("debate", "converge", "findings"))]

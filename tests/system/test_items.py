@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from turning_git.errors import TurningError
+from turning_git.items import format_of, identity, items_from_files, read_items
 from turning_git.record.items import Item, field_key
-from turning_git.system.items import format_of, identity, items_from_files, read_items
 
 MIB = 1 << 20
 CLEAN = 'No,Text\n007,"a, b"\n1e5,"two\nlines"\n'

@@ -5,7 +5,7 @@ import venv
 
 import pytest
 
-from turning_git.system.project_env import foreign_code, project_env, setup_env
+from turning_git.system.environment.project import foreign_code, project_env, setup_env
 
 FINDER = """\
 import os, sys

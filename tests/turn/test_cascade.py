@@ -1,9 +1,9 @@
 import pytest
 
+from turning_git.coordinator.attempt.interpreter import load
+from turning_git.coordinator.attempt.vocabulary import STEPS
 from turning_git.errors import TurningError
 from turning_git.system.templates import template
-from turning_git.turn.cascade import load
-from turning_git.turn.vocabulary import STEPS
 
 SHIPPED = template("turn.md", None)
 

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.generated_expressions import at_the_limits, generated
-from turning_git.language.parser import ExpressionError, parse
+from turning_git.language.location import ExpressionError
+from turning_git.language.parser import parse
 from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Team, walk
 from turning_git.web.checker import checker_page

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from turning_git.agents.launching import launch, require_program
+from turning_git.agents.launch import launch, require_program
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.replies import our_session, settled, show
 from turning_git.agents.validation import refuse_settings

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from turning_git.record.agents import Agent, Failure, Usage
-from turning_git.system.processes import Supervisor
+from turning_git.system.processes.supervisor import Supervisor
 
 
 @dataclass(frozen=True)

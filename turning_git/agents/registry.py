@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from turning_git.agents.plugged import plugged_harness
+from turning_git.agents.plugin import plugged_harness
 from turning_git.agents.protocol import Harness
 from turning_git.errors import TurningError, nearest
 

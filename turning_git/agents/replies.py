@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from turning_git.agents.protocol import Reply, Request
 from turning_git.record.agents import Failure
-from turning_git.system.clipping import clipped
+from turning_git.system.processes.clip import clipped
 from turning_git.views.text import one_line
 
 _ACTIVITY_WIDTH = 160

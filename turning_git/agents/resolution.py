@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from turning_git.agents.plugged import plugged_names
+from turning_git.agents.plugin import plugged_names
 from turning_git.agents.registry import HARNESSES, harness_for
 from turning_git.errors import TurningError, nearest
 from turning_git.record.agents import Access, Agent

@@ -69,7 +69,7 @@ _LARGEST_TEXT = 1 << 20
 
 def read_expression(typed: str, goal: str | None) -> tuple[str, str | None]:
     """The expression and the goal that EXPR and --goal stand for."""
-    from turning_git.language.parser import looks_like_call
+    from turning_git.language.intent import looks_like_call
 
     if goal is not None and goal.startswith("@"):
         goal = read_source(goal[1:]).strip("\n")
@@ -88,7 +88,7 @@ def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
 
 
 def _preset(typed: str, goal: str | None) -> tuple[str, str | None]:
-    from turning_git.cli.output import progress
+    from turning_git.cli.terminal.output import progress
     from turning_git.system.templates import enclosing_checkout, presets
     from turning_git.views.text import one_line
 

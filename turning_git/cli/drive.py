@@ -8,11 +8,18 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 from typer import Argument, Exit, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import complain, progress, say, say_exactly, say_json, status_line
+from turning_git.cli.terminal.output import (
+    complain,
+    progress,
+    say,
+    say_exactly,
+    say_json,
+    status_line,
+)
 from turning_git.errors import OperationalError, TurningError
 
 if TYPE_CHECKING:
-    from turning_git.coordinator.options import Options
+    from turning_git.commands.start.options import Options
     from turning_git.store.repository import Place
 
 app = Typer()
@@ -41,7 +48,7 @@ def resume(
     json: a.Json = False,
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
-    from turning_git.coordinator.options import Options
+    from turning_git.commands.start.options import Options
     from turning_git.coordinator.runs import find_place
 
     budgets = Options(
@@ -66,10 +73,10 @@ def wait(
     json: a.Json = False,
 ) -> None:
     """Block until a detached run stops, and exit as it would have."""
-    from turning_git.cli.progress import Warnings
-    from turning_git.cli.status import exit_with_all, print_all
-    from turning_git.coordinator.refreshing import Refresher
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.cli.terminal.status import exit_with_all, print_all
     from turning_git.coordinator.runs import find_places, is_live
+    from turning_git.fleet.clone.fetch import Refresher
 
     (name, places), began = find_places(run, Path.cwd()), monotonic()
     refresher = Refresher(places, Warnings().warn)
@@ -90,7 +97,7 @@ def next_(
     cold: Annotated[bool, Option("--cold", help="The whole prompt, not only what is new.")] = False,
 ) -> None:
     """Print the next prompt and nothing else. Changes nothing."""
-    from turning_git.coordinator.driving import next_prompt, not_taken_in
+    from turning_git.commands.resume import next_prompt, not_taken_in
     from turning_git.coordinator.runs import open_run
 
     opened = open_run(run)
@@ -109,9 +116,9 @@ def submit(
     """Judge and record a result made by hand, with the worktree's edits and outbox."""
     import msgspec
 
-    from turning_git.cli.progress import Warnings
-    from turning_git.coordinator import driving
-    from turning_git.coordinator.orders import require_user
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.commands import resume
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_place, read_run
     from turning_git.views.feedback import feedback
 
@@ -119,7 +126,7 @@ def submit(
     place = find_place(run, Path.cwd())
     if file == "-" and sys.stdin.isatty():
         progress("Type the result, then press Ctrl-D.")
-    recorded = driving.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
+    recorded = resume.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
     after = read_run(place)
     if recorded.failure:
         cause, _, hint = recorded.failure.detail.rpartition("\n")
@@ -143,12 +150,12 @@ def drive(
     discard: bool = False,
     jobs: int = 1,
 ) -> NoReturn:
-    from turning_git.cli.detaching import in_background
-    from turning_git.cli.progress import Terminal
-    from turning_git.cli.status import print_status
-    from turning_git.coordinator import driving
-    from turning_git.coordinator.budgets import cost_caveats
-    from turning_git.coordinator.orders import require_user
+    from turning_git.cli.background import in_background
+    from turning_git.cli.terminal.progress import Terminal
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands import resume
+    from turning_git.coordinator.budget import cost_caveats
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import read_run
 
     for caveat in (
@@ -163,7 +170,7 @@ def drive(
         print_status(read_run(place), json=json)
         raise Exit(0)
     try:
-        run = driving.resume(place, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
+        run = resume.resume(place, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
     except TurningError as error:
         if json and error.exit_code == 130:
             print_status(read_run(place), json=True)

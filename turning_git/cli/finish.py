@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import say, say_json
+from turning_git.cli.terminal.output import say, say_json
 from turning_git.errors import TurningError
 
 app = Typer()
@@ -27,19 +27,17 @@ def land(
     json: a.Json = False,
 ) -> None:
     """Put a run's work on your branch as one commit of your own."""
-    from turning_git.cli.progress import Warnings
-    from turning_git.coordinator import landing
-    from turning_git.coordinator.orders import require_user
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.commands import land
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_place, read_run
 
     require_user("land")
     if message is not None and keep_turns:
         raise TurningError("--keep-turns keeps each turn's own message", hint="leave out -m")
     place = find_place(run, Path.cwd())
-    options = landing.LandOptions(
-        message=message, keep_turns=keep_turns, branch=branch, force=force
-    )
-    outcome = landing.land(place, options, Warnings())
+    options = land.LandOptions(message=message, keep_turns=keep_turns, branch=branch, force=force)
+    outcome = land.land(place, options, Warnings())
     say_json(read_run(place).summary()) if json else say(outcome)
 
 
@@ -56,17 +54,17 @@ def fork(
     json: a.Json = False,
 ) -> None:
     """Start a new run from the state after a turn."""
-    from turning_git.cli.progress import Warnings
-    from turning_git.cli.status import print_status
-    from turning_git.coordinator import forking
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands import fork
     from turning_git.coordinator.runs import open_run, read_run
 
     if failed == (at is not None):
         raise TurningError("say where to fork", hint="give either --at TURN or --failed")
     if at is None:
-        place = forking.fork_failed(open_run(run), name, agent or (), Warnings())
+        place = fork.fork_failed(open_run(run), name, agent or (), Warnings())
     else:
-        place = forking.fork(open_run(run), at, name, agent or (), Warnings())
+        place = fork.fork(open_run(run), at, name, agent or (), Warnings())
     print_status(read_run(place), json=json)
 
 
@@ -77,14 +75,14 @@ def remove(
     force: Annotated[bool, Option("--force", help="Even if that loses work.")] = False,
 ) -> None:
     """Record any stray edit, then delete a run's worktree."""
-    from turning_git.cli.progress import Warnings
-    from turning_git.coordinator import removing
-    from turning_git.coordinator.orders import require_user
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.commands import remove
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_place
 
     require_user("remove")
     place = find_place(run, Path.cwd(), fetch=not (purge and force))
-    removing.remove(place, Warnings(), purge=purge, force=force)
+    remove.remove(place, Warnings(), purge=purge, force=force)
     kept = f"its worktree is gone; the record stays on turning/{place.run}/log"
     say(f"{place.run}: {'purged' if purge else kept}")
 
@@ -92,13 +90,13 @@ def remove(
 @app.command(rich_help_panel=_PANEL)
 def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Check a run's whole history, and name the first bad commit."""
-    from turning_git.coordinator import verifying
+    from turning_git.commands import verify
     from turning_git.coordinator.runs import find_places, read_run
 
     name, places = find_places(run, Path.cwd())
     try:
-        count = sum(verifying.verify(read_run(place)) for place in places)
-    except verifying.Fault as fault:
+        count = sum(verify.verify(read_run(place)) for place in places)
+    except verify.Fault as fault:
         if json:
             say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})
         raise

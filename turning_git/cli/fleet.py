@@ -9,35 +9,35 @@ from typing import TYPE_CHECKING, NoReturn
 
 from typer import Exit
 
-from turning_git.cli.output import complain, progress, say_json, status_line
-from turning_git.cli.progress import Labelled, Terminal, Warnings
-from turning_git.cli.status import exit_with_all, print_all, summary_of_all
-from turning_git.cli.watch.following import POLL_SECONDS, Follower
+from turning_git.cli.terminal.output import complain, progress, say_json, status_line
+from turning_git.cli.terminal.progress import Labelled, Terminal, Warnings
+from turning_git.cli.terminal.status import exit_with_all, print_all, summary_of_all
+from turning_git.cli.watch.follower import POLL_SECONDS, Follower
+from turning_git.commands.start.create import start
+from turning_git.commands.start.options import Options
 from turning_git.coordinator.activity import Line
-from turning_git.coordinator.handing_over import hand_over, runs_on
-from turning_git.coordinator.options import Options
-from turning_git.coordinator.orders import require_user
-from turning_git.coordinator.refreshing import Refresher, join, refresh
+from turning_git.coordinator.orders.delivery import require_user
 from turning_git.coordinator.runs import find_places, is_live, read_run
-from turning_git.coordinator.sharding import scan_shards
-from turning_git.coordinator.starting import start
 from turning_git.errors import OperationalError, TurningError
 from turning_git.fleet import require_extra
-from turning_git.store.remote import Remote
+from turning_git.fleet.clone.fetch import Refresher, join, refresh
+from turning_git.fleet.hand_over import hand_over, runs_on
+from turning_git.fleet.shard_status import quest_of
+from turning_git.fleet.shards import scan_shards
+from turning_git.fleet.timeout import patience_seconds
+from turning_git.store.remote.remote import Remote
+from turning_git.store.remote.shared_runs import remote_of
 from turning_git.store.repository import Place, Repository
-from turning_git.store.sharing import remote_of
-from turning_git.system.patience import patience_seconds
-from turning_git.views.shards import quest_of
-from turning_git.views.story import subject
+from turning_git.views.subjects import subject
 from turning_git.views.text import counted
 
 if TYPE_CHECKING:
-    from turning_git.fleet.dispatch import Dispatcher
+    from turning_git.fleet.temporal.dispatch import Dispatcher
 
 
 def require_fleet(temporal: str | None) -> str:
     require_extra()
-    from turning_git.fleet.connection import require_address
+    from turning_git.fleet.temporal.connection import require_address
 
     if temporal is None:
         hint = "add --temporal HOST:PORT; on one machine, leave out --remote and --shards"
@@ -104,7 +104,7 @@ def scan(
 
 
 def _dispatcher(temporal: str, url: str | None, known: Remote | None) -> "Dispatcher":
-    from turning_git.fleet.dispatch import Dispatcher
+    from turning_git.fleet.temporal.dispatch import Dispatcher
 
     remote = known if url is None else Remote.given(Repository.discover(Path.cwd()), url)
     if remote is None:
@@ -174,7 +174,7 @@ def _hand_over(
 
 
 def _follow(dispatcher: "Dispatcher", followers: dict[Place, Follower], *, is_one: bool) -> None:
-    from turning_git.fleet.connection import ServerAway
+    from turning_git.fleet.temporal.connection import ServerAway
 
     refresher = Refresher(list(followers), Warnings().warn)
     shown = {place: Terminal() if is_one else Labelled(place.run) for place in followers}

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import progress, say, say_exactly, say_json, table
+from turning_git.cli.terminal.output import progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
 
 app = Typer()
@@ -21,7 +21,7 @@ def show(
     json: a.Json = False,
 ) -> None:
     """Show one turn: each attempt's prompt, result, verdict and diff."""
-    from turning_git.coordinator.looking import attempts_of
+    from turning_git.commands.show import attempts_of
     from turning_git.coordinator.runs import open_run
     from turning_git.views.attempts import attempt_data, attempt_text
 
@@ -44,7 +44,7 @@ def artifacts(
     json: a.Json = False,
 ) -> None:
     """List the artifacts, print a version, or diff two."""
-    from turning_git.coordinator.looking import artifact_content, artifact_diff
+    from turning_git.commands.show import artifact_content, artifact_diff
     from turning_git.coordinator.runs import open_run
     from turning_git.views.text import one_line
 
@@ -80,8 +80,8 @@ def export(
     json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
 ) -> None:
     """Print each concluded item of a quest once: id, state, tries and result."""
-    from turning_git.coordinator.exporting import exported
     from turning_git.coordinator.runs import find_places, read_run
+    from turning_git.coordinator.writer.export_file import exported
 
     runs = map(read_run, find_places(run, Path.cwd())[1])
     shards = ((opened.state, opened.events()) for opened in runs)
@@ -95,7 +95,7 @@ def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
     import msgspec
 
     from turning_git.coordinator.runs import open_run
-    from turning_git.gates.running import describe
+    from turning_git.gates.runner import describe
 
     definition = open_run(run).state.definition
     gate = definition.rules

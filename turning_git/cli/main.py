@@ -12,12 +12,12 @@ from typing import Annotated
 
 import typer
 
-from turning_git.cli.output import complain, status_line
+from turning_git.cli.terminal.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
 # The modules that hold commands, in the order of `--help`.
 _MODULES = (
-    "begin",
+    "start",
     "review",
     "scan",
     "setup",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from typer import Context, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import complain, progress, say, say_exactly, say_json, table
+from turning_git.cli.terminal.output import complain, progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def runs(json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL)
 def status(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Show where a run stands, and what to type next."""
-    from turning_git.cli.status import print_all
+    from turning_git.cli.terminal.status import print_all
     from turning_git.coordinator.runs import find_places
 
     print_all(*find_places(run, Path.cwd()), json=json)
@@ -93,7 +93,7 @@ def log(context: Context, json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
 def diff(context: Context, json: a.Json = False) -> None:
     """`git diff` from the base to a run's code: `turning diff [RUN] --stat`."""
-    from turning_git.views.layout import RUN_DIR
+    from turning_git.record.layout import RUN_DIR
 
     run, flags = _run_and_flags(context)
     git, sides = run.place.repository.as_user, (run.state.started.base, run.tip)

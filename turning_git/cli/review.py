@@ -39,9 +39,9 @@ def review(
     json: a.Json = False,
 ) -> None:
     """Have read-only agents settle a question, under a gate that checks their form and quotes."""
-    from turning_git.cli.progress import Terminal
-    from turning_git.coordinator.options import Options
-    from turning_git.coordinator.reviewing import ReviewOptions, start_review
+    from turning_git.cli.terminal.progress import Terminal
+    from turning_git.commands.review import ReviewOptions, start_review
+    from turning_git.commands.start.options import Options
 
     asked = a.read_source(question[1:]).strip() if question.startswith("@") else question
     protocol = ReviewOptions(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import progress, say_json
+from turning_git.cli.terminal.output import progress, say_json
 
 app = Typer()
 
@@ -29,10 +29,10 @@ def scan(
     json: a.Json = False,
 ) -> None:
     """Create a quest, or add new items to it. `turning loop` then works through them."""
-    from turning_git.cli.progress import Warnings
-    from turning_git.cli.status import print_status
-    from turning_git.coordinator import scanning
-    from turning_git.coordinator.options import Options
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands import scan
+    from turning_git.commands.start.options import Options
     from turning_git.coordinator.runs import read_run
     from turning_git.views.text import counted
 
@@ -50,7 +50,7 @@ def scan(
 
         fleet.scan(quest, shards, options, temporal, remote, json=json)
         return
-    place, added = scanning.scan(quest, options, Warnings())
+    place, added = scan.scan(quest, options, Warnings())
     progress(f"added {counted(added, 'item')}")
     run = read_run(place)
     say_json(run.summary() | {"added": added}) if json else print_status(run, json=False)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Context, Exit, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import say, say_json, table
+from turning_git.cli.terminal.output import say, say_json, table
 
 app = Typer()
 
@@ -19,7 +19,7 @@ def init(
     ] = False,
 ) -> None:
     """Write a commented `.turning/` for this project. Optional."""
-    from turning_git.coordinator.initialising import initialise
+    from turning_git.commands.init import initialise
 
     say("\n".join(initialise(Path.cwd(), hooks=hooks)))
 
@@ -29,7 +29,7 @@ def doctor(json: a.Json = False) -> None:
     """Check git, the agents, the settings and the gate. Spends no tokens, so tries no login."""
     from dataclasses import asdict
 
-    from turning_git.coordinator.diagnosing import diagnose
+    from turning_git.commands.doctor import diagnose
 
     findings = list(diagnose(Path.cwd()))
     is_well = all(finding.ok for finding in findings)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from turning_git.cli.output import say
+from turning_git.cli.terminal.output import say
 
 app = Typer()
 skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
@@ -18,8 +18,8 @@ def install(
     force: Annotated[bool, Option("--force", help="Overwrite a copy that was edited.")] = False,
 ) -> None:
     """Teach Claude Code, Codex, Gemini CLI and opencode to use turning."""
+    from turning_git.commands.skill import install_skill
     from turning_git.store.repository import Repository
-    from turning_git.system.skill import install_skill
 
     root = Path.home() if user else Repository.discover(Path.cwd()).checkout
     say("\n".join(f"installed {path}" for path in install_skill(root, force=force)))

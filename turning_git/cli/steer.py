@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import say as show
-from turning_git.cli.output import say_json
+from turning_git.cli.terminal.output import say as show
+from turning_git.cli.terminal.output import say_json
 from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
@@ -92,8 +92,8 @@ def reject(run: a.RunArgument = None, item: Item = None, note: Note = "") -> Non
 
 
 def _decide(command: str, name: str | None, item: str | None, note: str) -> None:
-    from turning_git.cli.progress import Warnings
-    from turning_git.coordinator.driving import resume
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.commands.resume import resume
     from turning_git.coordinator.runs import open_run
     from turning_git.outbox.inbox import Decide
 
@@ -104,10 +104,10 @@ def _decide(command: str, name: str | None, item: str | None, note: str) -> None
 
 
 def _give(command: str, run: str | None, order: "Order") -> str:
-    from turning_git.cli.progress import Warnings
-    from turning_git.coordinator.orders import require_user
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_place, find_places
-    from turning_git.coordinator.steering import steer, steer_all
+    from turning_git.fleet.orders.send import steer, steer_all
 
     require_user(command)
     if command in ("say", "pause", "cancel"):
@@ -116,8 +116,8 @@ def _give(command: str, run: str | None, order: "Order") -> str:
 
 
 def _attachments(paths: list[Path]) -> dict[str, bytes]:
+    from turning_git.record.layout import LARGEST_FILE
     from turning_git.system.files import read_bytes
-    from turning_git.views.layout import LARGEST_FILE
 
     if len({path.name for path in paths}) < len(paths):
         raise TurningError("two attachments have the same file name", hint="rename one of them")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from turning_git.cli.output import progress, say
+from turning_git.cli.terminal.output import progress, say
 from turning_git.errors import Interrupted, TurningError
 
 app = Typer()
@@ -37,7 +37,7 @@ def web(
         _write(checker, checker_page(), "the checker")
     elif out:
         from turning_git.coordinator.runs import open_run
-        from turning_git.web.sharing import shared_page
+        from turning_git.web.shared_page import shared_page
 
         opened = open_run(run)
         _write(out, shared_page(opened), f"{opened.name}, with its prompts and diffs")
@@ -46,7 +46,7 @@ def web(
 
 
 def _serve(run: str | None, port: int) -> None:
-    from turning_git.cli.progress import Warnings
+    from turning_git.cli.terminal.progress import Warnings
     from turning_git.coordinator.runs import find_place
     from turning_git.store.repository import Repository
     from turning_git.web.server import Server

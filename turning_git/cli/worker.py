@@ -22,7 +22,7 @@ def worker(
 
     require_fleet(temporal)
 
-    from turning_git.cli.progress import Labelled, Warnings
-    from turning_git.fleet.worker import serve
+    from turning_git.cli.terminal.progress import Labelled, Warnings
+    from turning_git.fleet.temporal.worker import serve
 
     serve(temporal, remote, runs, Warnings(), Labelled)

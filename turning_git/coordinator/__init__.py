@@ -1,1 +1,1 @@
-"""A run from end to end: start, recovery, the loop, finish, land and fork."""
+"""Driving a run: its one writer, its workspaces, its attempts and its verdict."""

@@ -8,11 +8,11 @@ from typing import Literal
 
 import msgspec
 
+from turning_git.coordinator.reporter import Reporter
 from turning_git.record.events import AttemptStarted, Event
 from turning_git.record.state import State
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import Place
-from turning_git.turn.reporter import Reporter
 from turning_git.views.text import one_line
 
 Kind = Literal["attempt", "agent", "note", "wait"]

@@ -3,17 +3,17 @@
 import asyncio
 from collections.abc import Callable
 
+from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.recovery import record_hand_edits
-from turning_git.coordinator.side_desks import clear_side_desks, open_side_desk
+from turning_git.coordinator.workspace.checks import SetupFailed
+from turning_git.coordinator.workspace.job_workspaces import clear_side_desks, open_side_desk
+from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.errors import TurningError
 from turning_git.modes.quest import assignment_of
 from turning_git.record.definition import Definition
 from turning_git.record.events import Stop
-from turning_git.system.processes import allow_open_files
-from turning_git.turn.attempt import Attempt
-from turning_git.turn.bench import SetupFailed
-from turning_git.turn.cascade import run_attempt
-from turning_git.turn.desk import Desk
+from turning_git.system.processes.supervisor import allow_open_files
 
 MOST_JOBS = 128
 _OWN_FILES, _FILES_PER_JOB = 64, 16

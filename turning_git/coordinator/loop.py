@@ -1,13 +1,13 @@
 """The loop: pick a turn, run it, and at the end let the gate decide."""
 
-from turning_git.coordinator.budgets import overspent
-from turning_git.coordinator.finishing import finish, stop_if_passing
+from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.interpreter import run_attempt
+from turning_git.coordinator.budget import overspent
+from turning_git.coordinator.finish import finish, stop_if_passing
 from turning_git.coordinator.jobs import SideBySide
+from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
-from turning_git.turn.attempt import Attempt
-from turning_git.turn.cascade import run_attempt
-from turning_git.turn.desk import Desk
 from turning_git.views.text import headline
 
 

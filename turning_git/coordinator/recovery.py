@@ -7,24 +7,24 @@ from time import monotonic
 import psutil
 from msgspec.structs import replace
 
-from turning_git.coordinator.holding import supervising
-from turning_git.coordinator.rebuilding import rebuild_refs
-from turning_git.coordinator.side_desks import clear_side_desks
-from turning_git.coordinator.trusting import require_trust
+from turning_git.coordinator.messages.intake import Mailroom
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.trust import require_trust
+from turning_git.coordinator.workspace.checks import Bench, SetupFailed, redactor_for
+from turning_git.coordinator.workspace.job_workspaces import clear_side_desks
+from turning_git.coordinator.workspace.workspace import Desk
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.coordinator.writer.lock import supervising
+from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.record.events import AttemptInterrupted, UserEdit
-from turning_git.store import home as homes
-from turning_git.store.checkout import Checkout
-from turning_git.store.home import Home
+from turning_git.store.checkouts import info as homes
+from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.info import Home
+from turning_git.store.checkouts.run_directory import RunDirectory
+from turning_git.store.checkouts.snapshots import Snapshot
+from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.log import Log
-from turning_git.store.run_directory import RunDirectory
-from turning_git.store.snapshots import Snapshot
-from turning_git.store.worktree import Worktree
 from turning_git.system.settings import load_settings
-from turning_git.turn.bench import Bench, SetupFailed, redactor_for
-from turning_git.turn.desk import Desk
-from turning_git.turn.journal import Journal
-from turning_git.turn.mailroom import Mailroom
-from turning_git.turn.reporter import Reporter
 from turning_git.views.text import one_line
 
 

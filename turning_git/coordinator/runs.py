@@ -9,17 +9,17 @@ from typing import Any
 
 from turning_git.coordinator.activity import current_wait, read_activity
 from turning_git.errors import TurningError, nearest
+from turning_git.fleet.shard_status import quest_of, shard_count, shard_names
 from turning_git.record.events import AnyEvent, header_of
 from turning_git.record.fold import fold
+from turning_git.record.layout import RUN_DIR
 from turning_git.record.state import State, Status
+from turning_git.store.checkouts.info import find_home
 from turning_git.store.history import History
-from turning_git.store.home import find_home
 from turning_git.store.lock import RunLock
-from turning_git.store.objects import Objects
+from turning_git.store.objects.database import Objects
+from turning_git.store.remote.shared_runs import find_remote, is_queued
 from turning_git.store.repository import Place, Repository
-from turning_git.store.sharing import find_remote, is_queued
-from turning_git.views.layout import RUN_DIR
-from turning_git.views.shards import quest_of, shard_count, shard_names
 from turning_git.views.summary import summary
 
 
@@ -109,7 +109,7 @@ def find_places(name: str | None, start: Path, *, fetch: bool = True) -> tuple[s
 
 def _refresh(places: list[Place], *, lenient: bool = False) -> None:
     if shared := [place for place in places if find_remote(place)]:
-        from turning_git.coordinator.refreshing import refresh  # most runs never need it
+        from turning_git.fleet.clone.fetch import refresh  # most runs never need it
 
         refresh(shared, lenient=lenient)
 

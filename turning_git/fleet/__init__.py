@@ -1,4 +1,4 @@
-"""The `fleet` extra: Temporal decides who works on a run, and notices who died."""
+"""Runs that are shared between machines. A run on one machine loads none of this."""
 
 from importlib.util import find_spec
 

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from turning_git.errors import OperationalError, TurningError
 from turning_git.record.rules import Check, Rule
-from turning_git.system.processes import Supervisor
+from turning_git.system.processes.supervisor import Supervisor
 
 Args = dict[str, tuple[str, ...]]
 Read = Callable[[str], str]

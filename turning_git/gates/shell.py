@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from turning_git.system.processes import Finished
+from turning_git.system.processes.supervisor import Finished
 
 NAME = "turning-gate-shell"
 """The shell's $0. It tells the shell's own complaints from those of anything that it starts."""

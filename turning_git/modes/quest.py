@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from turning_git.modes.protocol import Assignment, Examination
 from turning_git.record.definition import ESCALATION, WORKER
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
-from turning_git.views.quest_envelope import quest_envelope
+from turning_git.views.prompts.quest import quest_envelope
 from turning_git.views.text import counted, listed
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 
 from turning_git.language.schedule import passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, Team, ancestors, parent_of
-from turning_git.modes.protocol import Assignment, Examination, Publication
-from turning_git.modes.reviews import reviewing
+from turning_git.modes.reviews import review
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message, Standing
+from turning_git.record.mode import Assignment, Examination, Publication
 from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import Result, State
-from turning_git.views.envelope import team_envelope
-from turning_git.views.final_page import unheard
-from turning_git.views.story import title
+from turning_git.views.files.final_page import unheard
+from turning_git.views.prompts.team import team_envelope
+from turning_git.views.subjects import title
 from turning_git.views.text import excerpt
 
 _BLOCKER = re.compile(r"(?:kind|type)\W+blocker", re.IGNORECASE)
@@ -35,11 +35,11 @@ class TeamMode:
             yield Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
-        brief = reviewing.brief(state, assignment.turn, cold=cold)
+        brief = review.brief(state, assignment.turn, cold=cold)
         return team_envelope(state, assignment.turn, assignment.rules, brief, cold=cold)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
-        return reviewing.examine(state, turn, read)
+        return review.examine(state, turn, read)
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
         ratchets = {rule.name for rule in state.definition.rules if rule.no_regress}
@@ -47,14 +47,14 @@ class TeamMode:
         return standing != "DONE" or not ratchets & broken & state.ever_passed
 
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
-        yield from reviewing.publications(state, recorded)
+        yield from review.publications(state, recorded)
         if recorded.state != "TODO":
             for team in passes_ending_at(state.team, recorded.turn):
                 if handoff := _handoff(state, team, recorded.turn):
                     yield handoff
 
     def criteria(self, state: State) -> list[Check]:
-        return list(reviewing.criteria(state))
+        return list(review.criteria(state))
 
     def doubts(self, state: State) -> list[LooseEnd]:
         started, found = state.started, []

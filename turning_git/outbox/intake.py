@@ -15,7 +15,7 @@ import psutil
 from turning_git.errors import TurningError
 from turning_git.outbox.names import CLAIMED, Signature, is_candidate, signature
 from turning_git.system.files import make_directory
-from turning_git.system.reaper import files_being_written
+from turning_git.system.processes.reaper import files_being_written
 
 STILL_SECONDS = 0.25
 _LONGEST_NAME_BYTES = 200

@@ -9,7 +9,7 @@ from typing import Any
 from turning_git.errors import TurningError
 from turning_git.record.board import Draft
 from turning_git.record.events import KINDS
-from turning_git.record.parts import PROSE_FIELDS
+from turning_git.record.review_parts import PROSE_FIELDS
 from turning_git.system import yaml_text
 from turning_git.system.files import decode
 from turning_git.system.yaml_text import YamlError

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from turning_git.errors import OperationalError
-from turning_git.system.environment import leaked_git_variables
+from turning_git.system.environment.inherited import leaked_git_variables
 
 # The user's configuration stays in force, since LFS and line ends depend on it. These override
 # what would run their code, trust stale file times, or start work behind our back.

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from turning_git.errors import Refused, TurningError
+from turning_git.record.layout import RUN_DIR
 from turning_git.store.git import Git
 from turning_git.store.repository import Repository
 from turning_git.system.templates import HOOKS
-from turning_git.views.layout import RUN_DIR
 from turning_git.views.text import listed
 
 _NAMES = ("pre-commit", "pre-merge-commit", "reference-transaction", "pre-push")

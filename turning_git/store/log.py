@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from turning_git.errors import OperationalError
+from turning_git.fleet.clone.lease import Lease
+from turning_git.record.layout import RUN_DIR
+from turning_git.store.checkouts.info import find_home
 from turning_git.store.git import GitError
-from turning_git.store.home import find_home
-from turning_git.store.lease import Lease
-from turning_git.store.objects import Objects, Signature
-from turning_git.store.packs import Packs
-from turning_git.store.refs import Refs
+from turning_git.store.objects.database import Objects, Signature
+from turning_git.store.objects.packs import Packs
+from turning_git.store.objects.refs import Refs
+from turning_git.store.objects.trees import FILE, Entry, Tree, carry_new_objects
 from turning_git.store.repository import Place
-from turning_git.store.trees import FILE, Entry, Tree, carry_new_objects
-from turning_git.views.layout import RUN_DIR
 
 _HEAVY_BYTES = 8 << 20
 

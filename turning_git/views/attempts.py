@@ -8,7 +8,7 @@ import msgspec
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback
-from turning_git.views.story import turn_of
+from turning_git.views.subjects import turn_of
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback, result_of
-from turning_git.views.story import subject
+from turning_git.views.subjects import subject
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
 
 _LONGEST_TEXT = 16_000

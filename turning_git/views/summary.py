@@ -6,9 +6,9 @@ from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunHalted
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import feedback, item_counts, standings, tally
-from turning_git.views.final_page import loose_ends
-from turning_git.views.review_pages import findings_of
-from turning_git.views.story import title, upcoming
+from turning_git.views.files.final_page import loose_ends
+from turning_git.views.files.review_pages import findings_of
+from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain
 
 EXIT_CODES: dict[Status, int] = {

@@ -4,14 +4,14 @@ import json
 
 import msgspec
 
-from turning_git.coordinator.looking import artifact_content, artifact_diff, look_at
+from turning_git.commands.show import artifact_content, artifact_diff, look_at
 from turning_git.coordinator.runs import Run
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement
-from turning_git.system.clipping import clipped
+from turning_git.system.processes.clip import clipped
 from turning_git.views.feedback import feedback
 from turning_git.views.text import listed, plain
-from turning_git.web.chronicle import Chronicle
+from turning_git.web.run_cache import Chronicle
 
 _LONGEST_SECTION = 200_000
 _DIFFS = ("Diff", "Set aside", "Changes")

@@ -4,7 +4,7 @@ from typing import Any
 
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.story import subject
+from turning_git.views.subjects import subject
 from turning_git.views.text import headline, one_line
 
 Row = dict[str, Any]

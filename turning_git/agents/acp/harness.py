@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.agents.launching import require_program
+from turning_git.agents.launch import require_program
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.replies import settled
 from turning_git.agents.validation import refuse_settings

@@ -7,7 +7,7 @@ from acp import schema
 from turning_git.agents.acp.permissions import ToolUse, is_allowed
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import show
-from turning_git.system.clipping import Clip
+from turning_git.system.processes.clip import Clip
 
 
 class Listener:

@@ -9,11 +9,11 @@ import os
 from typing import IO
 
 from turning_git.agents.documents import Document, document
-from turning_git.agents.launching import launch
+from turning_git.agents.launch import launch
 from turning_git.agents.protocol import Request
 from turning_git.record.agents import Failure
-from turning_git.system.clipping import Clip
-from turning_git.system.processes import LiveInput
+from turning_git.system.processes.clip import Clip
+from turning_git.system.processes.supervisor import LiveInput
 
 _SECONDS_TO_LEAVE = 2.0
 _QUIET_SECONDS = 0.25

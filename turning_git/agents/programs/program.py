@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from turning_git.agents.diagnosis import diagnose
 from turning_git.agents.documents import Document, document
-from turning_git.agents.launching import launch, require_program
+from turning_git.agents.launch import launch, require_program
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.replies import settled

@@ -9,7 +9,7 @@ from pathlib import Path
 from typer import Exit, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.output import progress
+from turning_git.cli.terminal.output import progress
 
 app = Typer()
 
@@ -17,8 +17,8 @@ app = Typer()
 @app.command(rich_help_panel="Read")
 def watch(run: a.RunArgument = None) -> None:
     """Follow a run live until it stops. Quitting, with q or Ctrl-C, leaves the run going."""
-    from turning_git.cli.status import print_status
-    from turning_git.cli.watch.following import Follower
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.cli.watch.follower import Follower
     from turning_git.coordinator.runs import find_place, read_run
 
     if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":

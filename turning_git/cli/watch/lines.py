@@ -2,10 +2,10 @@
 
 from time import sleep
 
-from turning_git.cli.output import say
-from turning_git.cli.watch.following import POLL_SECONDS, Follower
+from turning_git.cli.terminal.output import say
+from turning_git.cli.watch.follower import POLL_SECONDS, Follower
 from turning_git.coordinator.activity import Line
-from turning_git.views.story import subject
+from turning_git.views.subjects import subject
 
 
 def show(follower: Follower) -> None:

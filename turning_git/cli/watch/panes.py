@@ -13,7 +13,7 @@ from turning_git.record.board import is_on_board
 from turning_git.record.rules import Check
 from turning_git.record.state import State
 from turning_git.views.feedback import item_counts, tally
-from turning_git.views.story import route
+from turning_git.views.subjects import route
 from turning_git.views.text import counted, headline, one_line
 
 _ACTING = "bold cyan"

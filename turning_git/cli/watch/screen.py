@@ -10,7 +10,7 @@ from select import select
 from rich.console import Console
 from rich.live import Live
 
-from turning_git.cli.watch.following import POLL_SECONDS, Follower
+from turning_git.cli.watch.follower import POLL_SECONDS, Follower
 from turning_git.cli.watch.frame import frame
 
 _LOCAL_MODES, _CONTROL_CHARACTERS = 3, 6

@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 from turning_git.gates import shell
 from turning_git.gates.facts import LONGEST_TEXT, bounded
-from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.faults import Findings
 from turning_git.gates.output.junit import Report
 from turning_git.gates.output.lines import LineReader
-from turning_git.gates.output.places import Places
-from turning_git.gates.output.scrubbing import scrubber
+from turning_git.gates.output.locations import Places
+from turning_git.gates.output.scrub import scrubber
 from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
 from turning_git.record.rules import Check, Fact, Rule
-from turning_git.system.processes import Finished
+from turning_git.system.processes.supervisor import Finished
 
 SETTINGS: dict[str, Shape] = {"run": "block", "report": "line"}
 SUBJECT: Subject = "anything"

@@ -2,8 +2,8 @@
 
 import re
 
-from turning_git.gates.output.findings import Findings
-from turning_git.gates.output.places import Places
+from turning_git.gates.output.faults import Findings
+from turning_git.gates.output.locations import Places
 from turning_git.record.rules import Fact
 
 _OPENING = re.compile(r"\s*(?:\w*Error(?: \[\w+\])?: |● |not ok \d)")

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from turning_git.gates.output.findings import Findings
-from turning_git.gates.output.places import Place, Places
-from turning_git.gates.output.scrubbing import without_colour
+from turning_git.gates.output.faults import Findings
+from turning_git.gates.output.locations import Place, Places
+from turning_git.gates.output.scrub import without_colour
 from turning_git.gates.output.tracebacks import Traceback
 from turning_git.record.rules import Fact
 

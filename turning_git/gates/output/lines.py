@@ -3,11 +3,11 @@
 import json
 import re
 
-from turning_git.gates.output.findings import Findings
+from turning_git.gates.output.faults import Findings
 from turning_git.gates.output.javascript import JavaScriptErrors
-from turning_git.gates.output.places import Places
+from turning_git.gates.output.locations import Places
 from turning_git.gates.output.pytest_output import PytestOutput
-from turning_git.gates.output.scrubbing import without_colour
+from turning_git.gates.output.scrub import without_colour
 from turning_git.gates.output.tracebacks import FRAME, Traceback
 from turning_git.record.rules import Fact
 

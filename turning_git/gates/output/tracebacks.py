@@ -2,7 +2,7 @@
 
 import re
 
-from turning_git.gates.output.places import Place, Places
+from turning_git.gates.output.locations import Place, Places
 from turning_git.record.rules import Fact
 
 FRAME = re.compile(r'(?:E|\*\*\*)?[ |]*File "([^"]+)", line (\d+)')

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from turning_git.modes.reviews.quotations import quotation_faults
-from turning_git.modes.reviews.seat import Examined, ReadCode, Seat, Sent
-from turning_git.record import parts
+from turning_git.modes.reviews.review_turn import Examined, ReadCode, Seat, Sent
+from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
-from turning_git.record.parts import Premise
+from turning_git.record.review_parts import Premise
 from turning_git.record.rules import Fact
 from turning_git.record.state import State
-from turning_git.views.story import title
+from turning_git.views.subjects import title
 from turning_git.views.text import one_line
 
 CRITERION = "ledger-written"
@@ -123,7 +123,10 @@ def _entry_faults(
     if not premise.text:
         yield "`premise`: the statement itself", "none"
     if premise.status not in parts.STATUSES:
-        yield f"`status`: one of {', '.join(parts.STATUSES)}", one_line(premise.status) or "none"
+        yield (
+            f"`status`: one of {', '.join(parts.STATUSES)}",
+            one_line(premise.status) or "none",
+        )
     if unknown := [id_ for id_ in premise.messages if id_ not in state.messages]:
         yield "`messages`: ids of messages that exist", ", ".join(unknown[:10])
     if premise.status == "verified" and reports.keys().isdisjoint(premise.messages):

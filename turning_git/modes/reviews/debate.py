@@ -1,11 +1,11 @@
 """Debate: lenses in rotation, each claim built on another's, and a close."""
 
-from turning_git.modes.reviews.seat import Examined, ReadCode, Seat, Sent
-from turning_git.record import parts
+from turning_git.modes.reviews.review_turn import Examined, ReadCode, Seat, Sent
+from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
 from turning_git.record.rules import Fact
 from turning_git.record.state import State
-from turning_git.views.story import title
+from turning_git.views.subjects import title
 from turning_git.views.text import headline, one_line
 
 CRITERION = "debate-closed"

@@ -2,10 +2,10 @@
 
 import re
 
-from turning_git.modes.reviews.seat import ReadCode
-from turning_git.record import parts
+from turning_git.modes.reviews.review_turn import ReadCode
+from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
-from turning_git.record.parts import Quotation
+from turning_git.record.review_parts import Quotation
 from turning_git.record.rules import Fact
 from turning_git.views.text import one_line
 

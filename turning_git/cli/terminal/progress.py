@@ -1,0 +1,79 @@
+"""Showing a run as it happens."""
+
+import shutil
+
+from turning_git.cli.terminal.output import complain, progress
+from turning_git.cli.terminal.quest_bar import QuestBar
+from turning_git.coordinator.reporter import Reporter
+from turning_git.record import events as e
+from turning_git.record.state import State
+from turning_git.views.feedback import fact_lines
+from turning_git.views.text import listed, one_line
+
+_VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
+_WARNINGS = (e.MessageRejected, e.SessionReconstructed, e.AttemptInterrupted, e.RunHalted)
+
+
+class Warnings(Reporter):
+    """For short commands, which print their own outcome."""
+
+    def note(self, text: str) -> None:
+        progress(text)
+
+    def warn(self, text: str) -> None:
+        complain("warning", text)
+
+
+class Labelled(Reporter):
+    """One of several runs that share a terminal: a line for each event that is news."""
+
+    def __init__(self, run: str) -> None:
+        self._run = run
+
+    def committed(self, state: State, event: e.Event, subject: str) -> None:
+        is_routine = isinstance(event, e.AttemptStarted) or getattr(event, "verdict", "") == "PASS"
+        if not (state.items and is_routine) or isinstance(event, e.Ending):
+            self.note(subject)
+
+    def note(self, text: str) -> None:
+        progress(f"{self._run}: {text}")
+
+    def warn(self, text: str) -> None:
+        complain("warning", f"{self._run}: {text}")
+
+
+class Terminal(Warnings):
+    _bar: QuestBar | None = None
+    _shows_activity = True
+
+    def committed(self, state: State, event: e.Event, subject: str) -> None:
+        if state.items and isinstance(event, e.AttemptStarted | e.AttemptRecorded):
+            self._bar = self._bar or QuestBar(state)
+            self._shows_activity = bool(state.definition.quest and state.definition.quest.edits)
+            if isinstance(event, e.AttemptRecorded) and event.verdict != "PASS":
+                self._show(event, subject)
+            self._bar.update(state)
+        else:
+            self._show(event, subject)
+
+    def _show(self, event: e.Event, subject: str) -> None:
+        if isinstance(event, e.AttemptStarted):
+            progress(f"\n{subject}", "bold")
+        elif isinstance(event, e.Message | e.Artifact):
+            progress(f"  {subject}", "cyan")
+        elif isinstance(event, _WARNINGS):
+            progress(subject, "yellow")
+        else:
+            gap = "\n" if isinstance(event, e.ScheduleExhausted | e.ScheduleStopped) else ""
+            progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
+        if isinstance(event, e.AttemptRecorded):
+            for line in fact_lines(event.facts[:3]):
+                progress(line[:400], "dim")
+        if isinstance(event, e.CodeEvent) and event.set_aside:
+            self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")
+
+    def activity(self, line: str) -> None:
+        if not self._shows_activity:
+            return
+        width = max(shutil.get_terminal_size((160, 24)).columns - 5, 20)
+        progress(f"  | {one_line(line, width)}", "dim")

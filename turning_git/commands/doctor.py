@@ -1,0 +1,108 @@
+"""`doctor`: whether a run could start here, found out without spending a token."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from turning_git.agents.registry import harness_for
+from turning_git.agents.resolution import PROGRAMS
+from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.definition import frozen, gate_of
+from turning_git.commands.start.options import Options
+from turning_git.errors import TurningError
+from turning_git.gates.runner import commands_of
+from turning_git.language.parser import parse
+from turning_git.language.tree import leaves_of
+from turning_git.store.checkouts.info import choose_home
+from turning_git.store.git import Git
+from turning_git.store.repository import Place, Repository
+from turning_git.system.environment.inherited import child_environment
+from turning_git.system.environment.project import project_env
+from turning_git.system.settings import Settings, load_settings
+from turning_git.system.suggestions import suggested_setup
+from turning_git.system.templates import enclosing_checkout, presets
+from turning_git.views.prompts.quest import QUEST_TEMPLATE
+from turning_git.views.prompts.team import TEAM_TEMPLATE
+from turning_git.views.text import counted
+
+_OLDEST_GIT = (2, 38)
+_SHELL_WORDS = ("cd", "for", "if", "set", "export", "exec", "exit", "while", "case", ".", "command")
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    ok: bool
+    detail: str
+    hint: str = ""
+
+
+def diagnose(where: Path) -> Iterator[Finding]:
+    checkout = enclosing_checkout(where) or where
+    yield _finding("git", partial(_git, where))
+    yield _finding("repository", lambda: str(Repository.discover(where).checkout))
+    try:
+        settings = load_settings(checkout)
+    except TurningError as error:
+        yield Finding("settings", False, str(error), error.hint)
+        return
+    yield _finding("settings", partial(_settings, settings, checkout))
+    yield _finding("gate", partial(_gate, settings, checkout))
+    found = [program for program in PROGRAMS if shutil.which(program)]
+    yield Finding("programs", True, ", ".join(found) or "no agent program is on PATH")
+    for name in dict.fromkeys(["builder", *settings.agents]):
+        yield _finding(f"agent {name}", partial(_agent, name, settings, checkout))
+    for name, expression in presets(checkout).items():
+        if (checkout / ".turning" / "teams" / f"{name}.t").exists():
+            yield _finding(f"preset {name}", partial(_preset, expression, settings, checkout))
+
+
+def _finding(subject: str, look: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, look())
+    except TurningError as error:
+        return Finding(subject, False, str(error), error.hint)
+
+
+def _git(where: Path) -> str:
+    version = Git(where).text("version")
+    if tuple(map(int, re.findall("[0-9]+", version)[:2])) < _OLDEST_GIT:
+        raise TurningError(f"{version} is too old", hint="install git 2.38 or newer")
+    return version
+
+
+def _settings(settings: Settings, checkout: Path) -> str:
+    frozen(Options(), settings, checkout, TEAM_TEMPLATE, QUEST_TEMPLATE)
+    if (checkout / ".git").exists():
+        choose_home(Place(Repository.discover(checkout), "doctor"), settings.worktrees)
+    if not settings.setup and (command := suggested_setup(checkout)):
+        return f"valid, but a new checkout has nothing installed; consider `setup: {command}`"
+    return "valid"
+
+
+def _gate(settings: Settings, checkout: Path) -> str:
+    rules = gate_of(Options(), checkout)
+    path = project_env(checkout, checkout, child_environment()).get("PATH")
+    # Only a plain first word is sure to be a program, and `setup` may yet install it.
+    words = (re.match(r"([\w.+-]+)(?: |$)", command) for command in commands_of(rules))
+    for word in (found[1] for found in words if found and not settings.setup):
+        if not (shutil.which(word, path=path) or word in _SHELL_WORDS):
+            hint = "install it, or have `setup` install it in each checkout"
+            raise TurningError(f"{word} is not on PATH", hint=hint)
+    return counted(len(rules), "rule") if rules else "none, so give each run a --check"
+
+
+def _agent(name: str, settings: Settings, checkout: Path) -> str:
+    agent = Cast(settings, checkout, None).agent(name)
+    harness_for(agent.harness).check(agent, checkout, child_environment())
+    return f"{agent.title}, {agent.access} access"
+
+
+def _preset(expression: str, settings: Settings, checkout: Path) -> str:
+    team, cast = parse(expression), Cast(settings, checkout, None)
+    for leaf in leaves_of(team):
+        cast.agent(leaf.model, leaf.label)
+    return counted(team.leaves, "agent")

@@ -1,0 +1,154 @@
+"""`fork`: a new run that has lived the same life up to a turn."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from turning_git.commands.scan import add
+from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.create import create, new_place
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.recovery import open_desk
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.runs import Run
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.coordinator.writer.lock import closing_log, take_lock, writing
+from turning_git.errors import NothingToDo, TurningError
+from turning_git.language.tree import is_within, leaves_of
+from turning_git.record import events as e
+from turning_git.record.definition import Definition
+from turning_git.record.layout import artifact_tag, is_attachment
+from turning_git.store.checkouts.info import is_trusted, trust
+from turning_git.store.history import History
+from turning_git.store.log import Log
+from turning_git.store.objects.database import Objects
+from turning_git.store.repository import Place
+from turning_git.system.settings import load_settings
+from turning_git.views.agents import cast_lines
+
+
+def fork(run: Run, turn: int, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
+    state = run.state
+    if turn != 0 and turn not in state.outcomes:
+        raise TurningError(
+            f"run {run.name!r} has not finished turn {turn}",
+            hint=f"give --at a turn from 0 (the base) to {state.turns_done}",
+        )
+    definition = _recast(run, agents)
+    for line in cast_lines(definition):
+        reporter.note(line)
+    with new_place(run.place.repository, name, f"{run.name[:70]}-fork") as place:
+        _replay(run, place, definition, turn)
+    with writing(place, take_lock(place, "fork"), reporter) as journal, open_desk(journal) as desk:
+        desk.mailroom.open_outboxes()
+    return place
+
+
+def fork_failed(run: Run, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
+    """A new quest on the items that did not pass, from the code that those which did have made."""
+    state, repository = run.state, run.place.repository
+    if state.definition.quest is None:
+        raise TurningError(f"run {run.name!r} is a team, and has no items", hint="use --at TURN")
+    passed = {turn for turn, o in state.outcomes.items() if o.state in ("PASS", "SKIPPED")}
+    items = [item for turn, item in enumerate(state.items, 1) if turn not in passed]
+    if not items:
+        raise NothingToDo(f"every item of {run.name!r} passed", hint="see `turning export`")
+    options = Options(name=name, base=state.settled[1])
+    definition, settings = _recast(run, agents), load_settings(repository.checkout)
+    stem = f"{run.name[:70]}-failed"
+    return create(
+        repository, definition, options, settings, reporter, lambda d: add(d, items), stem
+    )
+
+
+def _replay(run: Run, place: Place, definition: Definition, turn: int) -> None:
+    origin = f"{run.name} after turn {turn}"
+    started = replace(
+        run.state.started,
+        run=place.run,
+        id=str(uuid.uuid4()),
+        definition=definition,
+        forked_from=origin,
+    )
+    with closing(Objects(place.repository)) as objects:
+        quiet = Reporter()
+        with closing_log(Log(place, objects, started.base, exists=False, warn=quiet.warn)) as log:
+            journal = Journal.begin(place, log, started, quiet)
+            trust(place, e.encode(journal.state.started))
+            commits = History(objects, run.tip).commits(started.base)
+            for event in _events_up_to(run, turn):
+                before, after = (History(objects, commits[event.seq - back]) for back in (2, 1))
+                after.code()
+                attachments = {
+                    path: objects.read(entry.oid)
+                    for path, _, entry in after.files(since=before)
+                    if entry and is_attachment(path)
+                }
+                journal.add(_renamed(event, place.run), attachments)
+            for address in [] if definition.quest else list(journal.state.sessions):
+                journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
+            journal.flush()
+
+
+def _events_up_to(run: Run, turn: int) -> Iterator[e.Event]:
+    """After the first event, up to the turn's last attempt and the handoffs made with it."""
+    reached = turn == 0
+    for event in run.events():
+        if reached and event.seq > 1 and not _is_follow_up(event):
+            return
+        if event.seq > 1:
+            yield event
+        if isinstance(event, e.AttemptRecorded) and event.state != "TODO":
+            reached |= event.turn == turn
+
+
+def _is_follow_up(event: e.Event) -> bool:
+    is_handoff = isinstance(event, e.Message) and not event.claim
+    is_ledger = (
+        isinstance(event, e.Artifact) and event.name.startswith("ledger") and not event.claim
+    )
+    return (
+        is_handoff
+        or is_ledger
+        or isinstance(event, e.ItemsAdded)
+        or getattr(event, "driver", None) == "scan"
+    )
+
+
+def _renamed(event: e.Event, run: str) -> e.Event:
+    def tag(version: e.Artifact | e.Attached) -> str:
+        return artifact_tag(run, version.tag.split("/")[-2], version.version)
+
+    if isinstance(event, e.Artifact):
+        return replace(event, tag=tag(event))
+    if isinstance(event, e.FleetEvent):
+        return replace(event, inherited=True)
+    if isinstance(event, e.Message):
+        return replace(event, artifacts=tuple(replace(a, tag=tag(a)) for a in event.artifacts))
+    return event
+
+
+def _recast(run: Run, choices: Sequence[str]) -> Definition:
+    """Each choice is an agent's name, for every leaf, or WHO=NAME. Roles stay as they were."""
+    state, checkout = run.state, run.place.repository.checkout
+    with run.history() as history:
+        if not is_trusted(run.place, next(history.pages())):
+            hint = f"read what `turning resume {run.name}` shows, and trust it first"
+            raise TurningError("this run was started in another repository", hint=hint)
+    agents = dict(state.definition.agents)
+    for choice in choices:
+        who, _, name = choice.rpartition("=")
+        scope = state.names.resolve(who) if who else "root"
+        chosen = [leaf.address for leaf in leaves_of(state.team) if is_within(leaf.address, scope)]
+        if not chosen:
+            raise TurningError(f"{who!r} is not an agent", hint="give an address or a label")
+        new = Cast(load_settings(checkout), checkout, None).agent(name)
+        for address in chosen:
+            old = agents[address]
+            access = "read" if old.access == "read" else new.access
+            agents[address] = replace(new, role=old.role, focus=old.focus, access=access)
+    # Two quests must not write one export.
+    quest = state.definition.quest and replace(state.definition.quest, export=None)
+    return replace(state.definition, agents=agents, quest=quest)

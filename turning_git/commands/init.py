@@ -1,0 +1,31 @@
+"""`init`: a commented .turning/, with what the project's own files suggest."""
+
+from pathlib import Path
+
+from turning_git.store.hooks import install_hooks
+from turning_git.store.repository import Repository
+from turning_git.system.files import read_text
+from turning_git.system.suggestions import env_advice, suggested_check, suggested_setup
+from turning_git.system.templates import template
+from turning_git.views.prompts.render import render
+
+
+def initialise(where: Path, *, hooks: bool) -> list[str]:
+    repository = Repository.discover(where)
+    checkout = repository.checkout
+    values = {"check": suggested_check(checkout), "setup": suggested_setup(checkout)}
+    lines = []
+    for name, key in (("config.yaml", "setup"), ("gate.md", "check")):
+        path = checkout / ".turning" / name
+        if path.exists():
+            lines.append(f"kept .turning/{name}")
+            continue
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(render(name, template(f"init/{name}", None), **values), encoding="utf-8")
+        found = f"{key}: {values[key]}" if values[key] else f"no {key} was found to propose"
+        lines.append(f"wrote .turning/{name} ({found})")
+    include = checkout / ".worktreeinclude"
+    patterns = read_text(include) if include.is_file() else ""
+    lines += filter(None, [env_advice(checkout, patterns, repository.ignores)])
+    lines += install_hooks(repository) if hooks else []
+    return [*lines, 'read them, then try `turning run "what to do"`']

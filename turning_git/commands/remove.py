@@ -1,0 +1,70 @@
+"""Deleting a run's worktree, or the whole run."""
+
+from collections.abc import Collection
+from contextlib import closing, suppress
+
+from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.errors import Refused
+from turning_git.record.events import DamagedRecord
+from turning_git.store.checkouts.checkout import remove as remove_path
+from turning_git.store.checkouts.info import delete_checkouts
+from turning_git.store.objects.database import Objects
+from turning_git.store.objects.packs import Packs
+from turning_git.store.objects.refs import Refs
+from turning_git.store.repository import Place
+from turning_git.views.text import listed
+
+
+def remove(place: Place, reporter: Reporter, *, purge: bool, force: bool) -> None:
+    try:
+        with writing(place, take_lock(place, "remove"), reporter, offline=purge) as journal:
+            _record_last_edits(journal, purge=purge, force=force)
+            journal.log.tidy()
+            erase(place) if purge else delete_checkouts(place)
+    except DamagedRecord:
+        if not (purge and force):
+            raise
+        erase(place)
+
+
+def erase(place: Place, keep: Collection[str] = ()) -> None:
+    """Everything but the objects, which are git's to collect."""
+    repository = place.repository
+    delete_checkouts(place)
+    with closing(Refs(place)) as refs, closing(Objects(repository)) as objects:
+        ours = repository.refs(f"refs/heads/turning/{place.run}/", place.tag_prefix)
+        if ours:
+            refs.clear_stale_locks()
+            refs.force(dict.fromkeys(ours))
+        Packs(place, objects).tidy()
+    for path in place.private.iterdir():
+        if path.name not in keep:
+            remove_path(path)
+    with suppress(OSError):
+        place.private.rmdir()
+        place.private.parent.rmdir()
+
+
+def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
+    state = journal.state
+    if needs_desk(journal):
+        with open_desk(journal) as desk:
+            record_hand_edits(desk)
+        if state.unrecorded and not force:
+            raise Refused(
+                f"the worktree has work that git does not: {listed(state.unrecorded)}",
+                hint=f"move it out of {desk.worktree.path}, or add --force to lose it",
+            )
+    is_landed = state.landed is not None and state.landed.work == state.work
+    if state.landed and is_landed:
+        is_landed = journal.place.repository.is_on_a_branch(state.landed.commit)
+    if purge and not (force or is_landed or state.code == state.started.tree):
+        raise Refused(
+            f"run {state.run!r} has work that is on none of your branches",
+            hint="`turning land` it first, or add --force to lose it",
+        )
+    if purge:
+        journal.log.require_not_checked_out(journal.place.work_ref)

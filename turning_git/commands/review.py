@@ -1,0 +1,91 @@
+"""`review`: the team that answers a question, and the branch that it is to read."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from dataclasses import replace as with_fields
+from itertools import cycle
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.create import create
+from turning_git.commands.start.definition import define
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.reporter import Reporter
+from turning_git.errors import TurningError
+from turning_git.modes.reviews.selection import protocol_named
+from turning_git.record.agents import Agent
+from turning_git.store.repository import Place, Repository
+from turning_git.store.reviewed_branch import branch_under_review
+from turning_git.system.settings import load_settings
+from turning_git.views.text import one_line
+
+_LENSES = ("correctness", "simplicity", "operations")
+_LONGEST_DIFF = 150_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewOptions:
+    mode: str = "debate"
+    rounds: int = 3
+    lenses: Sequence[str] = ()
+    agents: Sequence[str] = ()
+    diff: str | None = None
+
+
+def start_review(
+    question: str, review: ReviewOptions, options: Options, reporter: Reporter
+) -> Place:
+    repository = Repository.discover(Path.cwd())
+    settings = load_settings(repository.checkout)
+    mode = protocol_named(review.mode)
+    agents = review.agents or [
+        options.agent
+        or settings.default
+        or Cast(settings, repository.checkout, None).default_program()
+    ]
+    labels = review.lenses or (_LENSES if mode == "debate" else ("explorer", "explorer"))
+    labels = [*labels, *(["editor"] if mode == "converge" else [])]
+    if len(agents) > len(labels):
+        hint = "name as many --lenses, or fewer agents"
+        raise TurningError(f"there are {len(agents)} agents for {len(labels)} seats", hint=hint)
+    members = ", ".join(f"{agent}:{label}" for agent, label in zip(cycle(agents), labels))
+    expression = (
+        f"t({json.dumps(one_line(question, 200), ensure_ascii=False)}, {review.rounds}, {members})"
+    )
+    reporter.note(expression)
+    # A review runs none of the project's commands: the code may be a stranger's.
+    options = with_fields(
+        options, goal=question, reviews=[f"root={mode}"], setup="", use_gate=False
+    )
+    definition = replace(define(expression, options, settings, repository.checkout), include="")
+    if review.diff:
+        if options.base or options.dirty:
+            raise TurningError("--diff names the code to review", hint="drop --base and --dirty")
+        commit, diff = branch_under_review(repository, review.diff)
+        options = with_fields(options, base=commit, foreign=True)
+        cast = {at: _rooted(agent, repository.checkout) for at, agent in definition.agents.items()}
+        definition = replace(definition, agents=cast, material=_material(review.diff, diff))
+    return create(repository, definition, options, settings, reporter)
+
+
+def _rooted(agent: Agent, checkout: Path) -> Agent:
+    """A script that the settings name is the user's own copy, not the branch's."""
+
+    def rooted(words: tuple[str, ...]) -> tuple[str, ...]:
+        is_script = [
+            (n > 0 or "/" in w) and len(w) < 256 and (checkout / w).is_file()
+            for n, w in enumerate(words)
+        ]
+        return tuple(
+            str(checkout / w) if yes else w for w, yes in zip(words, is_script, strict=True)
+        )
+
+    return replace(agent, command=rooted(agent.command), wrap=rooted(agent.wrap))
+
+
+def _material(span: str, diff: str) -> str:
+    cut = "\n[The diff is cut here. Read the remaining files in the worktree.]"
+    return f"git diff {span}\n\n{diff[:_LONGEST_DIFF]}{cut if len(diff) > _LONGEST_DIFF else ''}"

@@ -1,0 +1,106 @@
+"""From an expression, flags and settings to the definition that a run freezes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.attempt import interpreter
+from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
+from turning_git.coordinator.budget import budget_with, require_within_turn_limit
+from turning_git.errors import TurningError, nearest
+from turning_git.gates.parser.gate_file import parse_gate, rules_from_flags
+from turning_git.language.parser import parse_with_goal
+from turning_git.language.tree import Team, leaves_of, parent_of
+from turning_git.modes.reviews.review import FINDINGS, template_of
+from turning_git.modes.reviews.selection import reviews_in
+from turning_git.modes.team import names_of
+from turning_git.record.definition import Budget, Definition
+from turning_git.record.rules import Rule
+from turning_git.system.files import read_text
+from turning_git.system.settings import Settings
+from turning_git.system.templates import template
+from turning_git.views.prompts.render import compiled
+from turning_git.views.prompts.team import TEAM_TEMPLATE
+
+
+def define(expression: str, options: Options, settings: Settings, checkout: Path) -> Definition:
+    team = parse_with_goal(expression, options.goal)
+    budget = budget_with(Budget(), options)
+    require_within_turn_limit(team.turns, budget)
+    cast = Cast(settings, checkout, options.agent)
+    agents = {leaf.address: cast.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
+    rules = gate_of(options, checkout)
+    _require_known_labels(rules, team)
+    reviews = reviews_in(options.reviews, team)
+    for address, agent in agents.items():
+        if parent_of(address) in reviews:
+            # In a review of its own, the protocol is the whole of a member's role.
+            is_built_in = "root" in reviews and agent.role not in settings.agents
+            agents[address] = replace(
+                agent, access="read", role=None if is_built_in else agent.role
+            )
+    briefs = [*map(template_of, set(reviews.values())), FINDINGS] if reviews else []
+    definition = replace(
+        frozen(options, settings, checkout, TEAM_TEMPLATE, *briefs), reviews=reviews
+    )
+    definition = replace(
+        definition, expression=expression, goal=team.goal or "", agents=agents, rules=rules
+    )
+    if options.until_pass and not definition.acceptance_rules:
+        raise TurningError("--until-pass has no check to pass", hint="add one with --check CMD")
+    return replace(definition, roles=cast.roles_of(agents))
+
+
+def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) -> Definition:
+    """The part of a definition that is the same in every mode."""
+    templates = {name: template(name, checkout) for name in (TURN_TEMPLATE, *prompts)}
+    interpreter.load(templates[TURN_TEMPLATE])
+    for prompt in prompts:
+        compiled(prompt, templates[prompt])
+    include = checkout / ".worktreeinclude"
+    return Definition(
+        expression="",
+        goal="",
+        agents={},
+        roles={},
+        rules=(),
+        templates=templates,
+        limits=settings.limits,
+        budget=budget_with(Budget(), options),
+        setup=settings.setup if options.setup is None else options.setup or None,
+        notify=settings.notify,
+        include=read_text(include) if include.is_file() else "",
+        on_blocker=settings.on_blocker,
+        judge=settings.judge,
+        guard_checks=settings.guard_checks,
+        until_pass=options.until_pass,
+    )
+
+
+def gate_of(options: Options, checkout: Path) -> tuple[Rule, ...]:
+    default = checkout / ".turning" / "gate.md"
+    path = options.gate or (default if options.use_gate and default.exists() else None)
+    rules: tuple[Rule, ...] = ()
+    if path:
+        rules = parse_gate(
+            read_text(path), str(path), quest=False, read=lambda name: read_text(checkout / name)
+        )
+    if options.gate and not rules:
+        raise TurningError(f"{path} has no rules", hint="start each rule with a `## NAME` heading")
+    taken = [rule.name for rule in rules]
+    return rules + rules_from_flags(options.checks, options.protect, taken)
+
+
+def _require_known_labels(rules: Sequence[Rule], team: Team) -> None:
+    wanted = [rule for rule in rules if rule.turn_of]
+    names = {name for leaf in leaves_of(team) for name in names_of(team, leaf)} if wanted else set()
+    for rule in wanted:
+        label = (rule.turn_of or "").lower()
+        if label not in names and (guess := nearest(label, names)):
+            raise TurningError(
+                f"rule {rule.name!r} is for the turns of {rule.turn_of!r}, who is not in this team",
+                hint=f"{guess}correct its `when`",
+            )

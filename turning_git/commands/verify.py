@@ -1,0 +1,141 @@
+"""`verify`: replay a log from scratch, and hold every commit to what its event implies."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import closing
+
+from turning_git.coordinator.runs import Run
+from turning_git.coordinator.writer.journal import tag_object, work_commit
+from turning_git.errors import Refused
+from turning_git.record import events as e
+from turning_git.record import fold, layout
+from turning_git.record.state import State
+from turning_git.store.history import History
+from turning_git.store.objects.database import MissingObject, Objects
+from turning_git.views import commits
+from turning_git.views.files.event_files import files_of
+
+
+class Fault(Refused):
+    def __init__(self, commit: str, cause: str, hint: str | None = None) -> None:
+        self.commit = commit
+        hint = hint or f"see `git show {commit[:12]}`; restore the log branch from another clone"
+        super().__init__(f"first bad commit {commit}: {cause}", hint=hint)
+
+
+def verify(run: Run) -> int:
+    """Returns the number of events, or raises a Fault."""
+    with closing(Objects(run.place.repository)) as objects:
+        chain = _chain(objects, run.tip)
+        state, tags = _replay(objects, chain)
+    _check_refs(run, state, tags)
+    return state.seq
+
+
+def _chain(objects: Objects, tip: str) -> list[str]:
+    """From the commit with the first event to the tip."""
+    chain = [tip]
+    while not objects.commit(chain[-1]).message.endswith("Turning-Event: run_started\n"):
+        parents = objects.commit(chain[-1]).parents
+        if not parents or objects.find(parents[0]) is None:
+            raise Fault(chain[-1], "the commits before it are missing")
+        if History(objects, parents[0]).read(layout.EVENTS) is None:
+            break
+        chain.append(parents[0])
+    return chain[::-1]
+
+
+def _replay(objects: Objects, chain: list[str]) -> tuple[State, dict[str, tuple[str, str]]]:
+    state, before = None, None
+    tags = {}
+    for commit in chain:
+        try:
+            after = History(objects, commit)
+            state, event = _check_commit(objects, state, before, after)
+        except (e.DamagedRecord, MissingObject) as error:
+            raise Fault(commit, str(error).removeprefix("the record is damaged: ")) from None
+        if isinstance(event, e.Artifact):
+            tags[f"refs/tags/{event.tag}"] = tag_object(objects, state, event, commit), commit
+        objects.new.clear()
+        before = History(objects, commit)
+    assert state
+    return state, tags
+
+
+def _check_commit(
+    objects: Objects, state: State | None, before: History | None, after: History
+) -> tuple[State, e.Event]:
+    page = after.read(layout.EVENTS) or b""
+    if state is None:
+        e.require_known_format(page)
+    line = page[page.rfind(b"\n", 0, -1) + 1 :]
+    if not line.strip():
+        raise e.DamagedRecord("it has no event")
+    event = e.decode(line)[-1]
+    if state is None:
+        state = fold.begin(event)
+    else:
+        if isinstance(event, e.CodeEvent) and event.change and event.seq == state.seq + 1:
+            _require(
+                work_commit(objects, state, event, state.work) == event.change.commit,
+                "the event does not match the work commit that it names",
+            )
+        fold.apply(state, event)
+    commit = objects.commit(after.tip)
+    _require(
+        commit.parents == (before.tip if before else state.started.base,), "its parents are wrong"
+    )
+    _require(after.code() == state.code, "its code is not what the events say")
+    _require(
+        commit.message == commits.log_message(state, event), "its message does not match its event"
+    )
+    for problem in _file_problems(state, event, line, before, after):
+        raise e.DamagedRecord(problem)
+    return state, event
+
+
+def _file_problems(
+    state: State, event: e.Event, line: bytes, before: History | None, after: History
+) -> Iterator[str]:
+    expected = files_of(state, event, line, lambda path: (before and before.read(path)) or b"")
+    for path, data in expected.items():
+        if after.read(path) != data:
+            rewritten = path.startswith(layout.SEALED_EVENTS)
+            yield (
+                "earlier events were rewritten"
+                if rewritten
+                else f"{path} is not what the events give"
+            )
+    published = None
+    if isinstance(event, e.Artifact):
+        published = layout.artifact(event.tag)
+        if hashlib.sha256(after.read(published) or b"").hexdigest() != event.digest:
+            yield f"{published} is not the version that the event names"
+    for path, old, _ in after.files(since=before):
+        is_new_attachment = (
+            layout.is_attachment(path) and not old and not path.startswith("artifacts/")
+        )
+        if path not in expected and path != published and not is_new_attachment:
+            yield f"{path} was changed, and the event does not call for that"
+
+
+def _check_refs(run: Run, state: State, tags: dict[str, tuple[str, str]]) -> None:
+    place = run.place
+    found = place.refs()
+    if found.get(place.log_ref, run.tip) != run.tip or run.was_live:
+        found = {ref: oid for ref, oid in found.items() if ref in tags}  # the rest are still moving
+    hint = f"`turning resume {run.name}` puts it back"
+    for ref, (tag, commit) in tags.items():
+        # A clone need not have the tags, but those that it has must be right.
+        if found.get(ref, None if place.log_ref in found else tag) != tag:
+            raise Fault(commit, f"its tag {ref} was {'moved' if ref in found else 'deleted'}", hint)
+    for ref in found.keys() - tags.keys() - {place.log_ref, place.work_ref}:
+        cause = f"no event made the tag {ref}; commits may be missing after this one"
+        raise Fault(run.tip, cause, "restore the log branch, or delete the tag")
+    if found.get(place.work_ref, state.work) != state.work:
+        raise Fault(run.tip, "the work branch is not where the events say", hint)
+
+
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
+        raise e.DamagedRecord(problem)

@@ -1,0 +1,1 @@
+"""A checkout with its outbox and its child processes."""

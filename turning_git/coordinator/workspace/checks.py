@@ -1,0 +1,120 @@
+"""Running the project's own commands, `setup` and the gate, in any of a run's checkouts.
+
+All of it blocks and none of it touches the log, so it may run beside the writer's thread.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from turning_git.errors import TurningError
+from turning_git.gates.runner import run_rules, runs_commands
+from turning_git.gates.scene import Scene
+from turning_git.record.definition import Definition
+from turning_git.record.rules import Check, Rule
+from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.extra_files import copy_included_files, fetch_submodules
+from turning_git.store.repository import Place
+from turning_git.system.environment.inherited import child_environment
+from turning_git.system.environment.project import project_env, setup_env
+from turning_git.system.processes.supervisor import Finished, Supervisor
+from turning_git.views.redaction import Redactor, dotenv_variables
+
+_LAST_LINES = 15
+
+
+class SetupFailed(TurningError):
+    pass
+
+
+class Bench:
+    def __init__(self, place: Place, definition: Definition, supervisor: Supervisor) -> None:
+        self.place = place
+        self.supervisor = supervisor
+        self.redactor = redactor_for(place, ())
+        self.setup = definition.setup
+        self._definition = definition
+        self.inherited = child_environment() | {"TURNING_RUN": place.run}
+
+    def environment(self, directory: Path) -> dict[str, str]:
+        return project_env(directory, self.place.repository.checkout, self.inherited)
+
+    def prepare(self, checkout: Checkout, commit: str) -> None:
+        """The one routine for every checkout."""
+        self.furnish(checkout)
+        self.set_up(checkout, commit)
+
+    def furnish(self, checkout: Checkout) -> list[str]:
+        """Returns the ignored files that it copied in."""
+        fetch_submodules(checkout)
+        included = copy_included_files(checkout, self._definition.include)
+        self.redactor = redactor_for(self.place, included)
+        return included
+
+    def set_up(self, checkout: Checkout, commit: str) -> None:
+        if self.setup:
+            try:
+                self._run_setup(checkout.path, self.setup)
+            finally:
+                # What is judged must be what was recorded, whatever `setup` rewrote.
+                checkout.git.run("read-tree", "--reset", "-u", commit)
+
+    @contextmanager
+    def fresh_checkout(self, path: Path, commit: str) -> Iterator[Path]:
+        checkout = Checkout(self.place, path, "judge")
+        try:
+            checkout.create(commit)
+            self.prepare(checkout, commit)
+            yield path
+        finally:
+            checkout.delete()
+
+    def check(
+        self,
+        rules: Sequence[Rule],
+        directory: Path,
+        changed: Collection[str],
+        submission: str = "",
+        item: Mapping[str, object] | None = None,
+    ) -> tuple[Check, ...]:
+        seconds = self._definition.limits.gate_seconds
+        env = self.environment(directory) if runs_commands(rules) else self.inherited
+        scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item)
+        return self.redactor.within(run_rules(rules, scene))
+
+    def run_for_user(self, command: str, stdin: str, seconds: float) -> Finished:
+        """In the user's checkout, where no agent can have edited what it runs."""
+        checkout = self.place.repository.checkout
+        return Supervisor().run(
+            ["/bin/sh", "-c", command],
+            cwd=checkout,
+            env=self.inherited,
+            seconds=seconds,
+            stdin=stdin,
+        )
+
+    def _run_setup(self, directory: Path, command: str) -> None:
+        done = self.supervisor.run(
+            ["/bin/sh", "-c", command],
+            cwd=directory,
+            env=setup_env(directory, self.inherited),
+            seconds=self._definition.limits.attempt_seconds,
+        )
+        if done.exit_code or done.timed_out:
+            how = "timed out" if done.timed_out else f"exited {done.exit_code}"
+            output = "\n".join(f"{done.stdout}{done.stderr}".strip().split("\n")[-_LAST_LINES:])
+            cause = f"setup `{command}` {how}\n{output[-4000:].replace(str(directory), '.')}"
+            raise SetupFailed(
+                self.redactor.text(cause.strip()), hint="make it work in a fresh clone, then retry"
+            )
+
+
+def redactor_for(place: Place, included: Iterable[str]) -> Redactor:
+    variables = list(os.environ.items())
+    for name in included:
+        if "env" in Path(name).name.lower().replace("rc", "").split("."):
+            with suppress(OSError):
+                text = (place.repository.checkout / name).read_text("utf-8-sig", errors="replace")
+                variables += dotenv_variables(text)
+    return Redactor(variables)

@@ -1,0 +1,121 @@
+"""The one way in which an event gets into the record: fold, render, commit."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from turning_git.coordinator.reporter import Reporter
+from turning_git.record import events, fold
+from turning_git.record.events import Artifact, CodeEvent, Event, RunStarted
+from turning_git.record.layout import is_event_page
+from turning_git.record.state import State
+from turning_git.store.checkouts.run_directory import RunDirectory
+from turning_git.store.history import History
+from turning_git.store.log import Log
+from turning_git.store.objects.database import Objects, Signature
+from turning_git.store.repository import Place
+from turning_git.views import commits
+from turning_git.views.files.event_files import files_of
+
+E = TypeVar("E", bound=Event)
+
+
+class Journal:
+    def __init__(self, place: Place, log: Log, state: State, reporter: Reporter) -> None:
+        self.place = place
+        self.log = log
+        self.state = state
+        self.reporter = reporter
+        self.run_directory: RunDirectory | None = None
+        self.tags: dict[str, str] = {}
+        """What each of the run's tags should point at."""
+        self.followers: list[Callable[[list[Event]], None]] = []
+        """Each is told of the events of every flush."""
+        self._unflushed: list[tuple[Event, bytes, str]] = []
+        self._files: dict[str, bytes] = {}
+
+    @classmethod
+    def begin(cls, place: Place, log: Log, started: RunStarted, reporter: Reporter) -> "Journal":
+        """Stage the first event. The run exists once that is flushed."""
+        started = replace(started, seq=1, at=now())
+        journal = cls(place, log, fold.begin(started), reporter)
+        journal._stage(started, {})
+        return journal
+
+    @property
+    def history(self) -> History:
+        return History(self.log.objects, self.log.tip)
+
+    def record(self, event: E, attachments: Mapping[str, bytes] | None = None) -> E:
+        event = self.add(event, attachments)
+        self.flush()
+        return event
+
+    def add(self, event: E, attachments: Mapping[str, bytes] | None = None) -> E:
+        """Events added before one flush count all together, or not at all."""
+        state = self.state
+        event = replace(event, seq=state.seq + 1, at=event.at or now())
+        if isinstance(event, CodeEvent) and event.change:
+            self.log.change_code(state.code, event.change.tree)
+            commit = work_commit(self.log.objects, state, event, state.work)
+            self.log.derive(self.place.work_ref, commit)
+            event = replace(event, change=replace(event.change, commit=commit))
+        fold.apply(state, event)
+        self._stage(event, attachments or {})
+        return event
+
+    def flush(self) -> None:
+        if not self._unflushed:
+            return
+        self.log.flush()
+        flushed, files = self._unflushed, self._files
+        self._unflushed, self._files = [], {}
+        lines = b"".join(line for _, line, _ in flushed)
+        if self.run_directory and not self.run_directory.update(files, lines):
+            self.restore_run_directory()
+        for follower in self.followers:
+            follower([event for event, _, _ in flushed])
+        for event, _, subject in flushed:
+            self.reporter.committed(self.state, event, subject)
+
+    def restore_run_directory(self) -> None:
+        assert self.run_directory
+        self.run_directory.rebuild(self.history)
+        self.reporter.warn("the run directory was disturbed; it has been put back")
+
+    def tag(self, event: Artifact, commit: str) -> tuple[str, str]:
+        ref = f"refs/tags/{event.tag}"
+        self.tags[ref] = tag_object(self.log.objects, self.state, event, commit)
+        return ref, self.tags[ref]
+
+    def _stage(self, event: Event, attachments: Mapping[str, bytes]) -> None:
+        line = events.encode(event)
+        files = {**attachments, **files_of(self.state, event, line, self.log.read)}
+        message = commits.log_message(self.state, event)
+        commit = self.log.stage(
+            files, Signature(*commits.author(self.state, event), event.at), message
+        )
+        if isinstance(event, Artifact):
+            self.log.derive(*self.tag(event, commit))
+        self._unflushed.append((event, line, message.partition("\n")[0]))
+        self._files |= {path: data for path, data in files.items() if not is_event_page(path)}
+        self.log.spill()
+
+
+def work_commit(objects: Objects, state: State, event: CodeEvent, parent: str) -> str:
+    """`state` is as it was before the event."""
+    assert event.change
+    author = Signature(*commits.author(state, event), event.at)
+    return objects.add_commit(event.change.tree, parent, author, commits.work_message(state, event))
+
+
+def tag_object(objects: Objects, state: State, event: Artifact, commit: str) -> str:
+    """All of it comes from the event, so a rebuilt tag is the same tag."""
+    tagger = Signature(*commits.author(state, event), event.at)
+    return objects.add_tag(event.tag, commit, tagger, commits.tag_message(event))
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,115 @@
+"""Becoming a run's one writer."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from time import monotonic, sleep
+
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.writer.export_file import ExportFile
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.errors import OperationalError
+from turning_git.fleet.clone.catch_up import take_lease
+from turning_git.record.fold import fold
+from turning_git.store.checkouts.info import find_home, is_trusted
+from turning_git.store.checkouts.run_directory import RunDirectory
+from turning_git.store.history import History
+from turning_git.store.lock import RunLock
+from turning_git.store.log import Log
+from turning_git.store.objects.database import Objects
+from turning_git.store.repository import Place
+from turning_git.system.processes.orphan_guard import Warden
+from turning_git.system.processes.supervisor import Supervisor
+
+_PATIENCE_SECONDS = 10
+
+
+class RunIsHeld(OperationalError):
+    pass
+
+
+def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
+    """Waits a little for a command such as `say`, but not for a loop."""
+    lock = RunLock(place)
+    deadline = monotonic() + _PATIENCE_SECONDS
+    while not lock.try_acquire(command, drives=drives):
+        holder = lock.holder()
+        if (holder and holder.drives) or monotonic() > deadline:
+            who = f"`turning {holder.command}` (pid {holder.pid})" if holder else "another process"
+            raise RunIsHeld(
+                f"run {place.run!r} is held by {who}",
+                hint=f"let it finish, or stop it with `turning pause {place.run}`",
+            )
+        sleep(0.05)
+    return lock
+
+
+@contextmanager
+def writing(
+    place: Place,
+    lock: RunLock,
+    reporter: Reporter,
+    *,
+    even_if_queued: bool = False,
+    offline: bool = False,
+) -> Iterator[Journal]:
+    """The journal of a run whose lock is held. The lock is released at the end.
+
+    A shared run is fetched first and pushed at each flush, unless `offline`.
+    """
+    clean = False
+    try:
+        lease = None if offline else take_lease(place, reporter)
+        with closing(Objects(place.repository)) as objects:
+            history = History(objects, place.tip())
+            if not (lease or offline) and (remote := place.newer_remote_log(history.tip)):
+                raise OperationalError(
+                    f"run {place.run!r} has gone further in {remote}",
+                    hint=f"catch up with `git update-ref {place.log_ref} {remote}`",
+                )
+            state = fold(history.events())
+            if lease and state.fleet and state.fleet.queued and not even_if_queued:
+                raise RunIsHeld(
+                    f"run {place.run!r} is held by the fleet at {state.fleet.temporal}",
+                    hint=f"`turning wait {place.run}`, or stop it with `turning pause {place.run}`",
+                )
+            is_local = place.log_ref in place.refs()
+            log = Log(place, objects, history.tip, exists=is_local, warn=reporter.warn)
+            log.lease = lease
+            log.require_not_checked_out(place.log_ref)
+            with closing_log(log):
+                journal = Journal(place, log, state, reporter)
+                _attach_run_directory(journal, history, after_crash=lock.after_crash)
+                if is_trusted(place, next(history.pages())):
+                    ExportFile.follow(journal)
+                yield journal
+        clean = True
+    finally:
+        lock.release(clean=clean)
+
+
+@contextmanager
+def closing_log(log: Log) -> Iterator[Log]:
+    try:
+        yield log
+        log.tidy()
+    finally:
+        log.refs.close()
+
+
+@contextmanager
+def supervising(place: Place) -> Iterator[tuple[Supervisor, Warden]]:
+    """On entry, nothing that an earlier holder started is still alive."""
+    with closing(Warden(place.private)) as warden:
+        supervisor = Supervisor(warden)
+        try:
+            yield supervisor, warden
+        finally:
+            supervisor.cancel()
+
+
+def _attach_run_directory(journal: Journal, history: History, *, after_crash: bool) -> None:
+    home = find_home(journal.place)
+    if home and home.ready and home.path.is_dir():
+        journal.run_directory = RunDirectory(home.path)
+        if after_crash or not journal.run_directory.is_current(history):
+            journal.run_directory.rebuild(history)

@@ -1,0 +1,88 @@
+"""Taking a shared run before driving it. The push of the claim shuts the last holder out."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from threading import Event
+
+from turning_git.coordinator.finish import needs_verdict
+from turning_git.coordinator.orders.delivery import inbox_of, serve
+from turning_git.coordinator.trust import require_trust
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.errors import NothingToDo, OperationalError
+from turning_git.fleet.clone.lease import Lease, Superseded
+from turning_git.fleet.orders.relay import Relay, clear_pauses, drop_relayed, pauses
+from turning_git.record.events import RunClaimed, RunWaiting
+from turning_git.record.state import State
+from turning_git.store.remote.shared_runs import worker_name
+
+_OUTAGE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A worker's turn at a run."""
+
+    assigned: str
+    """When Temporal gave it out, by Temporal's clock."""
+    ending: Event
+    """Set when the worker is shutting down."""
+
+
+def has_work(state: State) -> bool:
+    return state.status != "cancelled" and (not state.schedule_over or needs_verdict(state))
+
+
+def require_current(state: State, shift: Shift) -> None:
+    if not (state.fleet and state.fleet.queued):
+        raise NothingToDo(f"run {state.run!r} is {state.status}", hint="see `turning status`")
+    # A worker that wakes from a freeze may still have an old assignment in hand.
+    claim = state.fleet.claim
+    if claim and claim.assigned and claim.assigned > shift.assigned:
+        raise Superseded(state.run)
+
+
+@contextmanager
+def claiming(journal: Journal, shift: Shift | None, *, trust: bool) -> Iterator[None]:
+    """Does nothing for a run that has no remote."""
+    place, state, lease = journal.place, journal.state, journal.log.lease
+    if shift:
+        _begin_shift(journal, shift)
+    if lease is None or not has_work(state):
+        yield
+        return
+    require_trust(journal, granted=trust)
+    if shift:
+        lease.giving_up = shift.ending
+    else:
+        clear_pauses(place, lease.remote)
+    drop_relayed(inbox_of(place))
+    assigned = shift.assigned if shift else None
+    journal.record(RunClaimed(worker=worker_name(place.repository), assigned=assigned))
+    lease.outage_seconds = _OUTAGE_SECONDS
+    with closing(Relay(place, lease, inbox_of(place), claim=state.seq)) as relay:
+        yield
+    with suppress(OperationalError):  # the run has stopped, so any clone may write by now
+        serve(journal)
+        relay.send_answers()
+        clear_pauses(place, lease.remote)
+
+
+def heed_lease(lease: Lease) -> None:
+    """Called by the loop whenever it looks for orders."""
+    lease.is_listening = True
+    lease.require_held()
+    if lease.giving_up.is_set():
+        raise asyncio.CancelledError
+
+
+def _begin_shift(journal: Journal, shift: Shift) -> None:
+    place, lease = journal.place, journal.log.lease
+    if lease is None:
+        raise OperationalError(f"the remote has no run {place.run!r}", hint="hand it over again")
+    require_current(journal.state, shift)
+    if not journal.state.ending and pauses(place, lease.remote):
+        journal.record(RunWaiting(reason="paused", detail="paused"))
+        clear_pauses(place, lease.remote)
+        require_current(journal.state, shift)

@@ -1,0 +1,63 @@
+"""The right to extend a log on a remote. It lasts until somebody else does."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+
+from turning_git.errors import OperationalError
+from turning_git.fleet.clone.outages import persist
+from turning_git.fleet.timeout import patience_seconds
+from turning_git.store.remote.remote import Remote
+from turning_git.store.repository import Place
+
+
+class Superseded(OperationalError):
+    def __init__(self, run: str) -> None:
+        super().__init__(
+            f"run {run!r} has been taken over on the remote; what was not pushed is dropped",
+            hint=f"see `turning status {run}`",
+        )
+
+
+class Lease:
+    def __init__(self, place: Place, remote: Remote, tip: str, warn: Callable[[str], None]) -> None:
+        self.remote = remote
+        self.outage_seconds = patience_seconds()
+        """How long a push waits for a remote that is down."""
+        self.giving_up = Event()
+        """Set, from any thread, to have the holder stop."""
+        self.is_listening = False
+        """Whether the holder's loop has begun to heed orders."""
+        self._place, self._tip, self._warn = place, tip, warn
+        self._own = deque([tip], maxlen=1000)
+        self._is_lost = False
+
+    def advance(self, new: str) -> None:
+        self.require_held()
+        self._own.append(new)
+        if not persist(partial(self._push, new), self.outage_seconds, self._warn, self.giving_up):
+            raise Superseded(self._place.run)
+        self._tip = new
+
+    def notice(self, tip: str | None) -> None:
+        """Take note, from any thread, of where the remote's branch was a moment ago."""
+        if tip not in self._own.copy():
+            self._is_lost = True
+
+    def require_held(self) -> None:
+        if self._is_lost:
+            raise Superseded(self._place.run)
+
+    def _push(self, new: str) -> bool:
+        """Whether `new` is in the remote's log afterwards."""
+        ref = self._place.log_ref
+        if self.remote.swap(ref, self._tip, new):
+            return True
+        self._is_lost = True
+        # The push may have landed with its reply cut off, and somebody may have built on it.
+        theirs = self.remote.tip(ref)
+        if theirs is None:
+            return False
+        self.remote.fetch(ref)
+        return self._place.repository.is_ancestor(new, theirs)

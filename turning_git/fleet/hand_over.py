@@ -1,0 +1,77 @@
+"""Giving a run to a fleet: its log goes to the remote, and says that a worker is wanted."""
+
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.budget import budget_with
+from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.writer.rebuild import rebuild_refs
+from turning_git.errors import OperationalError, TurningError
+from turning_git.fleet.clone.claim import has_work
+from turning_git.fleet.clone.fetch import join
+from turning_git.fleet.clone.lease import Superseded
+from turning_git.fleet.orders.relay import clear_pauses
+from turning_git.record.events import LimitsChanged, RunQueued
+from turning_git.record.state import Fleet
+from turning_git.store.checkouts.info import delete_checkouts
+from turning_git.store.remote.remote import Remote
+from turning_git.store.remote.shared_runs import (
+    are_in_line,
+    is_queued,
+    remember_remote,
+    worker_name,
+)
+from turning_git.store.repository import Place, is_run_name
+
+
+def runs_on(remote: Remote) -> dict[str, str]:
+    """The tip of each run's log there."""
+    found = remote.refs("refs/heads/turning/*/log").items()
+    tips = {ref.removeprefix("refs/heads/turning/").removesuffix("/log"): t for ref, t in found}
+    return {name: tip for name, tip in tips.items() if is_run_name(name)}
+
+
+def hand_over(
+    place: Place, remote: Remote, temporal: str, budgets: Options, reporter: Reporter
+) -> Fleet | None:
+    """Returns None if the run has nothing left to do. Doing this twice is harmless."""
+    _publish(place, remote)
+    lock = take_lock(place, "resume")
+    with writing(place, lock, reporter, even_if_queued=True) as journal:
+        state = journal.state
+        budget = budget_with(state.budget, budgets)
+        if is_queued(place):
+            if budget != state.budget:
+                hint = f"`turning pause {place.run}` first"
+                raise TurningError("a run's limits cannot change while it is going", hint=hint)
+            return state.fleet
+        rebuild_refs(journal)
+        if needs_desk(journal):
+            with open_desk(journal) as desk:
+                record_hand_edits(desk)
+        if not has_work(state):
+            return None
+        if budget != state.budget:
+            journal.add(LimitsChanged(budget=budget))
+        clear_pauses(place, remote)
+        journal.record(RunQueued(temporal=temporal))
+        assert state.fleet
+        if not state.unrecorded and state.fleet.last_worker != worker_name(place.repository):
+            delete_checkouts(place)
+        return state.fleet
+
+
+def _publish(place: Place, remote: Remote) -> None:
+    ours, theirs = place.tip(), remote.tip(place.log_ref)
+    if theirs is None:
+        if not remote.swap(place.log_ref, None, ours):
+            raise Superseded(place.run)
+        remember_remote(place, remote)
+        return
+    remote.fetch(place.log_ref)
+    if not are_in_line(place, ours, theirs):
+        raise OperationalError(
+            f"{remote.address} has another run named {place.run!r}, or another history of it",
+            hint=f"`turning fork {place.run} --at TURN --name NEW` gives yours a new name",
+        )
+    join(place, remote, theirs)

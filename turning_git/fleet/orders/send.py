@@ -1,0 +1,107 @@
+"""Giving an order to a run that may be held on another machine."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from turning_git.coordinator.orders.delivery import carry_out, give, inbox_of, text_of
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.runs import read_run
+from turning_git.coordinator.workspace.checks import redactor_for
+from turning_git.coordinator.writer.lock import RunIsHeld, take_lock, writing
+from turning_git.errors import OperationalError, TurningError
+from turning_git.fleet.clone.lease import Superseded
+from turning_git.fleet.orders.ask import ask
+from turning_git.fleet.orders.relay import name_for
+from turning_git.outbox.inbox import Answer, Order, Say
+from turning_git.record.events import RunClaimed
+from turning_git.store.remote.remote import Unreachable
+from turning_git.store.remote.shared_runs import remote_of, worker_name
+from turning_git.store.repository import Place
+
+_MOST_RACES = 8
+_SHARDS_AT_ONCE = 16
+
+
+def steer_all(places: Sequence[Place], order: Order, reporter: Reporter) -> str:
+    """Every shard gets the order, even if one fails. Those that have ended need none."""
+    if len(places) == 1:
+        return steer(places[0], order, reporter)
+
+    def steer_shard(place: Place) -> str:
+        try:
+            return steer(place, order, reporter)
+        except TurningError as error:
+            status = read_run(place).status
+            if error.exit_code != TurningError.exit_code or status not in (
+                "completed",
+                "cancelled",
+            ):
+                raise
+            return f"{place.run} is {status}"
+
+    with ThreadPoolExecutor(_SHARDS_AT_ONCE) as pool:
+        answers = [pool.submit(steer_shard, place) for place in places]
+    return "\n".join(answer.result() for answer in answers)
+
+
+def steer(place: Place, order: Order, reporter: Reporter) -> str:
+    """Ask the run's holder. If it has none, or none that answers, commit the order from here."""
+    remote = remote_of(place)
+    if remote is None:
+        return give(place, order, reporter)
+    name, order, silent = name_for(order), _redacted(place, order), None
+    for _ in range(_MOST_RACES):
+        try:
+            outcome = _commit_unless_claimed(place, name, order, silent, reporter)
+        except RunIsHeld:
+            return give(place, order, reporter)
+        except Superseded:
+            continue
+        if isinstance(outcome, Answer):
+            return text_of(outcome)
+        with _in_doubt_if_cut_off():
+            answer = ask(place, remote, name, order, outcome.seq)
+        if answer:
+            return text_of(answer)
+        silent = outcome
+    raise OperationalError(
+        f"run {place.run!r} keeps changing hands", hint="see `turning status`, then try again"
+    )
+
+
+def _commit_unless_claimed(
+    place: Place, name: str, order: Order, silent: RunClaimed | None, reporter: Reporter
+) -> Answer | RunClaimed:
+    lock = take_lock(place, type(order).__name__.lower())
+    with writing(place, lock, reporter, even_if_queued=True) as journal:
+        claim = journal.state.fleet and journal.state.fleet.claim
+        # This clone's own claim is dead, or we would not have its lock.
+        if claim and claim.worker != worker_name(place.repository):
+            if claim != silent:
+                return claim
+            reporter.warn(f"{claim.worker} does not answer, so this is committed from here")
+        inbox = inbox_of(place)
+        with _in_doubt_if_cut_off():
+            carry_out(journal, inbox, name, order)
+        answer = inbox.answer_to(name)
+        assert answer
+        return answer
+
+
+@contextmanager
+def _in_doubt_if_cut_off() -> Iterator[None]:
+    try:
+        yield
+    except Unreachable as error:
+        hint = "this may have been recorded, or be once the remote is back; see `turning log` first"
+        raise OperationalError(str(error), hint=hint) from None
+
+
+def _redacted(place: Place, order: Order) -> Order:
+    """Before it leaves this machine, which alone knows its own secrets."""
+    if not isinstance(order, Say):
+        return order
+    redactor = redactor_for(place, ())
+    files = {redactor.text(name): redactor.data(data) for name, data in order.attachments.items()}
+    return Say(redactor.within(order.draft), files)

@@ -1,0 +1,1 @@
+"""Temporal decides which worker has a run, and notices when one has died."""

@@ -1,0 +1,95 @@
+"""The activity: drive a run on a thread of its own, and keep telling Temporal so."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Event, Thread
+
+from temporalio import activity
+
+from turning_git.coordinator.reporter import Reporter
+from turning_git.errors import Interrupted, NothingToDo, OperationalError, TurningError
+from turning_git.fleet.clone.claim import Shift
+from turning_git.fleet.clone.lease import Superseded
+from turning_git.fleet.temporal.workflow import ACTIVITY, Report, Request
+from turning_git.fleet.worker_job import give_up, work_on
+from turning_git.store.remote.remote import Remote, Unreachable
+from turning_git.store.remote.shared_runs import worker_name
+from turning_git.store.repository import Place, is_run_name
+
+
+class Shifts:
+    def __init__(self, remote: Remote, runs: int, reporter_for: Callable[[str], Reporter]) -> None:
+        self.name = worker_name(remote.repository)
+        self.ending = Event()
+        self._remote, self._reporter_for = remote, reporter_for
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        # Temporal limits each queue by itself, and runs that come back use the worker's own.
+        self._room = asyncio.Semaphore(runs)
+
+    @activity.defn(name=ACTIVITY)
+    async def take(self, request: Request) -> Report:
+        assigned = activity.info().current_attempt_scheduled_time
+        shift = Shift(f"{assigned:%Y-%m-%dT%H:%M:%S.%fZ}", self.ending)
+        working = asyncio.ensure_future(self._in_turn(request, shift))
+        while not working.done():
+            activity.heartbeat(self.name)
+            # Temporal may have given up on us only because it was down. The work stops when the
+            # remote shows another's claim, and not before.
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([working], timeout=request.patience / 5)
+        return working.result()
+
+    async def _in_turn(self, request: Request, shift: Shift) -> Report:
+        """A run that is offered again while we drive it waits here, and is then found done."""
+        async with self._turns[request.run]:
+            if self._room.locked():
+                self._reporter_for(request.run).note("waiting for another run here to stop")
+            async with self._room:
+                return await self._on_thread(request, shift)
+
+    def _on_thread(self, request: Request, shift: Shift) -> asyncio.Future[Report]:
+        report: Future[Report] = Future()
+        # A daemon, so that a worker can exit during a long `setup`. The warden then stops that.
+        Thread(target=lambda: report.set_result(self._work(request, shift)), daemon=True).start()
+        return asyncio.wrap_future(report)
+
+    def _work(self, request: Request, shift: Shift) -> Report:
+        if not is_run_name(request.run):
+            return Report("failed", self.name, "that is not a run's name", "use `turning run`")
+        place, reporter = (
+            Place(self._remote.repository, request.run),
+            self._reporter_for(request.run),
+        )
+        try:
+            if self.ending.is_set():
+                return Report("elsewhere", self.name)
+            work_on(place, self._remote, shift, reporter)
+        except Interrupted:
+            return Report("elsewhere", self.name)
+        except (Superseded, Unreachable) as error:
+            reporter.warn(str(error))
+            return Report("again" if isinstance(error, Superseded) else "elsewhere", self.name)
+        except Exception as error:  # one run's trouble must not end the worker
+            return self._failed(place, request, shift, _explained(error))
+        return Report("stopped", self.name)
+
+    def _failed(self, place: Place, request: Request, shift: Shift, error: TurningError) -> Report:
+        reporter = self._reporter_for(place.run)
+        reporter.warn(f"{error}; {error.hint}")
+        if request.is_last_try:
+            with suppress(Exception):  # then the workflow fails, with the first error
+                with suppress(NothingToDo):
+                    give_up(place, shift, error, reporter)
+                return Report("stopped", self.name)
+        return Report("failed", self.name, str(error)[:4000], error.hint)
+
+
+def _explained(error: Exception) -> TurningError:
+    if isinstance(error, TurningError):
+        return error
+    if isinstance(error, OSError):
+        return OperationalError(str(error), hint="fix that on the worker")
+    return OperationalError(repr(error), hint="this is a bug in turning-git; please report it")

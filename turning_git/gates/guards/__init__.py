@@ -1,0 +1,1 @@
+"""The ways in which work can touch the checks that judge it. `touched` puts them together."""

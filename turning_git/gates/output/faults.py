@@ -1,0 +1,37 @@
+"""Collecting faults from output of any length in a fixed amount of memory."""
+
+from bisect import insort
+from collections.abc import Sequence
+
+from turning_git.gates.facts import MOST_FACTS
+from turning_git.gates.output.locations import Place
+from turning_git.record.rules import Fact
+
+
+class Findings:
+    """Given `own_file`, keeps only the faults that involve that file."""
+
+    def __init__(self, own_file: str | None) -> None:
+        self.seen = 0
+        self.any_in_a_file = False
+        self.unlisted = 0
+        self._own_file = own_file
+        self._kept: list[tuple[Place, str, str, str]] = []
+
+    def add(self, fact: Fact, places: Sequence[Place], *, in_order: bool = False) -> None:
+        """`places` ends with the fault's own.
+
+        Faults are sorted by place, since parallel tools report in any order, unless `in_order`.
+        """
+        self.seen += 1
+        self.any_in_a_file |= bool(places)
+        if self._own_file and all(place.path != self._own_file for place in places):
+            return
+        rank = Place("", self.seen) if in_order else places[-1] if places else Place("")
+        insort(self._kept, (rank, fact.where, fact.expected, fact.actual))
+        if len(self._kept) > MOST_FACTS:
+            self._kept.pop()
+            self.unlisted += 1
+
+    def facts(self) -> list[Fact]:
+        return list(dict.fromkeys(Fact(*kept[1:]) for kept in self._kept))

@@ -1,0 +1,1 @@
+"""Reading gate.md and quest files."""

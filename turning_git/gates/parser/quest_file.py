@@ -1,0 +1,102 @@
+"""Reading a quest file: its settings, task, manual and gate, and whether they fit together."""
+
+import re
+from dataclasses import dataclass
+from posixpath import normpath
+
+from msgspec.structs import asdict
+
+from turning_git.errors import TurningError
+from turning_git.gates.parser.front_matter import FrontMatter, front_matter_of
+from turning_git.gates.parser.gate_file import parse_gate
+from turning_git.gates.parser.outline import Malformed, sections_in
+from turning_git.gates.parser.quest_sections import Part, parts_of
+from turning_git.gates.parser.settings import SHAPES, line_of
+from turning_git.gates.parser.task import fields_read_by
+from turning_git.gates.scene import Read
+from turning_git.items import Format, format_of
+from turning_git.record.items import field_key
+from turning_git.record.rules import Rule
+from turning_git.system.yaml_text import YamlError
+
+_ITEM_FIELD = re.compile(r"\{\{\s*item\b")
+_ABSENT = Part(0, "")
+
+
+@dataclass(frozen=True)
+class QuestFile:
+    items: str
+    id: str | None
+    agent: str | None
+    escalate_to: str | None
+    edits: bool
+    export: str | None
+    format: Format | None
+    """Only what the file says. `format_of` gives the format in force."""
+    task: str
+    """Jinja source, whose only variable is `item`."""
+    manual: str
+    rules: tuple[Rule, ...]
+    fields_used: dict[str, int]
+    """Each field that the task reads by name, and the first line on which it does."""
+
+
+def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
+    """`read` gives the text of a file that a rule names, or raises TurningError."""
+    lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    try:
+        front = front_matter_of(lines)
+        parts = parts_of(lines, front.end)
+        task, manual, gate = parts["task"], parts.get("manual", _ABSENT), parts.get("gate", _ABSENT)
+        quest = QuestFile(
+            **asdict(front.keys),
+            task=task.text,
+            manual=_as_plain_text(manual),
+            fields_used={name: line + 1 for name, line in fields_read_by(task).items()},
+            rules=parse_gate(gate.text, source, quest=True, first_line=gate.line + 1, read=read),
+        )
+        _check_export(front)
+        _check_rules(quest, _format_in(front), gate)
+    except YamlError as error:
+        raise TurningError(f"{source}, {error}", hint=error.hint) from None
+    except Malformed as error:
+        raise TurningError(f"{source}, line {error.line + 1}: {error}", hint=error.hint) from None
+    return quest
+
+
+def _as_plain_text(manual: Part) -> str:
+    if field := _ITEM_FIELD.search(manual.text):
+        line = manual.line + manual.text.count("\n", 0, field.start())
+        message = "the manual is the same for every item, so this would not be filled in"
+        raise Malformed(line, message, hint="move it below `# Task`")
+    return manual.text
+
+
+def _format_in(front: FrontMatter) -> Format:
+    try:
+        return format_of(front.keys.items, front.keys.format)
+    except TurningError as error:
+        raise Malformed(front.key_lines["items"], str(error), hint=error.hint) from None
+
+
+def _check_export(front: FrontMatter) -> None:
+    if front.keys.export and normpath(front.keys.export) == normpath(front.keys.items):
+        message = "the export would overwrite the items"
+        raise Malformed(front.key_lines["export"], message, hint="export to another file")
+
+
+def _check_rules(quest: QuestFile, format: Format, gate: Part) -> None:
+    names_files = format == "glob" or "path" in map(field_key, quest.fields_used)
+    for rule, section in zip(quest.rules, sections_in(gate.text, SHAPES), strict=True):
+        if rule.escalate and not quest.escalate_to:
+            raise Malformed(
+                gate.line + line_of(section, "escalate"),
+                f"rule {rule.name!r} escalates, but there is no agent to escalate to",
+                hint="add `escalate_to: AGENT` to the front matter",
+            )
+        if rule.item_scope and not names_files:
+            raise Malformed(
+                gate.line + line_of(section, "scope"),
+                "`scope: item` needs items that are files",
+                hint="remove it, or set `items` to a pattern such as src/**/*.py",
+            )

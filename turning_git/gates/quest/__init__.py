@@ -1,1 +1,0 @@
-"""The parts of a quest file. Like `outline`, these modules count lines from 0."""

@@ -1,0 +1,63 @@
+"""Running rules, and saying what they do."""
+
+from collections.abc import Iterable
+
+from turning_git.errors import TurningError
+from turning_git.gates.kinds import KINDS
+from turning_git.gates.plugin import plugged_kind
+from turning_git.gates.scene import CannotRun, RuleKind, Scene
+from turning_git.record.rules import Check, Rule
+
+__all__ = ["CannotRun", "commands_of", "describe", "run_rules", "runs_commands"]
+
+_LONGEST_SCHEMA_SHOWN = 60
+
+
+def run_rules(rules: Iterable[Rule], scene: Scene) -> tuple[Check, ...]:
+    """One check for each rule, in order. Safe to call from many threads. Raises CannotRun."""
+    return tuple(_kind_of(rule).check(rule, scene) for rule in rules)
+
+
+def commands_of(rules: Iterable[Rule]) -> list[str]:
+    return [command for rule in rules for command in rule.args.get("run", ())]
+
+
+def runs_commands(rules: Iterable[Rule]) -> bool:
+    """A plugin's kind is taken to, since nothing says that it does not."""
+    return any("run" in rule.args or rule.kind not in KINDS for rule in rules)
+
+
+def describe(rule: Rule) -> str:
+    """One line: the rule's name, what it looks for, and in brackets when and to what effect."""
+    settings = "; ".join(
+        f"{key} {_shown(key, rule.args[key])}"
+        for key in _kind_of(rule).SETTINGS
+        if key in rule.args
+    )
+    notes = {
+        f"turn of {rule.turn_of}" if rule.turn_of else rule.when: True,
+        rule.level: rule.level != "fail",
+        "scope item": rule.item_scope,
+        "no-regress": rule.no_regress,
+        "escalate": rule.escalate,
+        f"supersedes {', '.join(rule.supersedes)}": bool(rule.supersedes),
+    }
+    return f"{rule.name}: {settings} ({'; '.join(note for note in notes if notes[note])})"
+
+
+def _shown(key: str, values: tuple[str, ...]) -> str:
+    text = ", ".join(values).replace("\n", r"\n")
+    if key == "schema" and len(text) > _LONGEST_SCHEMA_SHOWN:
+        return text[:_LONGEST_SCHEMA_SHOWN] + "..."
+    return text
+
+
+def _kind_of(rule: Rule) -> RuleKind:
+    try:
+        kind = KINDS.get(rule.kind) or plugged_kind(rule.kind)
+    except TurningError as error:
+        raise CannotRun(str(error), hint=error.hint) from error
+    if kind is None:
+        message = f"rule {rule.name!r} is of the kind {rule.kind!r}, which this version lacks"
+        raise CannotRun(message, hint="install the plugin that provides it, or upgrade turning-git")
+    return kind

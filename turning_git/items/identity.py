@@ -1,0 +1,64 @@
+"""Giving entries their ids, and keeping one of each."""
+
+import json
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+
+from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, Entry, too_large
+from turning_git.record.items import Item, field_key, field_named
+
+_HASH_DIGITS = 12
+_LONGEST_ID = 1000
+_OTHER_IDS = "or remove `id` from the quest, so that ids come from the content"
+
+
+def identified(entries: Iterable[Entry], id_field: str | None) -> Iterator[Item]:
+    seen: dict[str, tuple[int, bytes]] = {}
+    for entry in entries:
+        digest = _digest(entry)
+        item_id = _given_id(entry, id_field) if id_field else digest.hex()[:_HASH_DIGITS]
+        if item_id in seen:
+            line, earlier = seen[item_id]
+            if earlier != digest:
+                cause = f"the id {item_id!r} is also on line {line}, with other content"
+                raise BadLine(entry.line, cause, hint=f"give each item its own id, {_OTHER_IDS}")
+            continue
+        if len(seen) == MOST_ITEMS:
+            cause = f"there are more than {MOST_ITEMS:,} items"
+            raise BadLine(entry.line, cause, hint="split them among several quests")
+        seen[item_id] = entry.line, digest
+        yield Item(item_id, entry.fields)
+
+
+def _digest(entry: Entry) -> bytes:
+    """Recorded ids depend on this form: change it, and a new scan adds every item again."""
+    content = {field_key(name): value for name, value in entry.fields.items() if value != ""}
+    try:
+        data = json.dumps(content, sort_keys=True, ensure_ascii=False).encode()
+    except (UnicodeEncodeError, RecursionError):
+        cause = "this item has half of a surrogate pair, or nests too deeply"
+        raise BadLine(entry.line, cause, hint="correct the item") from None
+    # Escapes make the JSON longer than the text, so it only tells when to measure.
+    if len(data) > LARGEST_ITEM and _size(entry) > LARGEST_ITEM:
+        raise too_large(entry.line)
+    return sha256(data).digest()
+
+
+def _size(entry: Entry) -> int:
+    return sum(len(str(value).encode()) for value in entry.fields.values())
+
+
+def _given_id(entry: Entry, id_field: str) -> str:
+    value = entry.fields.get(field_named(id_field, entry.fields) or id_field)
+    item_id = "" if value is None else " ".join(str(value).split())
+    if not item_id:
+        problem = "is blank"
+    elif isinstance(value, bool | list | dict):
+        problem = "is neither text nor a number"
+    elif len(item_id) > _LONGEST_ID:
+        problem = f"is longer than {_LONGEST_ID:,} characters"
+    elif min(item_id) < " ":
+        problem = "has a control character in it"
+    else:
+        return item_id
+    raise BadLine(entry.line, f"the id, {id_field!r}, {problem}", hint=f"correct it, {_OTHER_IDS}")

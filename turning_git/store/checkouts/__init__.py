@@ -1,0 +1,1 @@
+"""The checkouts that agents and checks work in."""

@@ -1,0 +1,190 @@
+"""The checkout that agents work in, kept in step with the log."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from turning_git.record.layout import RUN_DIR
+from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.info import Home
+from turning_git.store.checkouts.repair import Repairer
+from turning_git.store.checkouts.snapshots import Snapshot, Snapshots
+from turning_git.store.durable import overwrite_sector
+from turning_git.store.git import GitError, split_paths
+from turning_git.store.history import without_record
+from turning_git.store.log import Log
+from turning_git.store.objects.database import MissingObject
+from turning_git.store.objects.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
+from turning_git.store.repository import Place
+
+_SNAPSHOT_RETRIES = 4
+_MOST_BYTES_LOADED = 1 << 20
+
+
+class Ledger(msgspec.Struct, frozen=True):
+    """Which of the worktree's files the log has accounted for.
+
+    After a crash this tells a person's edits, which must be kept, from code that was rejected
+    and from a gate's droppings, which must not come back.
+    """
+
+    seq: int
+    before: str
+    after: str
+    """The files are accounted for as `after` once event `seq` is in the log, else as `before`."""
+    judging: str | None = None
+
+
+class Worktree:
+    def __init__(self, checkout: Checkout, home: Home, log: Log, private: Path) -> None:
+        """`private` is where its index and its ledger are kept."""
+        self.home = home
+        self.path = checkout.path
+        self.run_directory = checkout.path / RUN_DIR
+        self.checkout = checkout
+        self.log = log
+        self._objects = log.objects
+        never = (*home.included, *home.set_up)
+        self._snapshots = Snapshots(checkout.git, private / "index", log.objects, never, home.made)
+        self._ledger = private / "ledger.json"
+        self._shared_index = 0
+        self.repairer = Repairer(checkout, log)
+
+    @classmethod
+    def of(cls, place: Place, home: Home, log: Log) -> "Worktree":
+        log.own_worktree = home.path
+        return cls(Checkout(place, home.path, "work"), home, log, place.private)
+
+    def begin(self, seq: int, code: str) -> None:
+        """Take up a worktree that has just been made."""
+        self._snapshots.begin_from(self.checkout.admin / "index")
+        self.settle(seq, code)
+
+    def catch_up(self, seq: int, code: str, died_ns: int | None) -> None:
+        """Finish what the last holder was doing to the files, and leave a person's edits alone."""
+        self._snapshots.begin(code)
+        try:
+            ledger = msgspec.json.decode(self._ledger.read_bytes(), type=Ledger)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return
+        if ledger.judging and self._objects.find(ledger.judging) is not None:
+            ended_ns = max(self.last_beat_ns(), died_ns or 0)
+            self._snapshots.put_back(ledger.judging, self.changed_before(ledger.judging, ended_ns))
+        accounted = ledger.after if seq >= ledger.seq else ledger.before
+        if accounted != code and self._objects.find(accounted) is not None:
+            now = Tree(self._objects, self.snapshot().tree)
+            changes = differences(self._objects, accounted, code)
+            stale = {path for path, old, new in changes if self._is_stale(now.get(path), old, new)}
+            self._snapshots.put_back(code, stale)
+        self._note(Ledger(seq, code, code))
+
+    def snapshot(self) -> Snapshot:
+        """Git leaves the objects loose and unreachable, so copy them before a gc can prune them."""
+        before = self._snapshots.tree
+        for _ in range(_SNAPSHOT_RETRIES):
+            with suppress(MissingObject, GitError):
+                return self._take_and_copy(before)
+            self._objects.drop_carried()
+            self._snapshots.begin(before)
+        return self._take_and_copy(before)
+
+    def _take_and_copy(self, before: str) -> Snapshot:
+        self.log.packs.write()  # git must have the tree that it compares with
+        snapshot = self._snapshots.take(self._forced())
+        if snapshot.tree != before:
+            carry_new_objects(self._objects, before, snapshot.tree)
+            if not self._objects.load_carried(_MOST_BYTES_LOADED):
+                self.log.packs.write()
+        return snapshot
+
+    def patch(self, old: str, new: str) -> bytes:
+        self.log.packs.write()
+        return self.checkout.git.run("diff-tree", "-p", "--binary", "--full-index", old, new)
+
+    def changed_before(self, tree: str, instant_ns: int | None) -> set[str]:
+        """The paths that differ from a tree and are untouched since an instant, if it is known."""
+        changes = differences(self._objects, tree, self.snapshot().tree)
+        return {
+            c.path
+            for c in changes
+            if not instant_ns or _changed_ns(self.path / c.path) <= instant_ns
+        }
+
+    def reverted(self, tree: str, original: str, paths: set[str]) -> str:
+        edited = Tree(self._objects, tree)
+        for path, _, entry in differences(self._objects, tree, original):
+            if path in paths:
+                edited.set(path, entry)
+        return edited.write()
+
+    def expect(self, seq: int, before: str, files: str, *, setting_aside: bool) -> None:
+        """Note, before event `seq` is committed, that it accounts for the files as they stand."""
+        self._note(Ledger(seq, before, files), synced=setting_aside)
+
+    def settle(self, seq: int, code: str) -> None:
+        """Make the files the recorded code."""
+        if any(path.endswith(".gitignore") for path in self._snapshots.put_back(code)):
+            self._snapshots.clean()  # what only the rejected rules were hiding
+        index = self.checkout.admin / "index"
+        self._snapshots.share_index(index)
+        self._shared_index = index.stat().st_ctime_ns
+        self._note(Ledger(seq, code, code))
+
+    @contextmanager
+    def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
+        """Show the tree `judged` to a gate, then go back to `files`, without its droppings."""
+        self.log.packs.write()
+        self._note(Ledger(seq, code, code, judging=files))
+        try:
+            self._snapshots.put_back(judged)
+            yield
+        finally:
+            self.beat()
+            self._snapshots.clean()
+            self._snapshots.put_back(files)
+            self._note(Ledger(seq, code, code))
+
+    def beat(self) -> None:
+        """If even the warden dies, this tells the next holder roughly when."""
+        with suppress(FileNotFoundError):
+            os.utime(self._ledger)
+
+    def last_beat_ns(self) -> int:
+        try:
+            return self._ledger.stat().st_mtime_ns
+        except FileNotFoundError:
+            return 0
+
+    def adopt(self, commit: str) -> None:
+        """Make the files those of somebody's commit, to be recorded as their edit."""
+        self._snapshots.put_back(without_record(self._objects, self._objects.commit(commit).tree))
+
+    def _forced(self) -> list[str]:
+        """Ignored files that somebody has told git to track all the same."""
+        index = self.checkout.admin / "index"
+        if not index.exists() or index.stat().st_ctime_ns == self._shared_index:
+            return []
+        added = ("diff-index", "--cached", "--name-only", "--diff-filter=AU", self._snapshots.tree)
+        if not self.checkout.git.lookup(*added):  # far quicker than the listing
+            return []
+        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return split_paths(self.checkout.git.attempt(*listing).stdout)
+
+    def _is_stale(self, now: Entry | None, old: Entry | None, new: Entry | None) -> bool:
+        """Whether a file is its old version, or a restoration that was cut short."""
+        if now is None or now == old:
+            return True
+        if new is None or SUBMODULE in (now.mode, new.mode):
+            return False
+        return self._objects.read(new.oid).startswith(self._objects.read(now.oid))
+
+    def _note(self, ledger: Ledger, *, synced: bool = False) -> None:
+        overwrite_sector(self._ledger, msgspec.json.encode(ledger), synced=synced)
+
+
+def _changed_ns(path: Path) -> int:
+    """When a path was last changed; for one that is gone, when its folder was."""
+    return next(p for p in (path, *path.parents) if os.path.lexists(p)).lstat().st_ctime_ns

@@ -1,0 +1,214 @@
+"""Bringing a run's code to the user's branch."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from turning_git.errors import Refused
+from turning_git.store.base import local_files
+from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.git import Git, GitError, join_paths, split_paths
+from turning_git.store.log import Log
+from turning_git.store.objects.database import Commit, Signature
+from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
+from turning_git.store.repository import Place
+from turning_git.views.text import listed
+
+_NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
+_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+_OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+class Conflict(Refused):
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(
+            f"the work conflicts with your branch in {listed(paths)}; nothing was changed",
+            hint="merge your branch in the run's worktree and land again, or use --branch NAME",
+        )
+
+
+class Landing:
+    def __init__(self, place: Place, log: Log) -> None:
+        self._place = place
+        self._repository = place.repository
+        self._log = log
+        self._objects = log.objects
+        self._hooks = self._repository.git_path("hooks")
+
+    @property
+    def has_commit_hooks(self) -> bool:
+        return any(os.access(self._hooks / name, os.X_OK) for name in _COMMIT_HOOKS)
+
+    def tree_of(self, commit: str | None) -> str:
+        return self._objects.commit(commit).tree if commit else Tree(self._objects).write()
+
+    def commits_between(self, older: str, newer: str) -> list[Commit]:
+        listing = self._repository.git.text("rev-list", "--reverse", newer, f"^{older}")
+        return [self._objects.commit(oid) for oid in listing.split()]
+
+    def merge(self, base: str, ours: str, theirs: str) -> str:
+        """A three-way merge of trees, in no checkout."""
+        if base in (ours, theirs) or ours == theirs:
+            return theirs if base == ours else ours
+        # `merge-tree` takes its base from history, so give it one that says just this.
+        root = self.scratch_commit(base)
+        sides = [self.scratch_commit(side, root) for side in (ours, theirs)]
+        command = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
+        done = self._repository.in_checkout.attempt(*command)
+        if done.returncode not in (0, 1):
+            raise GitError("merge-tree", done.stderr)
+        tree, *conflicts = split_paths(done.stdout)
+        if done.returncode:
+            raise Conflict(conflicts)
+        return tree
+
+    def scratch_commit(self, tree: str, parent: str | None = None) -> str:
+        commit = self._objects.add_commit(tree, parent, _NOBODY, "scratch\n")
+        self._log.packs.write()
+        return commit
+
+    def require_no_operation(self) -> None:
+        git_dir = self._repository.git_path("HEAD").parent
+        if unfinished := [name for name in _OPERATIONS if (git_dir / name).exists()]:
+            raise Refused(
+                f"a merge or rebase is under way in your checkout ({unfinished[0]})",
+                hint="finish or abort it, then `turning land`",
+            )
+
+    @contextmanager
+    def staging(self, path: Path, head: str, tree: str) -> Iterator[Checkout]:
+        """A checkout for the hooks, so that one which fails leaves the user's alone."""
+        checkout = Checkout(self._place, path, "landing")
+        try:
+            checkout.create(self.scratch_commit(tree), head)
+            yield checkout
+        finally:
+            checkout.delete()
+
+    def run_hooks(self, checkout: Checkout, tree: str, message: str) -> tuple[str, str]:
+        """As `git commit` would. Returns the tree and the message as the hooks leave them."""
+        checkout.git.run("read-tree", "--reset", "-u", tree)
+        file = checkout.admin / "COMMIT_EDITMSG"
+        file.write_text(message, encoding="utf-8")
+        git = replace(self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":"})
+        git = git.configured(f"core.hooksPath={self._hooks}")
+        arguments = ((), (str(file), "message"), (str(file),))
+        for name, words in zip(_COMMIT_HOOKS, arguments, strict=True):
+            _as_user(
+                git, f"your {name} hook", "hook", "run", "--ignore-missing", name, "--", *words
+            )
+        return checkout.git.text("write-tree"), file.read_text(encoding="utf-8", errors="replace")
+
+    def commit(self, parent: str | None, tree: str, message: str, author: dict[str, str]) -> str:
+        """With the user's name and signature."""
+        self._log.packs.write()
+        git = replace(self._repository.as_user, env=author)
+        signs = git.lookup("config", "--bool", "commit.gpgsign") == "true"
+        options = [*(["-p", parent] if parent else []), *(["-S"] if signs else [])]
+        text = f"{message.strip()}\n".encode()
+        return _as_user(git, "the commit", "commit-tree", *options, tree, stdin=text)
+
+    def announce(self) -> None:
+        self._repository.as_user.attempt("hook", "run", "--ignore-missing", "post-commit")
+
+    def local_changes_to_adopt(self, head: str, target: str, taken_in: str) -> list[str]:
+        """Raise if local changes are in the way. Those that the run began with are not."""
+        index, files = local_files(self._place, self._objects)
+        staged, local, begun_with = (Tree(self._objects, t) for t in (index, files.tree, taken_in))
+        adopted: list[str] = []
+        in_the_way: list[str] = []
+        for path, old, new in differences(self._objects, head, target):
+            found = _as_file(local.get(path))
+            if new and self._hides_ignored_file(path, new, local):
+                in_the_way.append(path)  # git would overwrite it in silence
+            elif found != old:
+                is_kept = found in (new, _as_file(begun_with.get(path)))
+                is_all = _as_file(staged.get(path)) in (old, found)
+                (adopted if is_kept and is_all else in_the_way).append(path)
+        if in_the_way:
+            raise _in_the_way(listed(in_the_way))
+        self._rehearse(head, target, adopted)
+        return adopted
+
+    def advance(self, old: str | None, new: str, taken_in: str) -> None:
+        """Move the user's branch, index and files to a new commit."""
+        head, target = self.tree_of(old), self.tree_of(new)
+        if self._repository.commit_named("HEAD") != old:
+            raise Refused("your branch moved while the work was being landed", hint="land again")
+        adopted = self.local_changes_to_adopt(head, target, taken_in)
+        start = self._switch(None, head, target, adopted)
+        try:
+            move = ("update-ref", "-m", f"turning land {self._place.run}", "HEAD", new, old or "")
+            self._repository.as_user.run(*move)
+        except GitError:
+            self._repository.as_user.run("read-tree", "-m", "-u", target, start)
+            raise
+
+    def _hides_ignored_file(self, path: str, new: Entry, local: Tree) -> bool:
+        """Whether one stands at a path, below it, or where one of its folders must go."""
+        top = self._repository.checkout
+        files = [top / place for place in (Path(path), *Path(path).parents[:-1])]
+        if any(folder.is_symlink() for folder in files[1:]):
+            files = [next(folder for folder in reversed(files) if folder.is_symlink())]
+        elif new.mode != SUBMODULE and files[0].is_dir() and not files[0].is_symlink():
+            files += files[0].rglob("*")
+        present = (file for file in files if file.is_file() or file.is_symlink())
+        return any(not local.get(str(file.relative_to(top))) for file in present)
+
+    def _rehearse(self, head: str, target: str, adopted: list[str]) -> None:
+        index, copy = self._repository.git_path("index"), self._place.private / "rehearsal"
+        if (lock := index.with_suffix(".lock")).exists():
+            raise Refused(
+                f"{lock} exists, so another git may be at work; nothing was changed",
+                hint="that lock is not turning's; if no git command is running, delete it",
+            )
+        copy.unlink(missing_ok=True)
+        if index.exists():
+            shutil.copy2(index, copy)
+        try:
+            self._switch(copy, head, target, adopted)
+        except GitError as error:
+            raise _in_the_way(error.stderr) from None
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _switch(self, rehearsal: Path | None, head: str, target: str, adopted: list[str]) -> str:
+        """Returns the tree that it switched from: HEAD's, with the adopted changes."""
+        git = self._repository.as_user.using(rehearsal) if rehearsal else self._repository.as_user
+        git.attempt("update-index", "-q", "--refresh")
+        start = Tree(self._objects, head)
+        if adopted:
+            stage = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            git.run(*stage, stdin=join_paths(adopted))
+            staged = Tree(self._objects, git.text("write-tree"))
+            for path in adopted:
+                start.set(path, staged.get(path))
+        tree = start.write()
+        self._log.packs.write()
+        git.run("read-tree", "-m", "-u", *(["-n"] if rehearsal else []), tree, target)
+        return tree
+
+
+def _as_user(git: Git, what: str, *args: str, stdin: bytes = b"") -> str:
+    done = git.attempt(*args, stdin=stdin)
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace").strip()
+        raise Refused(
+            f"{what} failed, so nothing was changed:\n{output}",
+            hint="fix the cause (in the run's worktree, if it is the code), then `turning land`",
+        )
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _as_file(entry: Entry | None) -> Entry | None:
+    return None if entry and entry.mode == DIRECTORY else entry
+
+
+def _in_the_way(what: str) -> Refused:
+    return Refused(
+        f"local changes are in the way, so nothing was changed: {what}",
+        hint="commit or stash them, then `turning land`",
+    )

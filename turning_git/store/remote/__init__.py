@@ -1,0 +1,1 @@
+"""Fetching from a remote and pushing to it."""

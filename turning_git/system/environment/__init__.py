@@ -1,0 +1,1 @@
+"""The environment variables of child processes."""

@@ -1,0 +1,202 @@
+"""Running a child so that it cannot hang us, flood us or outlive us."""
+
+import os
+import resource
+import selectors
+import subprocess
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryFile
+from time import monotonic
+from typing import IO
+
+import psutil
+
+from turning_git.errors import Interrupted
+from turning_git.system.processes import reaper
+from turning_git.system.processes.clip import Clip
+from turning_git.system.processes.orphan_guard import Warden
+
+_LONGEST_LINE = 32 << 20
+_CHUNK = 1 << 16
+_NO_SESSION_YET = -1
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int
+    stdout: str
+    stderr: str
+    timed_out: bool
+
+
+@dataclass(frozen=True)
+class LiveInput:
+    """A pipe for a child's stdin, to which another thread writes while the child runs."""
+
+    pipe: IO[bytes]
+    over: threading.Event = field(default_factory=threading.Event)
+    """Set by the writer to have the child stopped, which is then not a time-out."""
+
+
+class Supervisor:
+    """Runs children, from any thread. Each gets its own session, and takes its family with it."""
+
+    def __init__(self, warden: Warden | None = None) -> None:
+        self.cancelled = threading.Event()
+        self.cut_off: set[str] = set(warden.cut_off if warden else ())
+        """Files that were open for writing in a process that had to be stopped."""
+        self._warden = warden
+        self._mark = warden.mark if warden else f"{os.getpid()}.{id(self)}"
+        self._numbers = count()
+        self._sessions: dict[str, int] = {}
+        self._changed = threading.Condition()
+
+    def run(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        seconds: float,
+        stdin: str | LiveInput = "",
+        on_stdout: Callable[[str], None] | None = None,
+        on_stderr: Callable[[str], None] | None = None,
+    ) -> Finished:
+        """Raises OSError if the program cannot start, and Interrupted once cancelled."""
+        mark = f"{self._mark}.{next(self._numbers)}."
+        strangers = set(psutil.pids())
+        over = stdin.over if isinstance(stdin, LiveInput) else threading.Event()
+        self._track(mark, _NO_SESSION_YET)
+        try:
+            self._raise_if_cancelled()
+            with _launch(argv, cwd, {**env, reaper.MARK: mark}, stdin) as child:
+                assert child.stdout and child.stderr
+                streams = [_Stream(child.stdout, on_stdout), _Stream(child.stderr, on_stderr)]
+                try:
+                    self._track(mark, child.pid)
+                    ended = self._follow(child, streams, monotonic() + seconds, over)
+                finally:
+                    self.cut_off |= reaper.stop(mark, {child.pid}, strangers - {child.pid})
+                stdout, stderr = (stream.finish() for stream in streams)
+        finally:
+            self._track(mark, None)
+        self._raise_if_cancelled()
+        return Finished(child.returncode, stdout, stderr, timed_out=not ended)
+
+    def cancel(self) -> None:
+        """Stop every child, and return once they are gone."""
+        self.cancelled.set()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._sessions)
+
+    def _raise_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Interrupted("interrupted", hint="carry on with `turning resume`")
+
+    def _track(self, mark: str, session: int | None) -> None:
+        with self._changed:
+            if session is None:
+                del self._sessions[mark]
+            else:
+                self._sessions[mark] = session
+            if self._warden:
+                self._warden.guard(self._sessions.values())
+            self._changed.notify_all()
+
+    def _follow(
+        self,
+        child: subprocess.Popen[bytes],
+        streams: list["_Stream"],
+        deadline: float,
+        over: threading.Event,
+    ) -> bool:
+        """Read until the child itself ends: a grandchild may hold the pipes open for ever."""
+        ended, ending = os.pipe()
+
+        def await_end() -> None:
+            child.wait()
+            os.close(ending)
+
+        threading.Thread(target=await_end, daemon=True).start()
+        with selectors.DefaultSelector() as selector, os.fdopen(ended, "rb") as end:
+            selector.register(end, selectors.EVENT_READ)
+            for stream in streams:
+                selector.register(stream.pipe, selectors.EVENT_READ, stream)
+            while monotonic() < deadline and not (self.cancelled.is_set() or over.is_set()):
+                for key, _ in selector.select(timeout=0.1):
+                    if key.data is None:
+                        return True
+                    if not key.data.read():
+                        selector.unregister(key.fileobj)
+        return over.is_set()
+
+
+def allow_open_files(wanted: int) -> None:
+    """Raise the soft limit, as far as we may: a child takes several, and macOS starts at 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+
+
+def _launch(
+    argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str | LiveInput
+) -> subprocess.Popen[bytes]:
+    with _readable(stdin) as source:
+        return subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=env | {"PWD": str(cwd)},
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+
+@contextmanager
+def _readable(stdin: str | LiveInput) -> Iterator[IO[bytes]]:
+    if isinstance(stdin, LiveInput):
+        yield stdin.pipe
+        return
+    # A file, unlike a pipe, never blocks us on a child that does not read.
+    with TemporaryFile() as source:
+        source.write(stdin.encode())
+        source.seek(0)
+        yield source
+
+
+class _Stream:
+    def __init__(self, pipe: IO[bytes], on_line: Callable[[str], None] | None) -> None:
+        self.pipe = pipe
+        self._on_line = on_line
+        self._kept = Clip()
+        self._partial = bytearray()
+        os.set_blocking(pipe.fileno(), False)
+
+    def read(self) -> bool:
+        chunk = self.pipe.read(_CHUNK) or b""
+        self._kept.write(chunk)
+        if self._on_line:
+            self._partial += chunk
+            if b"\n" in chunk:
+                *lines, self._partial = self._partial.split(b"\n")
+                for line in lines:
+                    self._on_line(line.decode(errors="replace"))
+            del self._partial[_LONGEST_LINE:]
+        return bool(chunk)
+
+    def finish(self) -> str:
+        # Bounded, since a writer that escaped us could keep the pipe full.
+        for _ in range(64):
+            if not self.read():
+                break
+        if self._on_line and self._partial:
+            self._on_line(self._partial.decode(errors="replace"))
+        return self._kept.text()

@@ -1,0 +1,86 @@
+"""The files of the record that each event writes."""
+
+import msgspec
+
+from turning_git.language.tree import parent_of
+from turning_git.record import events as e
+from turning_git.record import layout
+from turning_git.record.board import is_on_board, team_of
+from turning_git.record.state import Fleet, State
+from turning_git.views.entries import entry
+from turning_git.views.files.final_page import final_page
+from turning_git.views.files.pages import Read, with_entry, with_event
+from turning_git.views.files.state_page import state_page
+from turning_git.views.subjects import title
+from turning_git.views.text import plain
+
+
+def files_of(state: State, event: e.Event, line: bytes, read: Read) -> dict[str, bytes]:
+    """`state` includes the event, `line` is its JSON, and `read` sees the commit before it."""
+    files = with_event(read, event.seq, line)
+    page = state_page(state).encode()
+    if page != read(layout.STATE):
+        files[layout.STATE] = page
+    if state.fleet and (page := _fleet(state.fleet)) != read(layout.FLEET):
+        files[layout.FLEET] = page
+    match event:
+        case e.RunStarted():
+            files[layout.BOARD] = b"# Board\n"
+        case e.Message():
+            if is_on_board(event):
+                files |= with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
+            if "team" in event.to:
+                files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
+        case e.AttemptStarted() if not read(layout.role(event.address)):
+            files[layout.role(event.address)] = _role(state, event.address).encode()
+        case e.AttemptRecorded() if not event.failure and event.driver != "scan":
+            files |= _judged(state, event, read)
+        case e.SessionReconstructed():
+            files[layout.session(event.address)] = _session(state, event.address)
+        case e.Ending() | e.RunCancelled():
+            files[layout.FINAL] = final_page(state).encode()
+        case e.RunExtended() | e.ItemsAdded() if read(layout.FINAL):
+            files[layout.FINAL] = final_page(state).encode()
+    return files
+
+
+def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, bytes]:
+    path = layout.attempt_file(event, state.tries_of(event.turn), "result.md")
+    files = {path: event.result.encode()}
+    if not state.definition.quest:
+        session = _session(state, event.address)
+        if session != read(layout.session(event.address)):
+            files[layout.session(event.address)] = session
+        files |= _thread(read, parent_of(event.address), event.seq, entry(state, state.news[-1]))
+    return files
+
+
+def _fleet(fleet: Fleet) -> bytes:
+    """So that a clone can tell who has the run without reading every event."""
+    summary = {"queued": fleet.queued, "worker": fleet.claim and fleet.claim.worker}
+    return msgspec.json.encode(summary) + b"\n"
+
+
+def _thread(read: Read, team: str, seq: int, text: str) -> dict[str, bytes]:
+    return with_entry(read, layout.thread(team), f"Thread of {team}", seq, text)
+
+
+def _role(state: State, address: str) -> str:
+    agent = state.definition.agents[address]
+    facts = [f"- Agent: {agent.title}", f"- Access: {agent.access}"]
+    facts += [f"- Focus: {agent.focus}"] if agent.focus else []
+    role = state.definition.roles.get(agent.role or "", "")
+    return (
+        plain("\n\n".join(filter(None, [f"# {title(state, address)}", "\n".join(facts), role])))
+        + "\n"
+    )
+
+
+def _session(state: State, address: str) -> bytes:
+    session = state.session_of(address)
+    summary = {
+        "harness": state.definition.agents[address].harness,
+        "session": session.id,
+        "reconstructions": session.reconstructions,
+    }
+    return msgspec.json.encode(summary) + b"\n"

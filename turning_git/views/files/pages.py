@@ -1,0 +1,32 @@
+"""Files that grow with every event, cut into pages so that a commit's cost does not."""
+
+from collections.abc import Callable
+
+from turning_git.record.layout import EVENTS, SEALED_EVENTS, numbered
+
+Read = Callable[[str], bytes]
+
+_MOST_EVENTS = 128
+_MOST_BYTES = 32 << 10
+_MOST_MARKDOWN_BYTES = 16 << 10
+_OLDER = b"[Older entries]("
+
+
+def with_event(read: Read, seq: int, line: bytes) -> dict[str, bytes]:
+    page = read(EVENTS)
+    if len(page) < _MOST_BYTES and page.count(b"\n") < _MOST_EVENTS:
+        return {EVENTS: page + line}
+    return {f"{SEALED_EVENTS}/{numbered(seq - 1)}.jsonl": page, EVENTS: line}
+
+
+def with_entry(read: Read, path: str, title: str, seq: int, entry: str) -> dict[str, bytes]:
+    heading = f"# {title}\n".encode()
+    page = read(path) or heading
+    if len(page) < _MOST_MARKDOWN_BYTES:
+        return {path: page + f"\n{entry}\n".encode()}
+    folder, slash, name = path.rpartition("/")
+    sealed = f"{name.removesuffix('.md')}/{numbered(seq - 1)}.md"
+    link = heading + b"\n" + _OLDER
+    if page.startswith(link):  # it moves down, so its own link must climb
+        page = link + b"../" * sealed.count("/") + page[len(link) :]
+    return {f"{folder}{slash}{sealed}": page, path: link + f"{sealed})\n\n{entry}\n".encode()}

@@ -1,0 +1,64 @@
+"""The prompt for one item of a quest. It is a pure function of the state."""
+
+import json
+from typing import Any
+
+from turning_git.errors import TurningError
+from turning_git.record.definition import Quest
+from turning_git.record.items import Item, field_named
+from turning_git.record.state import State
+from turning_git.views.feedback import feedback
+from turning_git.views.prompts.render import render
+from turning_git.views.prompts.team import coaching
+from turning_git.views.text import quoted
+
+QUEST_TEMPLATE = "quest.md"
+
+
+def quest_envelope(state: State, turn: int, address: str) -> str:
+    definition, progress = state.definition, state.progress_of(turn)
+    assert definition.quest
+    return render(
+        QUEST_TEMPLATE,
+        definition.templates[QUEST_TEMPLATE],
+        task=task_for(definition.quest, state.items[turn - 1]),
+        manual=definition.quest.manual.strip(),
+        edits=definition.quest.edits,
+        agent=definition.agents[address],
+        role=definition.roles.get(definition.agents[address].role or ""),
+        steers=[quoted(steer.body) for steer in state.steers],
+        coaching=coaching(state, progress.feedback),
+        feedback=feedback(progress.feedback) if progress.feedback else None,
+    )
+
+
+def task_for(quest: Quest, item: Item) -> str:
+    try:
+        return render("the task", quest.task, item=_Fields(item)).strip()
+    except TurningError as error:
+        raise TurningError(f"item {item.id!r}: {error}", hint=error.hint) from None
+
+
+class _Fields:
+    """Unlike a dict, it finds "Invoice No" as `invoice_no`, and a column may be called `items`."""
+
+    def __init__(self, item: Item) -> None:
+        self._fields = item.fields
+
+    def __getitem__(self, name: str) -> Any:
+        spelling = field_named(str(name), self._fields)
+        if spelling is None:
+            if name == "get":
+                return self._get
+            raise KeyError(name)
+        value = self._fields[spelling]
+        return "" if value is None else value
+
+    def __contains__(self, name: str) -> bool:
+        return field_named(name, self._fields) is not None
+
+    def __str__(self) -> str:
+        return json.dumps(self._fields, ensure_ascii=False)
+
+    def _get(self, name: str, default: object = "") -> Any:
+        return self[name] if name in self else default  # noqa: SIM401 - this is `get`

@@ -1,0 +1,102 @@
+"""The prompt of a team's turn. It is a pure function of the state."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+
+from turning_git.language.schedule import next_turn_of, slot_at
+from turning_git.language.tree import Leaf, ancestors, walk
+from turning_git.record import layout
+from turning_git.record.board import is_overdue, reaches
+from turning_git.record.rules import Judgement, Rule
+from turning_git.record.state import State
+from turning_git.views.entries import entry
+from turning_git.views.feedback import fact_lines, feedback, tally
+from turning_git.views.prompts.news import digest
+from turning_git.views.prompts.render import render
+from turning_git.views.subjects import title
+from turning_git.views.text import one_line, quoted
+
+TEAM_TEMPLATE = "envelope.md"
+_MOST_MEMBERS = 60
+
+
+def team_envelope(
+    state: State, turn: int, rules: tuple[Rule, ...], brief: str | None, *, cold: bool
+) -> str:
+    definition = state.definition
+    slot = slot_at(state.team, turn)
+    address = slot.leaf.address
+    agent = definition.agents[address]
+    teams = ancestors(state.team, address)
+    progress = state.progress_of(turn)
+    return render(
+        TEAM_TEMPLATE,
+        definition.templates[TEAM_TEMPLATE],
+        cold=cold,
+        reconstructed=cold and state.session_of(address).last_acted and agent.harness != "human",
+        you=title(state, address),
+        agent=agent,
+        role=definition.roles.get(agent.role or ""),
+        turn=turn,
+        turns=state.turns_total,
+        round=slot.rounds[0],
+        rounds=state.team.rounds,
+        is_last_turn=next_turn_of(state.team, address, turn) is None,
+        try_number=progress.tries + 1,
+        tries=definition.limits.tries,
+        teams=[team for team in teams if team.goal],
+        brief=brief,
+        material=quoted(definition.material) if cold and definition.material else None,
+        is_nested=len(teams) > 1,
+        members=_members(state, address) if cold else [],
+        news=digest(state, address, cold=cold),
+        requests=_requests(state, address),
+        steers=[quoted(steer.body) for steer in state.steers if reaches(steer, address)],
+        criteria=[_criterion(rule) for rule in definition.acceptance_rules],
+        turn_rules=[_criterion(rule) for rule in rules],
+        standing=_standing(state),
+        coaching=coaching(state, progress.feedback),
+        feedback=feedback(progress.feedback) if progress.feedback else None,
+        run_dir=layout.RUN_DIR,
+        outbox=f"{layout.RUN_DIR}/{layout.OUTBOX}/{address}",
+        thread=layout.thread(teams[-1].address),
+    )
+
+
+def coaching(state: State, failed: Judgement | None) -> str:
+    cause = failed.root_cause if failed else None
+    return next((rule.coaching for rule in state.definition.rules if rule.name == cause), "")
+
+
+def _members(state: State, address: str) -> list[str]:
+    lines = []
+    for node in islice(walk(state.team), 1, _MOST_MEMBERS + 1):
+        remarks = ["you"] if node.address == address else []
+        if isinstance(node, Leaf) and state.definition.agents[node.address].access == "read":
+            remarks.append("cannot edit")
+        indent = "  " * (node.address.count("/") - 1)
+        remark = f" ({', '.join(remarks)})" if remarks else ""
+        lines.append(f"{indent}- {title(state, node.address)}{remark}")
+    return lines
+
+
+def _requests(state: State, address: str) -> list[str]:
+    owned = (request for request in state.requests.values() if request.owner == address)
+    mine = (replace(request.message, owner=address) for request in owned)
+    return [entry(state, m) + ("\nThis is overdue." if is_overdue(state, m) else "") for m in mine]
+
+
+def _criterion(rule: Rule) -> str:
+    settings = (f"{key}: {one_line(', '.join(values), 600)}" for key, values in rule.args.items())
+    ratchet = "; once it passes, a turn that breaks it fails" if rule.no_regress else ""
+    return f"{one_line(rule.name)} ({'; '.join(settings)}{ratchet})"
+
+
+def _standing(state: State) -> str | None:
+    """How the acceptance rules fare. Like a request, a failing one is repeated until it is met."""
+    acceptance = state.acceptance
+    if not acceptance.checks:
+        return None
+    lines = [f"When last run, {tally(acceptance.checks)}.", *fact_lines(acceptance.facts)]
+    return "\n".join([*lines, *filter(None, [coaching(state, acceptance)])])

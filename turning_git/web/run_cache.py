@@ -1,0 +1,101 @@
+"""A run kept in memory between requests, so that each event is folded once."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+from turning_git.coordinator.runs import Run
+from turning_git.language.tree import leaves_of
+from turning_git.record.events import USER, AnyEvent, decode
+from turning_git.record.fold import apply, begin
+from turning_git.record.layout import EVENTS, SEALED_EVENTS
+from turning_git.record.state import State
+from turning_git.store.history import History
+from turning_git.views.summary import spent, summary
+from turning_git.views.text import headline, one_line, plain
+from turning_git.web.rows import row_of
+
+
+@dataclass(frozen=True)
+class _FoldedRun(Run):
+    folded: State
+
+    @cached_property
+    def state(self) -> State:
+        return self.folded
+
+    @cached_property
+    def wait(self) -> str | None:
+        """Read once, for both the version and the view."""
+        return super().wait
+
+
+class Chronicle:
+    def __init__(self, run: Run) -> None:
+        self.events = list(run.events())
+        state = begin(self.events[0])
+        self.rows = [row_of(self.events[0], state)]
+        self.run = _FoldedRun(run.place, run.tip, run.was_live, state)
+        self._fold_the_rest()
+
+    @property
+    def version(self) -> str:
+        """Changes whenever anything that the page shows does."""
+        return f"{self.run.tip}-{self.run.status}-{crc32((self.run.wait or '').encode())}"
+
+    def leads_to(self, run: Run) -> bool:
+        """False if the run has been purged and another has taken its name."""
+        tip = self.run.tip
+        return tip == run.tip or run.place.repository.is_ancestor(tip, run.tip)
+
+    def catch_up(self, run: Run) -> None:
+        if run.tip != self.run.tip:
+            seen = len(self.events)
+            self.events += [event for event in self._newer_pages(run) if event.seq > seen]
+        self.run = _FoldedRun(run.place, run.tip, run.was_live, self.run.state)
+        self._fold_the_rest()
+
+    def overview(self) -> dict[str, Any]:
+        state = self.run.state
+        return summary(state, self.run.status) | {
+            "title": headline(state.definition.goal, 200),
+            "spent": spent(state),
+            "seconds": state.seconds,
+        }
+
+    def view(self, after: int = 0, most: int | None = None) -> dict[str, Any]:
+        """Where the run stands, and the rows that follow event `after`."""
+        state = self.run.state
+        return self.overview() | {
+            "id": state.started.id,
+            "expression": "" if state.definition.quest else plain(state.definition.expression),
+            "stop": state.stop and one_line(state.stop.detail, 400),
+            "wait": self.run.wait,
+            "lanes": _lanes(state),
+            "acting": [attempt.seq for attempt in state.in_flight.values()],
+            "events": state.seq,
+            "rows": self.rows[after : most and after + most],
+        }
+
+    def _fold_the_rest(self) -> None:
+        for event in self.events[len(self.rows) :]:
+            apply(self.run.state, event)
+            self.rows.append(row_of(event, self.run.state))
+
+    def _newer_pages(self, run: Run) -> Iterator[AnyEvent]:
+        with run.history() as history:
+            for page in history.files(SEALED_EVENTS, History(history.objects, self.run.tip)):
+                yield from decode(history.objects.read(page.new.oid) if page.new else b"")
+            yield from decode(history.read(EVENTS) or b"")
+
+
+def _lanes(state: State) -> list[dict[str, str]]:
+    names = {leaf.address: one_line(leaf.label or leaf.model, 60) for leaf in leaves_of(state.team)}
+    uses = Counter(names.values())
+    return [
+        {"address": address, "name": f"{name} {address}" if uses[name] > 1 else name}
+        for address, name in (names | {USER: USER}).items()
+    ]
