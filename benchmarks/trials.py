@@ -15,7 +15,7 @@ from sandbox import NEEDS_REVIEW, TURNING, Sandbox, allocated_mb, instant
 from turning_git.coordinator.messages.post import post
 from turning_git.coordinator.recovery import open_desk
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.runs import find_place
+from turning_git.coordinator.runs import find_run
 from turning_git.coordinator.writer.lock import take_lock, writing
 from turning_git.record.board import Draft
 from turning_git.record.events import Claim
@@ -123,8 +123,8 @@ def _team(home, command, members, files=1, resumes=True):
 @contextmanager
 def _journal(sandbox):
     os.environ["HOME"] = str(sandbox.home)
-    place = find_place("r", sandbox.path)
-    with writing(place, take_lock(place, "benchmark"), Reporter()) as journal:
+    refs = find_run("r", sandbox.path)
+    with writing(refs, take_lock(refs, "benchmark"), Reporter()) as journal:
         yield journal
 
 

@@ -29,8 +29,8 @@ else:
 
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
-        return next(getattr(home, name) for home in homes if hasattr(home, name))
+        info_ = (import_module(f"{__name__}.{home}") for home in _HOMES)
+        return next(getattr(home, name) for home in info_ if hasattr(home, name))
 
     def __dir__() -> list[str]:
         return __all__

@@ -14,7 +14,7 @@ from turning_git.coordinator import runs
 from turning_git.coordinator.reporter import Reporter
 from turning_git.language import parser
 from turning_git.record.events import encode
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.plan import plan_data
 
 _logger = logging.getLogger("turning_git")
@@ -23,27 +23,27 @@ _logger = logging.getLogger("turning_git")
 class Run:
     """A handle on a run, from `open_run` or `start_run`. Each read sees the record as it is now."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, refs: RunRefs) -> None:
+        self._refs = refs
 
     def __repr__(self) -> str:
         return f"<Run {self.name!r}>"
 
     @property
     def name(self) -> str:
-        return self._place.run
+        return self._refs.run
 
     @property
     def status(self) -> str:
-        return runs.read_run(self._place).status
+        return runs.read_run(self._refs).status
 
     def summary(self) -> dict[str, Any]:
         """What `turning status --json` prints."""
-        return runs.read_run(self._place).summary()
+        return runs.read_run(self._refs).summary()
 
     def events(self) -> Iterator[dict[str, Any]]:
         """The events so far, oldest first, as the record's JSON has them."""
-        return (json.loads(encode(event)) for event in runs.read_run(self._place).events())
+        return (json.loads(encode(event)) for event in runs.read_run(self._refs).events())
 
     def resume(
         self,
@@ -55,7 +55,7 @@ class Run:
     ) -> str:
         """Drive the run until it ends, waits or halts, and return its status."""
         budgets = Options(max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes)
-        return resume.resume(self._place, _Logging(), budgets, jobs=jobs).status
+        return resume.resume(self._refs, _Logging(), budgets, jobs=jobs).status
 
 
 def parse(expression: str) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def plan(expression: str, *, limit: int = 1000) -> dict[str, Any]:
 
 def open_run(name: str | None = None, *, directory: str | PathLike[str] = ".") -> Run:
     """A run of the repository around `directory`; by default the one that `turning` would pick."""
-    return Run(runs.find_place(name, Path(directory).absolute()))
+    return Run(runs.find_run(name, Path(directory).absolute()))
 
 
 def start_run(

@@ -15,10 +15,10 @@ import pytest
 from tests.e2e.test_quests import scan
 from tests.support.project import BIN
 from turning_git.cli.watch.follower import Follower
-from turning_git.coordinator.activity import KeepingActivity, activity_file, read_activity
+from turning_git.coordinator.activity import ActivityRecorder, activity_file, read_activity
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.runs import find_place
-from turning_git.store.repository import Place
+from turning_git.coordinator.runs import find_run
+from turning_git.store.repository import RunRefs
 
 TALKER = r"""
 printf 'editing [bold]app[/] \033]0;title\007 with %s\n' "$SERVICE_API_KEY" >&2
@@ -126,9 +126,9 @@ def test_a_quest_shows_its_items_and_goes_on_after_watchers_quit(project):
 
 def test_a_pipe_gets_the_story_so_far_and_then_each_new_line_once(project, live, monkeypatch):
     project.wait_for(lambda: project.events("message"))
-    with closing(Follower(find_place("r", project.path))) as follower:
+    with closing(Follower(find_run("r", project.path))) as follower:
         assert list(follower.news())
-        monkeypatch.delattr(Place, "tip")  # git is not asked while the log is still
+        monkeypatch.delattr(RunRefs, "tip")  # git is not asked while the log is still
         assert list(follower.news()) == []
 
     watching = subprocess.Popen(
@@ -177,13 +177,13 @@ def test_a_back_off_shows_with_its_time_for_as_long_as_it_lasts(project):
 
 def test_the_activity_file_stays_small_and_keeps_the_newest_lines(project):
     project.start("1, idle")
-    place = find_place("r", project.path)
-    reporter = KeepingActivity(place, Reporter())
+    refs = find_run("r", project.path)
+    reporter = ActivityRecorder(refs, Reporter())
     reporter.waiting("-1 still holds", 600)
     for number in range(3000):
         reporter.activity(f"{number} {'😀' * 1000}")
-    assert activity_file(place).stat().st_size <= 512 << 10
-    with activity_file(place).open("ab") as file:
+    assert activity_file(refs).stat().st_size <= 512 << 10
+    with activity_file(refs).open("ab") as file:
         file.write(b'[1,1,"agent","half writ')
-    numbers = [int(line.text.split()[0]) for line in read_activity(place)]
+    numbers = [int(line.text.split()[0]) for line in read_activity(refs)]
     assert (numbers[0], numbers[-200:]) == (-1, list(range(2800, 3000)))

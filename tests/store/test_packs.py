@@ -13,7 +13,7 @@ from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects, Signature
 from turning_git.store.objects.pack_format import write_pack
 from turning_git.store.objects.trees import FILE, Entry, Tree, differences
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 
 AUTHOR = Signature("a", "a@example.invalid", "2020-01-01T00:00:00Z")
 
@@ -27,7 +27,7 @@ def objects(request, blank):
 
 @pytest.fixture
 def log(objects, blank):
-    place = Place(objects.repository, "r")
+    place = RunRefs(objects.repository, "r")
     place.private.mkdir(parents=True)
     log = Log(place, objects, blank.git("rev-parse", "HEAD"), exists=False, warn=pytest.fail)
     yield log

@@ -22,7 +22,7 @@ from pathlib import Path
 from tests.support.forking import preload
 from tests.support.project import Project
 from turning_git.cli.main import main as turning
-from turning_git.store.objects.refs import Refs
+from turning_git.store.objects.refs import RefWriter
 
 THOROUGH = bool(os.environ.get("THOROUGH"))
 GATE = """\
@@ -137,7 +137,7 @@ def inject(project, fault, at):
         return lambda *arguments: (step(), function(*arguments))[1]
 
     os.fsync = stepping(os.fsync)
-    Refs._transact = stepping(Refs._transact)
+    RefWriter._transact = stepping(RefWriter._transact)
     sys.addaudithook(audit)
 
 

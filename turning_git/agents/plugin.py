@@ -18,12 +18,12 @@ def plugged_names() -> list[str]:
     return names_in(_GROUP)
 
 
-def plugged_harness(name: str) -> Harness | None:
+def plugin_harness(name: str) -> Harness | None:
     plugin = find_plugin(_GROUP, name)
-    return _Plugged(plugin) if plugin else None
+    return _PluginHarness(plugin) if plugin else None
 
 
-class _Plugged:
+class _PluginHarness:
     def __init__(self, plugin: Plugin) -> None:
         self._plugin = plugin
         self._harness: Harness = plugin.load("complete", "check", "generate")

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from turning_git.agents.plugin import plugged_harness
+from turning_git.agents.plugin import plugin_harness
 from turning_git.agents.protocol import Harness
 from turning_git.errors import TurningError, nearest
 
@@ -27,8 +27,8 @@ def harness_for(name: str) -> Harness:
     if name in HARNESSES:
         harness: Harness = import_module(HARNESSES[name]).HARNESS
         return harness
-    if plugged := plugged_harness(name):
-        return plugged
+    if plugin := plugin_harness(name):
+        return plugin
     raise TurningError(
         f"there is no harness named {name!r}",
         hint=f"{nearest(name, HARNESSES)}install the plugin that provides it; "

@@ -9,29 +9,29 @@ from typer import Exit
 from turning_git.cli.terminal.output import progress
 from turning_git.commands.start.options import Options
 from turning_git.store.lock import RunLock
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _BAD_INPUT_OR_FAILURE = (2, 4)
 
 
-def in_background(place: Place, budgets: Options | None, flags: list[str]) -> None:
+def in_background(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:
     """Returns once the loop is going. If it cannot start, shows why and exits as it did."""
     for name in ("turns", "usd", "tokens", "minutes"):
         if (cap := getattr(budgets, f"max_{name}", None)) is not None:
             flags = [*flags, f"--max-{name}={cap}"]
-    place.private.mkdir(parents=True, exist_ok=True)
-    output = place.private / "detached.log"
+    refs.private.mkdir(parents=True, exist_ok=True)
+    output = refs.private / "detached.log"
     with output.open("ab") as file:
         start = file.tell()
         loop = subprocess.Popen(
-            [sys.executable, "-P", "-m", "turning_git", "resume", place.run, *flags],
-            cwd=place.repository.checkout,
+            [sys.executable, "-P", "-m", "turning_git", "resume", refs.run, *flags],
+            cwd=refs.repository.checkout,
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,
             start_new_session=True,
         )
-    lock = RunLock(place)
+    lock = RunLock(refs)
     while loop.poll() is None:
         if (holder := lock.holder()) and holder.pid == loop.pid and holder.recovered:
             break

@@ -20,7 +20,7 @@ from turning_git.errors import OperationalError, TurningError
 
 if TYPE_CHECKING:
     from turning_git.commands.start.options import Options
-    from turning_git.store.repository import Place
+    from turning_git.store.repository import RunRefs
 
 app = Typer()
 _PANEL = "Drive"
@@ -49,7 +49,7 @@ def resume(
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
     from turning_git.commands.start.options import Options
-    from turning_git.coordinator.runs import find_place
+    from turning_git.coordinator.runs import find_run
 
     budgets = Options(
         max_turns=max_turns, max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes
@@ -62,8 +62,8 @@ def resume(
         if jobs != 1:
             raise TurningError("a fleet takes no --jobs", hint="`scan --shards` spreads its work")
         fleet.resume(run, budgets, temporal, remote, follow=not detach, json=json)
-    place = find_place(run, Path.cwd())
-    drive(place, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
+    refs = find_run(run, Path.cwd())
+    drive(refs, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -75,20 +75,20 @@ def wait(
     """Block until a detached run stops, and exit as it would have."""
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import exit_with_all, print_all
-    from turning_git.coordinator.runs import find_places, is_live
+    from turning_git.coordinator.runs import find_shards, is_live
     from turning_git.fleet.clone.fetch import Refresher
 
-    (name, places), began = find_places(run, Path.cwd()), monotonic()
-    refresher = Refresher(places, Warnings().warn)
-    while any(map(is_live, places)):
+    (name, all_refs), began = find_shards(run, Path.cwd()), monotonic()
+    refresher = Refresher(all_refs, Warnings().warn)
+    while any(map(is_live, all_refs)):
         if timeout is not None and monotonic() - began >= timeout:
-            print_all(name, places, json=json)
+            print_all(name, all_refs, json=json)
             raise OperationalError(
                 f"{name} is still running after {timeout:g} s", hint="run `turning wait` again"
             )
         sleep(0.1)
         refresher.poll()
-    exit_with_all(name, places, json=json)
+    exit_with_all(name, all_refs, json=json)
 
 
 @app.command("next", rich_help_panel=_PANEL)
@@ -119,15 +119,15 @@ def submit(
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.commands import resume
     from turning_git.coordinator.orders.delivery import require_user
-    from turning_git.coordinator.runs import find_place, read_run
+    from turning_git.coordinator.runs import find_run, read_run
     from turning_git.views.feedback import feedback
 
     require_user("submit")
-    place = find_place(run, Path.cwd())
+    refs = find_run(run, Path.cwd())
     if file == "-" and sys.stdin.isatty():
         progress("Type the result, then press Ctrl-D.")
-    recorded = resume.submit(place, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
-    after = read_run(place)
+    recorded = resume.submit(refs, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
+    after = read_run(refs)
     if recorded.failure:
         cause, _, hint = recorded.failure.detail.rpartition("\n")
         raise OperationalError(cause, hint=hint)
@@ -141,7 +141,7 @@ def submit(
 
 
 def drive(
-    place: "Place",
+    refs: "RunRefs",
     budgets: "Options | None" = None,
     *,
     json: bool,
@@ -159,21 +159,21 @@ def drive(
     from turning_git.coordinator.runs import read_run
 
     for caveat in (
-        cost_caveats(read_run(place).state.definition) if budgets and budgets.max_usd else ()
+        cost_caveats(read_run(refs).state.definition) if budgets and budgets.max_usd else ()
     ):
         complain("warning", caveat)
     if trust:
         require_user("resume --trust")
     if detach:
         flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
-        in_background(place, budgets, flags)
-        print_status(read_run(place), json=json)
+        in_background(refs, budgets, flags)
+        print_status(read_run(refs), json=json)
         raise Exit(0)
     try:
-        run = resume.resume(place, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
+        run = resume.resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
     except TurningError as error:
         if json and error.exit_code == 130:
-            print_status(read_run(place), json=True)
+            print_status(read_run(refs), json=True)
         raise
     status_line("")
     progress("")

@@ -30,15 +30,15 @@ def land(
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.commands import land
     from turning_git.coordinator.orders.delivery import require_user
-    from turning_git.coordinator.runs import find_place, read_run
+    from turning_git.coordinator.runs import find_run, read_run
 
     require_user("land")
     if message is not None and keep_turns:
         raise TurningError("--keep-turns keeps each turn's own message", hint="leave out -m")
-    place = find_place(run, Path.cwd())
+    refs = find_run(run, Path.cwd())
     options = land.LandOptions(message=message, keep_turns=keep_turns, branch=branch, force=force)
-    outcome = land.land(place, options, Warnings())
-    say_json(read_run(place).summary()) if json else say(outcome)
+    outcome = land.land(refs, options, Warnings())
+    say_json(read_run(refs).summary()) if json else say(outcome)
 
 
 @app.command(rich_help_panel=_PANEL, epilog="`turning fork --at 4 --agent critic=gemini`")
@@ -62,10 +62,10 @@ def fork(
     if failed == (at is not None):
         raise TurningError("say where to fork", hint="give either --at TURN or --failed")
     if at is None:
-        place = fork.fork_failed(open_run(run), name, agent or (), Warnings())
+        refs = fork.fork_failed(open_run(run), name, agent or (), Warnings())
     else:
-        place = fork.fork(open_run(run), at, name, agent or (), Warnings())
-    print_status(read_run(place), json=json)
+        refs = fork.fork(open_run(run), at, name, agent or (), Warnings())
+    print_status(read_run(refs), json=json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -78,24 +78,24 @@ def remove(
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.commands import remove
     from turning_git.coordinator.orders.delivery import require_user
-    from turning_git.coordinator.runs import find_place
+    from turning_git.coordinator.runs import find_run
 
     require_user("remove")
-    place = find_place(run, Path.cwd(), fetch=not (purge and force))
-    remove.remove(place, Warnings(), purge=purge, force=force)
-    kept = f"its worktree is gone; the record stays on turning/{place.run}/log"
-    say(f"{place.run}: {'purged' if purge else kept}")
+    refs = find_run(run, Path.cwd(), fetch=not (purge and force))
+    remove.remove(refs, Warnings(), purge=purge, force=force)
+    kept = f"its worktree is gone; the record stays on turning/{refs.run}/log"
+    say(f"{refs.run}: {'purged' if purge else kept}")
 
 
 @app.command(rich_help_panel=_PANEL)
 def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Check a run's whole history, and name the first bad commit."""
     from turning_git.commands import verify
-    from turning_git.coordinator.runs import find_places, read_run
+    from turning_git.coordinator.runs import find_shards, read_run
 
-    name, places = find_places(run, Path.cwd())
+    name, all_refs = find_shards(run, Path.cwd())
     try:
-        count = sum(verify.verify(read_run(place)) for place in places)
+        count = sum(verify.verify(read_run(refs)) for refs in all_refs)
     except verify.Fault as fault:
         if json:
             say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})

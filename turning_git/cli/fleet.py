@@ -17,17 +17,17 @@ from turning_git.commands.start.create import start
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.activity import Line
 from turning_git.coordinator.orders.delivery import require_user
-from turning_git.coordinator.runs import find_places, is_live, read_run
+from turning_git.coordinator.runs import find_shards, is_live, read_run
 from turning_git.errors import OperationalError, TurningError
 from turning_git.fleet import require_extra
 from turning_git.fleet.clone.fetch import Refresher, join, refresh
 from turning_git.fleet.hand_over import hand_over, runs_on
 from turning_git.fleet.shard_status import quest_of
 from turning_git.fleet.shards import scan_shards
-from turning_git.fleet.timeout import patience_seconds
+from turning_git.fleet.timeout import timeout_seconds
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import remote_of
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 from turning_git.views.subjects import subject
 from turning_git.views.text import counted
 
@@ -58,8 +58,8 @@ def run(
 ) -> NoReturn:
     dispatcher = _dispatcher(require_fleet(temporal), url, None)
     options = replace(options, for_fleet=True, taken=tuple(runs_on(dispatcher.remote)))
-    place = start(expression, options, Path.cwd(), Terminal())
-    _drive(dispatcher, place.run, [place], Options(), follow=follow, json=json)
+    refs = start(expression, options, Path.cwd(), Terminal())
+    _drive(dispatcher, refs.run, [refs], Options(), follow=follow, json=json)
 
 
 def resume(
@@ -73,13 +73,13 @@ def resume(
 ) -> NoReturn:
     temporal = require_fleet(temporal)
     if url is None:
-        name, places = find_places(name, Path.cwd())
-        dispatcher = _dispatcher(temporal, None, remote_of(places[0]))
+        name, all_refs = find_shards(name, Path.cwd())
+        dispatcher = _dispatcher(temporal, None, remote_of(all_refs[0]))
     else:
         dispatcher = _dispatcher(temporal, url, None)
         _fetch_if_unknown(dispatcher.remote, name)
-        name, places = find_places(name, Path.cwd(), fetch=False)
-    _drive(dispatcher, name, places, budgets, follow=follow, json=json)
+        name, all_refs = find_shards(name, Path.cwd(), fetch=False)
+    _drive(dispatcher, name, all_refs, budgets, follow=follow, json=json)
 
 
 def scan(
@@ -93,14 +93,14 @@ def scan(
 ) -> None:
     dispatcher = _dispatcher(require_fleet(temporal), url, None)
     options = replace(options, for_fleet=True)
-    name, places, added = scan_shards(quest, shards, dispatcher.remote, options, Warnings())
+    name, all_refs, added = scan_shards(quest, shards, dispatcher.remote, options, Warnings())
     progress(f"added {counted(added, 'item')}")
-    unfinished = [place for place in places if read_run(place).status in ("ready", "running")]
+    unfinished = [refs for refs in all_refs if read_run(refs).status in ("ready", "running")]
     _hand_over(dispatcher, name, unfinished, Options())
     if json:
-        say_json(summary_of_all(name, places) | {"added": added})
+        say_json(summary_of_all(name, all_refs) | {"added": added})
     else:
-        print_all(name, places, json=False)
+        print_all(name, all_refs, json=False)
 
 
 def _dispatcher(temporal: str, url: str | None, known: Remote | None) -> "Dispatcher":
@@ -120,50 +120,50 @@ def _fetch_if_unknown(remote: Remote, name: str | None) -> None:
     known = remote.repository.run_tips()
     for run, tip in runs_on(remote).items():
         if name and name in (run, quest_of(run)) and run not in known:
-            join(Place(remote.repository, run), remote, tip)
+            join(RunRefs(remote.repository, run), remote, tip)
 
 
 def _drive(
     dispatcher: "Dispatcher",
     name: str,
-    places: Sequence[Place],
+    all_refs: Sequence[RunRefs],
     budgets: Options,
     *,
     follow: bool,
     json: bool,
 ) -> NoReturn:
     with ExitStack() as stack:
-        queued = _hand_over(dispatcher, name, places, budgets, stack if follow else None)
+        queued = _hand_over(dispatcher, name, all_refs, budgets, stack if follow else None)
         if not follow:
-            print_all(name, places, json=json)
+            print_all(name, all_refs, json=json)
             raise Exit(0)
         try:
-            _follow(dispatcher, queued, is_one=len(places) == 1)
+            _follow(dispatcher, queued, is_one=len(all_refs) == 1)
         except BaseException as error:
             if not isinstance(error, Exception):
                 progress(f"the fleet carries on; `turning pause {name}` stops it")
             raise
     status_line("")
     progress("")
-    exit_with_all(name, places, json=json)
+    exit_with_all(name, all_refs, json=json)
 
 
 def _hand_over(
     dispatcher: "Dispatcher",
     name: str,
-    places: Sequence[Place],
+    all_refs: Sequence[RunRefs],
     budgets: Options,
     followers: ExitStack | None = None,
-) -> dict[Place, Follower]:
+) -> dict[RunRefs, Follower]:
     following, remote = {}, dispatcher.remote
-    for place in places:
+    for refs in all_refs:
         try:
-            fleet = hand_over(place, remote, dispatcher.address, budgets, Warnings())
+            fleet = hand_over(refs, remote, dispatcher.address, budgets, Warnings())
             if fleet and followers:
-                following[place] = followers.enter_context(closing(Follower(place, fetches=False)))
-                list(following[place].news())
+                following[refs] = followers.enter_context(closing(Follower(refs, fetches=False)))
+                list(following[refs].news())
             if fleet:
-                dispatcher.dispatch(place.run, fleet)
+                dispatcher.dispatch(refs.run, fleet)
         except OperationalError as error:
             again = (
                 f"turning resume {name} --temporal {dispatcher.address} --remote {remote.address}"
@@ -173,23 +173,23 @@ def _hand_over(
     return following
 
 
-def _follow(dispatcher: "Dispatcher", followers: dict[Place, Follower], *, is_one: bool) -> None:
+def _follow(dispatcher: "Dispatcher", followers: dict[RunRefs, Follower], *, is_one: bool) -> None:
     from turning_git.fleet.temporal.connection import ServerAway
 
     refresher = Refresher(list(followers), Warnings().warn)
-    shown = {place: Terminal() if is_one else Labelled(place.run) for place in followers}
+    shown = {refs: Terminal() if is_one else Labelled(refs.run) for refs in followers}
     if followers:
         progress(f"handed to the fleet at {dispatcher.address}; waiting for a worker")
-    due, is_away = monotonic() + patience_seconds(), False
+    due, is_away = monotonic() + timeout_seconds(), False
     while followers:
         sleep(POLL_SECONDS)
         refresher.poll()
-        for place, follower in list(followers.items()):
+        for refs, follower in list(followers.items()):
             for news in follower.news():
                 if not isinstance(news, Line):
-                    shown[place].committed(follower.state, news, subject(news, follower.state))
+                    shown[refs].committed(follower.state, news, subject(news, follower.state))
             if not follower.is_live:
-                del followers[place]
+                del followers[refs]
         if monotonic() > due:
             try:
                 _keep_dispatched(dispatcher, followers)
@@ -198,13 +198,13 @@ def _follow(dispatcher: "Dispatcher", followers: dict[Place, Follower], *, is_on
                 if not is_away:
                     complain("warning", f"{error}; runs under way go on")
                 is_away = True
-            due = monotonic() + patience_seconds()
+            due = monotonic() + timeout_seconds()
 
 
-def _keep_dispatched(dispatcher: "Dispatcher", followers: dict[Place, Follower]) -> None:
+def _keep_dispatched(dispatcher: "Dispatcher", followers: dict[RunRefs, Follower]) -> None:
     """A server without a database forgets its workflows when it restarts."""
-    for place, follower in followers.items():
-        if not dispatcher.is_dispatched(place.run):
-            refresh([place], lenient=True)
-            if is_live(place) and (fleet := follower.state.fleet):
-                dispatcher.dispatch(place.run, fleet)
+    for refs, follower in followers.items():
+        if not dispatcher.is_dispatched(refs.run):
+            refresh([refs], lenient=True)
+            if is_live(refs) and (fleet := follower.state.fleet):
+                dispatcher.dispatch(refs.run, fleet)

@@ -80,10 +80,10 @@ def export(
     json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
 ) -> None:
     """Print each concluded item of a quest once: id, state, tries and result."""
-    from turning_git.coordinator.runs import find_places, read_run
+    from turning_git.coordinator.runs import find_shards, read_run
     from turning_git.coordinator.writer.export_file import exported
 
-    runs = map(read_run, find_places(run, Path.cwd())[1])
+    runs = map(read_run, find_shards(run, Path.cwd())[1])
     shards = ((opened.state, opened.events()) for opened in runs)
     sys.stdout.writelines(exported(shards, csv=csv or form == "csv"))
     sys.stdout.flush()

@@ -11,7 +11,7 @@ from turning_git.cli.terminal.output import complain, progress, say, say_exactly
 from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
-    from turning_git.coordinator.runs import Run
+    from turning_git.coordinator.runs import RecordedRun
 
 app = Typer()
 _PANEL = "Read"
@@ -46,9 +46,9 @@ def runs(json: a.Json = False) -> None:
 def status(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Show where a run stands, and what to type next."""
     from turning_git.cli.terminal.status import print_all
-    from turning_git.coordinator.runs import find_places
+    from turning_git.coordinator.runs import find_shards
 
-    print_all(*find_places(run, Path.cwd()), json=json)
+    print_all(*find_shards(run, Path.cwd()), json=json)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -82,7 +82,7 @@ def events(run: a.RunArgument = None, json: a.Json = False) -> None:
 def log(context: Context, json: a.Json = False) -> None:
     """`git log` over a run's commits: `turning log [RUN] --oneline`."""
     run, flags = _run_and_flags(context)
-    git, commits = run.place.repository.as_user, f"{run.state.started.base}..{run.tip}"
+    git, commits = run.refs.repository.as_user, f"{run.state.started.base}..{run.tip}"
     if not json:
         git.become("log", commits, *flags)
     rows = git.paths("log", commits, "-z", "--format=%H%n%an%n%s", *flags)
@@ -96,7 +96,7 @@ def diff(context: Context, json: a.Json = False) -> None:
     from turning_git.record.layout import RUN_DIR
 
     run, flags = _run_and_flags(context)
-    git, sides = run.place.repository.as_user, (run.state.started.base, run.tip)
+    git, sides = run.refs.repository.as_user, (run.state.started.base, run.tip)
     flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
     if not json:
         git.become("diff", *sides, *flags)
@@ -104,7 +104,7 @@ def diff(context: Context, json: a.Json = False) -> None:
     say_json({"files": git.paths("diff", "--name-only", "-z", *sides, *flags), "diff": patch})
 
 
-def _run_and_flags(context: Context) -> tuple["Run", list[str]]:
+def _run_and_flags(context: Context) -> tuple["RecordedRun", list[str]]:
     """Typer drops a `--`, and git needs it, so this goes back to what was typed."""
     from turning_git.coordinator.runs import open_run
     from turning_git.store.repository import Repository

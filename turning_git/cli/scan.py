@@ -50,7 +50,7 @@ def scan(
 
         fleet.scan(quest, shards, options, temporal, remote, json=json)
         return
-    place, added = scan.scan(quest, options, Warnings())
+    refs, added = scan.scan(quest, options, Warnings())
     progress(f"added {counted(added, 'item')}")
-    run = read_run(place)
+    run = read_run(refs)
     say_json(run.summary() | {"added": added}) if json else print_status(run, json=False)

@@ -27,11 +27,11 @@ def demo(
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.commands.demo import start_demo
 
-    place = start_demo(directory, agent, Terminal())
+    refs = start_demo(directory, agent, Terminal())
     try:
-        drive(place, json=json)
+        drive(refs, json=json)
     finally:
-        progress(f"\nThese commands work in the demo's repository: cd {place.repository.checkout}")
+        progress(f"\nThese commands work in the demo's repository: cd {refs.repository.checkout}")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -101,11 +101,11 @@ def _begin(
 
         follow = context.info_name == "run" and not detach
         fleet.run(text, options, temporal, remote, follow=follow, json=json)
-    place = start(text, options, Path.cwd(), Terminal())
+    refs = start(text, options, Path.cwd(), Terminal())
     if context.info_name == "run" or detach:
-        drive(place, json=json, detach=detach)
+        drive(refs, json=json, detach=detach)
     else:
-        print_status(read_run(place), json=json)
+        print_status(read_run(refs), json=json)
 
 
 app.command(

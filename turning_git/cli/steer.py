@@ -100,19 +100,19 @@ def _decide(command: str, name: str | None, item: str | None, note: str) -> None
     show(_give(command, name, Decide(command == "approve", item, note)))
     run = open_run(name)
     if run.status == "needs_review" and item and not run.state.standings["REVIEW"]:
-        show(f"{run.name} is {resume(run.place, Warnings()).status}")
+        show(f"{run.name} is {resume(run.refs, Warnings()).status}")
 
 
 def _give(command: str, run: str | None, order: "Order") -> str:
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.coordinator.orders.delivery import require_user
-    from turning_git.coordinator.runs import find_place, find_places
+    from turning_git.coordinator.runs import find_run, find_shards
     from turning_git.fleet.orders.send import steer, steer_all
 
     require_user(command)
     if command in ("say", "pause", "cancel"):
-        return steer_all(find_places(run, Path.cwd())[1], order, Warnings())
-    return steer(find_place(run, Path.cwd()), order, Warnings())
+        return steer_all(find_shards(run, Path.cwd())[1], order, Warnings())
+    return steer(find_run(run, Path.cwd()), order, Warnings())
 
 
 def _attachments(paths: list[Path]) -> dict[str, bytes]:

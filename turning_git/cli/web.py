@@ -47,7 +47,7 @@ def web(
 
 def _serve(run: str | None, port: int) -> None:
     from turning_git.cli.terminal.progress import Warnings
-    from turning_git.coordinator.runs import find_place
+    from turning_git.coordinator.runs import find_run
     from turning_git.store.repository import Repository
     from turning_git.web.server import Server
 
@@ -56,7 +56,7 @@ def _serve(run: str | None, port: int) -> None:
     except TurningError as error:
         error.hint += ", nor does `turning web --checker checker.html`"
         raise
-    name = run and find_place(run, Path.cwd()).run
+    name = run and find_run(run, Path.cwd()).run
     # Ctrl-C is how this command ends, so it must not be reported as an error.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with Server(repository, port, Warnings().warn) as server:

@@ -12,14 +12,14 @@ from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
 from turning_git.store.checkouts.checkout import remove
-from turning_git.store.repository import Place, create_repository
+from turning_git.store.repository import RunRefs, create_repository
 from turning_git.system.templates import TEMPLATES
 
 _GOAL = "Make the failing tests pass"
 _SCRIPTED = "scripted"
 
 
-def start_demo(directory: Path | None, agent: str | None, reporter: Reporter) -> Place:
+def start_demo(directory: Path | None, agent: str | None, reporter: Reporter) -> RunRefs:
     if directory and directory.exists() and (not directory.is_dir() or any(directory.iterdir())):
         raise TurningError(f"{directory} is not an empty folder", hint="name a new one")
     existed = directory is not None and directory.exists()

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import PROGRAMS
-from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.definition import frozen, gate_of
 from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.runner import commands_of
 from turning_git.language.parser import parse
 from turning_git.language.tree import leaves_of
-from turning_git.store.checkouts.info import choose_home
+from turning_git.store.checkouts.info import choose_worktree
 from turning_git.store.git import Git
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.environment.inherited import child_environment
 from turning_git.system.environment.project import project_env
 from turning_git.system.settings import Settings, load_settings
@@ -33,38 +33,38 @@ _SHELL_WORDS = ("cd", "for", "if", "set", "export", "exec", "exit", "while", "ca
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     subject: str
     ok: bool
     detail: str
     hint: str = ""
 
 
-def diagnose(where: Path) -> Iterator[Finding]:
+def diagnose(where: Path) -> Iterator[Diagnosis]:
     checkout = enclosing_checkout(where) or where
-    yield _finding("git", partial(_git, where))
-    yield _finding("repository", lambda: str(Repository.discover(where).checkout))
+    yield _diagnosis("git", partial(_git, where))
+    yield _diagnosis("repository", lambda: str(Repository.discover(where).checkout))
     try:
         settings = load_settings(checkout)
     except TurningError as error:
-        yield Finding("settings", False, str(error), error.hint)
+        yield Diagnosis("settings", False, str(error), error.hint)
         return
-    yield _finding("settings", partial(_settings, settings, checkout))
-    yield _finding("gate", partial(_gate, settings, checkout))
+    yield _diagnosis("settings", partial(_settings, settings, checkout))
+    yield _diagnosis("gate", partial(_gate, settings, checkout))
     found = [program for program in PROGRAMS if shutil.which(program)]
-    yield Finding("programs", True, ", ".join(found) or "no agent program is on PATH")
+    yield Diagnosis("programs", True, ", ".join(found) or "no agent program is on PATH")
     for name in dict.fromkeys(["builder", *settings.agents]):
-        yield _finding(f"agent {name}", partial(_agent, name, settings, checkout))
+        yield _diagnosis(f"agent {name}", partial(_agent, name, settings, checkout))
     for name, expression in presets(checkout).items():
         if (checkout / ".turning" / "teams" / f"{name}.t").exists():
-            yield _finding(f"preset {name}", partial(_preset, expression, settings, checkout))
+            yield _diagnosis(f"preset {name}", partial(_preset, expression, settings, checkout))
 
 
-def _finding(subject: str, look: Callable[[], str]) -> Finding:
+def _diagnosis(subject: str, look: Callable[[], str]) -> Diagnosis:
     try:
-        return Finding(subject, True, look())
+        return Diagnosis(subject, True, look())
     except TurningError as error:
-        return Finding(subject, False, str(error), error.hint)
+        return Diagnosis(subject, False, str(error), error.hint)
 
 
 def _git(where: Path) -> str:
@@ -77,7 +77,7 @@ def _git(where: Path) -> str:
 def _settings(settings: Settings, checkout: Path) -> str:
     frozen(Options(), settings, checkout, TEAM_TEMPLATE, QUEST_TEMPLATE)
     if (checkout / ".git").exists():
-        choose_home(Place(Repository.discover(checkout), "doctor"), settings.worktrees)
+        choose_worktree(RunRefs(Repository.discover(checkout), "doctor"), settings.worktrees)
     if not settings.setup and (command := suggested_setup(checkout)):
         return f"valid, but a new checkout has nothing installed; consider `setup: {command}`"
     return "valid"
@@ -96,13 +96,13 @@ def _gate(settings: Settings, checkout: Path) -> str:
 
 
 def _agent(name: str, settings: Settings, checkout: Path) -> str:
-    agent = Cast(settings, checkout, None).agent(name)
+    agent = AgentChooser(settings, checkout, None).agent(name)
     harness_for(agent.harness).check(agent, checkout, child_environment())
     return f"{agent.title}, {agent.access} access"
 
 
 def _preset(expression: str, settings: Settings, checkout: Path) -> str:
-    team, cast = parse(expression), Cast(settings, checkout, None)
+    team, chooser = parse(expression), AgentChooser(settings, checkout, None)
     for leaf in leaves_of(team):
-        cast.agent(leaf.model, leaf.label)
+        chooser.agent(leaf.model, leaf.label)
     return counted(team.leaves, "agent")

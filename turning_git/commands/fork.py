@@ -7,12 +7,12 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from turning_git.commands.scan import add
-from turning_git.commands.start.agents import Cast
-from turning_git.commands.start.create import create, new_place
+from turning_git.commands.start.agents import AgentChooser
+from turning_git.commands.start.create import create, reserve_name
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.recovery import open_desk
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.runs import Run
+from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import closing_log, take_lock, writing
 from turning_git.errors import NothingToDo, TurningError
@@ -24,31 +24,35 @@ from turning_git.store.checkouts.info import is_trusted, trust
 from turning_git.store.history import History
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.system.settings import load_settings
-from turning_git.views.agents import cast_lines
+from turning_git.views.agents import agent_lines
 
 
-def fork(run: Run, turn: int, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
+def fork(
+    run: RecordedRun, turn: int, name: str | None, agents: Sequence[str], reporter: Reporter
+) -> RunRefs:
     state = run.state
     if turn != 0 and turn not in state.outcomes:
         raise TurningError(
             f"run {run.name!r} has not finished turn {turn}",
             hint=f"give --at a turn from 0 (the base) to {state.turns_done}",
         )
-    definition = _recast(run, agents)
-    for line in cast_lines(definition):
+    definition = _with_agents(run, agents)
+    for line in agent_lines(definition):
         reporter.note(line)
-    with new_place(run.place.repository, name, f"{run.name[:70]}-fork") as place:
-        _replay(run, place, definition, turn)
-    with writing(place, take_lock(place, "fork"), reporter) as journal, open_desk(journal) as desk:
-        desk.mailroom.open_outboxes()
-    return place
+    with reserve_name(run.refs.repository, name, f"{run.name[:70]}-fork") as refs:
+        _replay(run, refs, definition, turn)
+    with writing(refs, take_lock(refs, "fork"), reporter) as journal, open_desk(journal) as desk:
+        desk.intake.open_outboxes()
+    return refs
 
 
-def fork_failed(run: Run, name: str | None, agents: Sequence[str], reporter: Reporter) -> Place:
+def fork_failed(
+    run: RecordedRun, name: str | None, agents: Sequence[str], reporter: Reporter
+) -> RunRefs:
     """A new quest on the items that did not pass, from the code that those which did have made."""
-    state, repository = run.state, run.place.repository
+    state, repository = run.state, run.refs.repository
     if state.definition.quest is None:
         raise TurningError(f"run {run.name!r} is a team, and has no items", hint="use --at TURN")
     passed = {turn for turn, o in state.outcomes.items() if o.state in ("PASS", "SKIPPED")}
@@ -56,27 +60,27 @@ def fork_failed(run: Run, name: str | None, agents: Sequence[str], reporter: Rep
     if not items:
         raise NothingToDo(f"every item of {run.name!r} passed", hint="see `turning export`")
     options = Options(name=name, base=state.settled[1])
-    definition, settings = _recast(run, agents), load_settings(repository.checkout)
+    definition, settings = _with_agents(run, agents), load_settings(repository.checkout)
     stem = f"{run.name[:70]}-failed"
     return create(
         repository, definition, options, settings, reporter, lambda d: add(d, items), stem
     )
 
 
-def _replay(run: Run, place: Place, definition: Definition, turn: int) -> None:
+def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) -> None:
     origin = f"{run.name} after turn {turn}"
     started = replace(
         run.state.started,
-        run=place.run,
+        run=refs.run,
         id=str(uuid.uuid4()),
         definition=definition,
         forked_from=origin,
     )
-    with closing(Objects(place.repository)) as objects:
+    with closing(Objects(refs.repository)) as objects:
         quiet = Reporter()
-        with closing_log(Log(place, objects, started.base, exists=False, warn=quiet.warn)) as log:
-            journal = Journal.begin(place, log, started, quiet)
-            trust(place, e.encode(journal.state.started))
+        with closing_log(Log(refs, objects, started.base, exists=False, warn=quiet.warn)) as log:
+            journal = Journal.begin(refs, log, started, quiet)
+            trust(refs, e.encode(journal.state.started))
             commits = History(objects, run.tip).commits(started.base)
             for event in _events_up_to(run, turn):
                 before, after = (History(objects, commits[event.seq - back]) for back in (2, 1))
@@ -86,13 +90,13 @@ def _replay(run: Run, place: Place, definition: Definition, turn: int) -> None:
                     for path, _, entry in after.files(since=before)
                     if entry and is_attachment(path)
                 }
-                journal.add(_renamed(event, place.run), attachments)
+                journal.add(_renamed(event, refs.run), attachments)
             for address in [] if definition.quest else list(journal.state.sessions):
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
             journal.flush()
 
 
-def _events_up_to(run: Run, turn: int) -> Iterator[e.Event]:
+def _events_up_to(run: RecordedRun, turn: int) -> Iterator[e.Event]:
     """After the first event, up to the turn's last attempt and the handoffs made with it."""
     reached = turn == 0
     for event in run.events():
@@ -130,11 +134,11 @@ def _renamed(event: e.Event, run: str) -> e.Event:
     return event
 
 
-def _recast(run: Run, choices: Sequence[str]) -> Definition:
+def _with_agents(run: RecordedRun, choices: Sequence[str]) -> Definition:
     """Each choice is an agent's name, for every leaf, or WHO=NAME. Roles stay as they were."""
-    state, checkout = run.state, run.place.repository.checkout
+    state, checkout = run.state, run.refs.repository.checkout
     with run.history() as history:
-        if not is_trusted(run.place, next(history.pages())):
+        if not is_trusted(run.refs, next(history.pages())):
             hint = f"read what `turning resume {run.name}` shows, and trust it first"
             raise TurningError("this run was started in another repository", hint=hint)
     agents = dict(state.definition.agents)
@@ -144,7 +148,7 @@ def _recast(run: Run, choices: Sequence[str]) -> Definition:
         chosen = [leaf.address for leaf in leaves_of(state.team) if is_within(leaf.address, scope)]
         if not chosen:
             raise TurningError(f"{who!r} is not an agent", hint="give an address or a label")
-        new = Cast(load_settings(checkout), checkout, None).agent(name)
+        new = AgentChooser(load_settings(checkout), checkout, None).agent(name)
         for address in chosen:
             old = agents[address]
             access = "read" if old.access == "read" else new.access

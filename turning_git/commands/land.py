@@ -3,23 +3,23 @@
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from turning_git.coordinator.event_loop import attend
+from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.finish import finish, judge_commit
 from turning_git.coordinator.orders.delivery import approval
 from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import require_trust
-from turning_git.coordinator.workspace.checks import Bench
+from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import supervising, take_lock, writing
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import Refused, TurningError
 from turning_git.record.events import LooseEnd, RunLanded
 from turning_git.record.state import State
-from turning_git.store.checkouts.info import choose_home, find_home
+from turning_git.store.checkouts.info import choose_worktree, find_worktree
 from turning_git.store.land import Landing
 from turning_git.store.objects.trees import Tree, differences
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.commits import landing_message
 from turning_git.views.feedback import feedback
 from turning_git.views.text import listed
@@ -40,28 +40,28 @@ class _Step:
     author: dict[str, str]
 
 
-def land(place: Place, options: LandOptions, reporter: Reporter) -> str:
-    with writing(place, take_lock(place, "land"), reporter) as journal, ExitStack() as stack:
+def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
+    with writing(refs, take_lock(refs, "land"), reporter) as journal, ExitStack() as stack:
         state = journal.state
         seen = state.ending.doubts if state.ending else ()
         if needs_desk(journal) or state.edited_since_verdict:
             desk = stack.enter_context(open_desk(journal))
             record_hand_edits(desk)
             if state.edited_since_verdict and state.status != "cancelled":
-                attend(desk, finish)
+                run_event_loop(desk, finish)
                 _require_no_new_doubts(state, seen)
-            bench = desk.bench
+            runner = desk.runner
         else:
             require_trust(journal, granted=False)
             rebuild_refs(journal)
-            bench = Bench(place, state.definition, stack.enter_context(supervising(place))[0])
+            runner = CheckRunner(refs, state.definition, stack.enter_context(supervising(refs))[0])
         is_fit = state.status in ("completed", "needs_review")
         if not (is_fit or options.force or state.definition.quest):
             raise Refused(
                 f"run {state.run!r} is {state.status}, so its work has not passed",
                 hint="see `turning status`, or land it as it is with --force",
             )
-        return _Lander(journal, bench, options, is_fit=is_fit).land()
+        return _Lander(journal, runner, options, is_fit=is_fit).land()
 
 
 def _require_no_new_doubts(state: State, seen: tuple[LooseEnd, ...]) -> None:
@@ -76,17 +76,17 @@ def _require_no_new_doubts(state: State, seen: tuple[LooseEnd, ...]) -> None:
 
 class _Lander:
     def __init__(
-        self, journal: Journal, bench: Bench, options: LandOptions, *, is_fit: bool
+        self, journal: Journal, runner: CheckRunner, options: LandOptions, *, is_fit: bool
     ) -> None:
         self._journal = journal
         self._state = journal.state
         self._code, self._work = journal.state.settled
-        self._bench = bench
+        self._runner = runner
         self._options = options
         self._is_fit = is_fit
-        self._repository = journal.place.repository
-        self._landing = Landing(journal.place, journal.log)
-        self._home = find_home(journal.place) or choose_home(journal.place, None)
+        self._repository = journal.refs.repository
+        self._landing = Landing(journal.refs, journal.log)
+        self._info = find_worktree(journal.refs) or choose_worktree(journal.refs, None)
 
     def land(self) -> str:
         state, landing, new_branch = self._state, self._landing, self._options.branch
@@ -191,8 +191,8 @@ class _Lander:
             return
         self._journal.reporter.note(f"judging the work {how}")
         changed = [path for path, _, _ in differences(self._journal.log.objects, start, tree)]
-        commit, path = self._landing.scratch_commit(tree), self._home.spare("judge")
-        judgement, _ = judge_commit(self._bench, state, path, commit, changed)
+        commit, path = self._landing.scratch_commit(tree), self._info.spare("judge")
+        judgement, _ = judge_commit(self._runner, state, path, commit, changed)
         if judgement.verdict == "FAIL":
             raise Refused(
                 f"the work fails when {how}, so nothing was changed\n{feedback(judgement)}",
@@ -205,8 +205,8 @@ class _Lander:
             # Hooks may look at the branch's name, so theirs is the real one.
             is_unnamed = self._options.branch or branch == "HEAD"
             head = parent if parent and is_unnamed else f"refs/heads/{branch}"
-            with landing.staging(self._home.spare("landing"), head, steps[-1].tree) as checkout:
-                self._bench.prepare(checkout, steps[-1].tree)
+            with landing.staging(self._info.spare("landing"), head, steps[-1].tree) as checkout:
+                self._runner.prepare(checkout, steps[-1].tree)
                 steps = [
                     _Step(*landing.run_hooks(checkout, s.tree, s.message), s.author) for s in steps
                 ]

@@ -13,39 +13,39 @@ from turning_git.store.checkouts.checkout import remove as remove_path
 from turning_git.store.checkouts.info import delete_checkouts
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.packs import Packs
-from turning_git.store.objects.refs import Refs
-from turning_git.store.repository import Place
+from turning_git.store.objects.refs import RefWriter
+from turning_git.store.repository import RunRefs
 from turning_git.views.text import listed
 
 
-def remove(place: Place, reporter: Reporter, *, purge: bool, force: bool) -> None:
+def remove(refs: RunRefs, reporter: Reporter, *, purge: bool, force: bool) -> None:
     try:
-        with writing(place, take_lock(place, "remove"), reporter, offline=purge) as journal:
+        with writing(refs, take_lock(refs, "remove"), reporter, offline=purge) as journal:
             _record_last_edits(journal, purge=purge, force=force)
             journal.log.tidy()
-            erase(place) if purge else delete_checkouts(place)
+            erase(refs) if purge else delete_checkouts(refs)
     except DamagedRecord:
         if not (purge and force):
             raise
-        erase(place)
+        erase(refs)
 
 
-def erase(place: Place, keep: Collection[str] = ()) -> None:
+def erase(refs: RunRefs, keep: Collection[str] = ()) -> None:
     """Everything but the objects, which are git's to collect."""
-    repository = place.repository
-    delete_checkouts(place)
-    with closing(Refs(place)) as refs, closing(Objects(repository)) as objects:
-        ours = repository.refs(f"refs/heads/turning/{place.run}/", place.tag_prefix)
+    repository = refs.repository
+    delete_checkouts(refs)
+    with closing(RefWriter(refs)) as writer, closing(Objects(repository)) as objects:
+        ours = repository.refs(f"refs/heads/turning/{refs.run}/", refs.tag_prefix)
         if ours:
-            refs.clear_stale_locks()
-            refs.force(dict.fromkeys(ours))
-        Packs(place, objects).tidy()
-    for path in place.private.iterdir():
+            writer.clear_stale_locks()
+            writer.force(dict.fromkeys(ours))
+        Packs(refs, objects).tidy()
+    for path in refs.private.iterdir():
         if path.name not in keep:
             remove_path(path)
     with suppress(OSError):
-        place.private.rmdir()
-        place.private.parent.rmdir()
+        refs.private.rmdir()
+        refs.private.parent.rmdir()
 
 
 def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
@@ -60,11 +60,11 @@ def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
             )
     is_landed = state.landed is not None and state.landed.work == state.work
     if state.landed and is_landed:
-        is_landed = journal.place.repository.is_on_a_branch(state.landed.commit)
+        is_landed = journal.refs.repository.is_on_a_branch(state.landed.commit)
     if purge and not (force or is_landed or state.code == state.started.tree):
         raise Refused(
             f"run {state.run!r} has work that is on none of your branches",
             hint="`turning land` it first, or add --force to lose it",
         )
     if purge:
-        journal.log.require_not_checked_out(journal.place.work_ref)
+        journal.log.require_not_checked_out(journal.refs.work_ref)

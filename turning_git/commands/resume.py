@@ -4,11 +4,11 @@ import asyncio
 from functools import partial
 
 from turning_git.commands.start.options import Options
-from turning_git.coordinator.activity import KeepingActivity
+from turning_git.coordinator.activity import ActivityRecorder
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.budget import budget_with
-from turning_git.coordinator.event_loop import attend
+from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.finish import finish
 from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.coordinator.loop import run_to_end
@@ -16,11 +16,11 @@ from turning_git.coordinator.notify import notify
 from turning_git.coordinator.orders.delivery import serve
 from turning_git.coordinator.recovery import discard_interrupted_work, open_desk, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.runs import Run, read_run
+from turning_git.coordinator.runs import RecordedRun, read_run
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.coordinator.writer.lock import take_lock, writing
 from turning_git.errors import NothingToDo, Refused, TurningError
-from turning_git.fleet.clone.claim import Shift, claiming
+from turning_git.fleet.clone.claim import WorkerJob, claiming
 from turning_git.modes.registry import mode_of
 from turning_git.outbox.intake import Outbox
 from turning_git.record.events import AttemptRecorded, LimitsChanged
@@ -28,28 +28,26 @@ from turning_git.record.layout import OUTBOX, RUN_DIR
 from turning_git.record.mode import Assignment
 from turning_git.record.state import State
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.text import counted
 
 
 def resume(
-    place: Place,
+    refs: RunRefs,
     reporter: Reporter,
     budgets: Options | None = None,
     *,
     trust: bool = False,
     discard: bool = False,
     jobs: int = 1,
-    shift: Shift | None = None,
-) -> Run:
+    job: WorkerJob | None = None,
+) -> RecordedRun:
     if jobs != 1:
-        require_jobs_fit(read_run(place).state.definition, jobs)
-    lock = take_lock(place, "resume", drives=True)
+        require_jobs_fit(read_run(refs).state.definition, jobs)
+    lock = take_lock(refs, "resume", drives=True)
     with (
-        writing(
-            place, lock, KeepingActivity(place, reporter), even_if_queued=bool(shift)
-        ) as journal,
-        claiming(journal, shift, trust=trust),
+        writing(refs, lock, ActivityRecorder(refs, reporter), even_if_queued=bool(job)) as journal,
+        claiming(journal, job, trust=trust),
     ):
         state = journal.state
         serve(journal)
@@ -63,34 +61,34 @@ def resume(
                     journal.record(LimitsChanged(budget=budget))
                 lock.announce("resume", drives=True, recovered=True)
                 seq = state.seq
-                attend(desk, partial(run_to_end, jobs=jobs))
+                run_event_loop(desk, partial(run_to_end, jobs=jobs))
                 notify(desk, since=seq)
-    return read_run(place)
+    return read_run(refs)
 
 
-def next_prompt(run: Run, *, cold: bool = False) -> str:
+def next_prompt(run: RecordedRun, *, cold: bool = False) -> str:
     attempt = Attempt(run.state, _upcoming(run.state), "next", cold=cold)
     asyncio.run(run_attempt(attempt))
     return attempt.envelope
 
 
-def not_taken_in(run: Run) -> list[str]:
+def not_taken_in(run: RecordedRun) -> list[str]:
     """What is in the worktree but not yet in the log, and so not in the prompt."""
     if run.worktree is None:
         return []
     warnings = []
-    if Checkout(run.place, run.worktree, "work").has_changes():
+    if Checkout(run.refs, run.worktree, "work").has_changes():
         warnings.append("the worktree has edits that are not recorded yet")
     if waiting := Outbox(run.worktree / RUN_DIR / OUTBOX, ()).count_waiting():
         warnings.append(f"the outbox has {counted(waiting, 'file')} not taken in yet")
     return warnings
 
 
-def submit(place: Place, result: str, reporter: Reporter) -> AttemptRecorded:
+def submit(refs: RunRefs, result: str, reporter: Reporter) -> AttemptRecorded:
     """Judge a result made by hand, with whatever is in the worktree and the outbox."""
     if not result.strip():
         raise TurningError("the result is blank", hint="say what you did, on stdin or in a file")
-    with writing(place, take_lock(place, "submit"), reporter) as journal:
+    with writing(refs, take_lock(refs, "submit"), reporter) as journal:
         state = journal.state
         _upcoming(state)
         with open_desk(journal) as desk:
@@ -104,7 +102,7 @@ def submit(place: Place, result: str, reporter: Reporter) -> AttemptRecorded:
                     await finish(desk)
 
             seq = state.seq
-            attend(desk, take_turn)
+            run_event_loop(desk, take_turn)
             notify(desk, since=seq)
     if attempt.recorded is None:
         raise Refused("the run was cancelled while this was judged", hint="see `turning status`")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options
@@ -17,7 +17,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
 from turning_git.modes.reviews.selection import protocol_named
 from turning_git.record.agents import Agent
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 from turning_git.store.reviewed_branch import branch_under_review
 from turning_git.system.settings import load_settings
 from turning_git.views.text import one_line
@@ -37,14 +37,14 @@ class ReviewOptions:
 
 def start_review(
     question: str, review: ReviewOptions, options: Options, reporter: Reporter
-) -> Place:
+) -> RunRefs:
     repository = Repository.discover(Path.cwd())
     settings = load_settings(repository.checkout)
     mode = protocol_named(review.mode)
     agents = review.agents or [
         options.agent
         or settings.default
-        or Cast(settings, repository.checkout, None).default_program()
+        or AgentChooser(settings, repository.checkout, None).default_program()
     ]
     labels = review.lenses or (_LENSES if mode == "debate" else ("explorer", "explorer"))
     labels = [*labels, *(["editor"] if mode == "converge" else [])]
@@ -66,8 +66,10 @@ def start_review(
             raise TurningError("--diff names the code to review", hint="drop --base and --dirty")
         commit, diff = branch_under_review(repository, review.diff)
         options = with_fields(options, base=commit, foreign=True)
-        cast = {at: _rooted(agent, repository.checkout) for at, agent in definition.agents.items()}
-        definition = replace(definition, agents=cast, material=_material(review.diff, diff))
+        rooted = {
+            at: _rooted(agent, repository.checkout) for at, agent in definition.agents.items()
+        }
+        definition = replace(definition, agents=rooted, material=_material(review.diff, diff))
     return create(repository, definition, options, settings, reporter)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.commands.scan_items import beside, items_of
-from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create, slug
 from turning_git.commands.start.definition import frozen
 from turning_git.commands.start.options import Options
@@ -30,7 +30,7 @@ from turning_git.record.items import Item
 from turning_git.record.rules import Judgement
 from turning_git.record.verdict import decide
 from turning_git.store.remote.shared_runs import find_remote
-from turning_git.store.repository import Place, Repository, is_run_name
+from turning_git.store.repository import Repository, RunRefs, is_run_name
 from turning_git.system.files import read_text
 from turning_git.system.settings import Settings, load_settings
 from turning_git.views.prompts.quest import QUEST_TEMPLATE, task_for
@@ -40,15 +40,15 @@ _ITEMS_PER_EVENT = 1000
 _CHARACTERS_PER_EVENT = 1 << 20
 
 
-def scan(path: Path, options: Options, reporter: Reporter) -> tuple[Place, int]:
+def scan(path: Path, options: Options, reporter: Reporter) -> tuple[RunRefs, int]:
     """Returns the quest, and how many items were added to it."""
     repository = Repository.discover(Path.cwd())
     file, name, items = read_quest(path, options, repository)
     if shard_count(name, repository.run_tips()):
         hint = "add --temporal and --remote, or choose another --name"
         raise TurningError(f"the quest {name!r} is sharded across a fleet", hint=hint)
-    place = Place(repository, name)
-    return place, scan_items(place, path, file, items, options, reporter)
+    refs = RunRefs(repository, name)
+    return refs, scan_items(refs, path, file, items, options, reporter)
 
 
 def read_quest(
@@ -64,22 +64,22 @@ def read_quest(
 
 
 def scan_items(
-    place: Place,
+    refs: RunRefs,
     path: Path,
     file: QuestFile,
     items: Sequence[Item],
     options: Options,
     reporter: Reporter,
 ) -> int:
-    repository, settings = place.repository, load_settings(place.repository.checkout)
-    if place.run in repository.run_tips():
-        find_remote(place)
+    repository, settings = refs.repository, load_settings(refs.repository.checkout)
+    if refs.run in repository.run_tips():
+        find_remote(refs)
         if options != Options(name=options.name):
             reporter.warn("only the first scan takes flags other than --name")
-        return _scan_again(place, file, items, reporter)
+        return _scan_again(refs, file, items, reporter)
     definition = _define(file, path, options, settings, repository.checkout)
     _require_renderable(definition, items)
-    options = with_fields(options, name=place.run)
+    options = with_fields(options, name=refs.run)
     create(repository, definition, options, settings, reporter, lambda d: add(d, items))
     return len(items)
 
@@ -107,13 +107,13 @@ def add(desk: Desk, items: Sequence[Item]) -> None:
         journal.add(verdict)
 
 
-def _scan_again(place: Place, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
-    with writing(place, take_lock(place, "scan"), reporter) as journal:
+def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
+    with writing(refs, take_lock(refs, "scan"), reporter) as journal:
         state = journal.state
         quest = state.definition.quest
         if quest is None or state.status == "cancelled":
             what = "a team" if quest is None else "cancelled"
-            raise TurningError(f"run {place.run!r} is {what}", hint="choose another --name")
+            raise TurningError(f"run {refs.run!r} is {what}", hint="choose another --name")
         same_gate = file.rules == state.definition.rules[: len(file.rules)]
         if not (same_gate and (file.task, file.manual) == (quest.task, quest.manual)):
             reporter.warn(
@@ -140,11 +140,11 @@ def _scan_again(place: Place, file: QuestFile, items: Sequence[Item], reporter: 
 def _define(
     file: QuestFile, path: Path, options: Options, settings: Settings, checkout: Path
 ) -> Definition:
-    cast = Cast(settings, checkout, None)
+    chooser = AgentChooser(settings, checkout, None)
     names = {WORKER: options.agent or file.agent, ESCALATION: file.escalate_to}
-    agents = {address: cast.agent(name) for address, name in names.items() if name}
+    agents = {address: chooser.agent(name) for address, name in names.items() if name}
     if WORKER not in agents:
-        agents = {WORKER: replace(cast.agent("builder"), role=None), **agents}
+        agents = {WORKER: replace(chooser.agent("builder"), role=None), **agents}
     for address, agent in agents.items():
         if file.edits and not (agent.has_tools and agent.access != "read"):
             hint = "name an agent that may, such as claude, or remove `edits`"
@@ -158,7 +158,7 @@ def _define(
         expression=f"t({json.dumps(goal)}, {', '.join(members)})",
         goal=goal,
         agents=agents,
-        roles=cast.roles_of(agents),
+        roles=chooser.roles_of(agents),
         rules=file.rules + flags,
         quest=Quest(file.task, file.manual, file.edits, _export_path(file, path, checkout)),
     )
@@ -191,7 +191,7 @@ def _screen(desk: Desk, items: Sequence[Item]) -> dict[int, Judgement]:
     try:
         with desk.worktree.judging(state.seq, state.code, state.code, state.code):
             for offset, item in enumerate(items):
-                checks = desk.bench.check(rules, desk.worktree.path, (), item=item.fields)
+                checks = desk.runner.check(rules, desk.worktree.path, (), item=item.fields)
                 if any(check.fired for check in checks):
                     found[offset] = decide(state.definition.rules, checks)
     except CannotRun as error:

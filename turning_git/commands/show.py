@@ -2,7 +2,7 @@
 
 import re
 
-from turning_git.coordinator.runs import Run
+from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError, nearest
 from turning_git.record import layout
 from turning_git.record.events import Artifact, AttemptRecorded
@@ -10,7 +10,7 @@ from turning_git.views.attempts import ShownAttempt
 from turning_git.views.text import listed
 
 
-def attempts_of(run: Run, turn: str) -> list[ShownAttempt]:
+def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
     recorded = [event for event in run.events() if isinstance(event, AttemptRecorded)]
     events = [event for event in recorded if event.item == turn]
     events = events or [event for event in recorded if str(event.turn) == turn]
@@ -21,25 +21,25 @@ def attempts_of(run: Run, turn: str) -> list[ShownAttempt]:
     shown, tries = [], 0
     for event in events:
         tries += not event.failure
-        shown.append(look_at(run, event, tries))
+        shown.append(load_attempt(run, event, tries))
     return shown
 
 
-def look_at(run: Run, event: AttemptRecorded, tries: int) -> ShownAttempt:
+def load_attempt(run: RecordedRun, event: AttemptRecorded, tries: int) -> ShownAttempt:
     commit = run.commit_of(event.seq)
     with run.history() as history:
         names = [layout.attempt_file(event, tries, name) for name in ("envelope.md", "log.txt")]
         envelope, log, patch = (_text(history.read(p)) for p in (*names, layout.patch(event)))
     command = ("diff-tree", "-p", f"{commit}^", commit, "--", f":(exclude){layout.RUN_DIR}")
-    diff = _text(run.place.repository.git.run(*command)) if event.change else ""
+    diff = _text(run.refs.repository.git.run(*command)) if event.change else ""
     return ShownAttempt(event, envelope, log, diff, patch)
 
 
-def artifact_content(run: Run, wanted: str) -> bytes:
-    return run.place.repository.git.run("cat-file", "blob", _blob(run, wanted))
+def artifact_content(run: RecordedRun, wanted: str) -> bytes:
+    return run.refs.repository.git.run("cat-file", "blob", _blob(run, wanted))
 
 
-def artifact_diff(run: Run, old: str, new: str) -> bytes:
+def artifact_diff(run: RecordedRun, old: str, new: str) -> bytes:
     if re.fullmatch(r"@?v[0-9]+", new):
         new = f"{_version(run, old).name}@{new.removeprefix('@')}"
     command = (
@@ -50,15 +50,15 @@ def artifact_diff(run: Run, old: str, new: str) -> bytes:
         _blob(run, old),
         _blob(run, new),
     )
-    return run.place.repository.git.run(*command)
+    return run.refs.repository.git.run(*command)
 
 
-def _blob(run: Run, wanted: str) -> str:
+def _blob(run: RecordedRun, wanted: str) -> str:
     version = _version(run, wanted)
     return f"{run.commit_of(version.seq)}:{layout.RUN_DIR}/{layout.artifact(version.tag)}"
 
 
-def _version(run: Run, wanted: str) -> Artifact:
+def _version(run: RecordedRun, wanted: str) -> Artifact:
     artifacts = run.state.artifacts
     if wanted in artifacts:
         return artifacts[wanted][-1]

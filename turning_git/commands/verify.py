@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import closing
 
-from turning_git.coordinator.runs import Run
+from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.writer.journal import tag_object, work_commit
 from turning_git.errors import Refused
 from turning_git.record import events as e
@@ -23,9 +23,9 @@ class Fault(Refused):
         super().__init__(f"first bad commit {commit}: {cause}", hint=hint)
 
 
-def verify(run: Run) -> int:
+def verify(run: RecordedRun) -> int:
     """Returns the number of events, or raises a Fault."""
-    with closing(Objects(run.place.repository)) as objects:
+    with closing(Objects(run.refs.repository)) as objects:
         chain = _chain(objects, run.tip)
         state, tags = _replay(objects, chain)
     _check_refs(run, state, tags)
@@ -119,20 +119,20 @@ def _file_problems(
             yield f"{path} was changed, and the event does not call for that"
 
 
-def _check_refs(run: Run, state: State, tags: dict[str, tuple[str, str]]) -> None:
-    place = run.place
-    found = place.refs()
-    if found.get(place.log_ref, run.tip) != run.tip or run.was_live:
+def _check_refs(run: RecordedRun, state: State, tags: dict[str, tuple[str, str]]) -> None:
+    refs = run.refs
+    found = refs.targets()
+    if found.get(refs.log_ref, run.tip) != run.tip or run.was_live:
         found = {ref: oid for ref, oid in found.items() if ref in tags}  # the rest are still moving
     hint = f"`turning resume {run.name}` puts it back"
     for ref, (tag, commit) in tags.items():
         # A clone need not have the tags, but those that it has must be right.
-        if found.get(ref, None if place.log_ref in found else tag) != tag:
+        if found.get(ref, None if refs.log_ref in found else tag) != tag:
             raise Fault(commit, f"its tag {ref} was {'moved' if ref in found else 'deleted'}", hint)
-    for ref in found.keys() - tags.keys() - {place.log_ref, place.work_ref}:
+    for ref in found.keys() - tags.keys() - {refs.log_ref, refs.work_ref}:
         cause = f"no event made the tag {ref}; commits may be missing after this one"
         raise Fault(run.tip, cause, "restore the log branch, or delete the tag")
-    if found.get(place.work_ref, state.work) != state.work:
+    if found.get(refs.work_ref, state.work) != state.work:
         raise Fault(run.tip, "the work branch is not where the events say", hint)
 
 

@@ -12,7 +12,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.record.events import AttemptStarted, Event
 from turning_git.record.state import State
 from turning_git.store.durable import replace_file
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.text import one_line
 
 Kind = Literal["attempt", "agent", "note", "wait"]
@@ -33,13 +33,13 @@ class Line(msgspec.Struct, frozen=True, array_like=True):
     """When a wait ends."""
 
 
-def activity_file(place: Place) -> Path:
-    return place.private / "activity.jsonl"
+def activity_file(refs: RunRefs) -> Path:
+    return refs.private / "activity.jsonl"
 
 
-def read_activity(place: Place) -> list[Line]:
+def read_activity(refs: RunRefs) -> list[Line]:
     try:
-        written = activity_file(place).read_bytes()
+        written = activity_file(refs).read_bytes()
         whole_lines = written[: written.rfind(b"\n") + 1]
         return msgspec.json.Decoder(Line).decode_lines(whole_lines)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):
@@ -52,11 +52,11 @@ def current_wait(lines: list[Line]) -> str | None:
     return next((line.text for line in reversed(lines) if line.until_ns > now), None)
 
 
-class KeepingActivity(Reporter):
+class ActivityRecorder(Reporter):
     """Passes everything on, and writes the activity file. Make it only while holding the lock."""
 
-    def __init__(self, place: Place, reporter: Reporter) -> None:
-        self._place, self._path, self._reporter = place, activity_file(place), reporter
+    def __init__(self, refs: RunRefs, reporter: Reporter) -> None:
+        self._refs, self._path, self._reporter = refs, activity_file(refs), reporter
         self._lock = Lock()
         self._seq = self._at_ns = 0
         with suppress(OSError):
@@ -94,6 +94,6 @@ class KeepingActivity(Reporter):
                 self._cut_back()
 
     def _cut_back(self) -> None:
-        lines = read_activity(self._place)
+        lines = read_activity(self._refs)
         waits = [line for line in lines[:-_LINES_KEPT] if line.until_ns > self._at_ns]
         replace_file(self._path, msgspec.json.Encoder().encode_lines(waits + lines[-_LINES_KEPT:]))

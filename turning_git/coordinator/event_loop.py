@@ -12,7 +12,7 @@ from turning_git.coordinator.recovery import record_interruption
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.coordinator.writer.export_file import ExportFile
 from turning_git.errors import Interrupted
-from turning_git.fleet.clone.claim import heed_lease
+from turning_git.fleet.clone.claim import check_lease
 from turning_git.outbox.inbox import Answer, Cancel, Pause, Say
 from turning_git.outbox.intake import STILL_SECONDS
 from turning_git.outbox.watcher import Watcher
@@ -27,10 +27,10 @@ class _Cancelled(Exception):
     pass
 
 
-def attend(desk: Desk, work: Work) -> None:
+def run_event_loop(desk: Desk, work: Work) -> None:
     """Run `work` on this thread, taking in messages whenever it waits."""
     try:
-        asyncio.run(_attend(desk, work))
+        asyncio.run(_run(desk, work))
     except _Cancelled:
         _record_what_was_cut_off(desk)
     except asyncio.CancelledError:
@@ -42,13 +42,13 @@ def attend(desk: Desk, work: Work) -> None:
     ExportFile.put_in_order(desk.journal)
 
 
-async def _attend(desk: Desk, work: Work) -> None:
+async def _run(desk: Desk, work: Work) -> None:
     loop, stirred = asyncio.get_running_loop(), asyncio.Event()
-    desk.mailroom.open_outboxes()
-    folders = [desk.mailroom.outbox.root, inbox_of(desk.journal.place).folder]
+    desk.intake.open_outboxes()
+    folders = [desk.intake.outbox.root, inbox_of(desk.journal.refs).folder]
     wake = lambda: stirred.is_set() or loop.call_soon_threadsafe(stirred.set)  # noqa: E731
-    with closing(Watcher(folders, desk.mailroom.outbox.renamed, wake)) as watcher:
-        desk.mailroom.outbox.on_flood = watcher.suspend
+    with closing(Watcher(folders, desk.intake.outbox.renamed, wake)) as watcher:
+        desk.intake.outbox.on_flood = watcher.suspend
         listening = asyncio.create_task(_listen(desk, watcher, stirred))
         working = asyncio.create_task(work(desk))
         with _on_signals(lambda: loop.call_soon_threadsafe(working.cancel)):
@@ -64,26 +64,26 @@ async def _listen(desk: Desk, watcher: Watcher, stirred: asyncio.Event) -> None:
     while True:
         stirred.clear()
         if desk.journal.log.lease:
-            heed_lease(desk.journal.log.lease)
+            check_lease(desk.journal.log.lease)
         watcher.renew()
         desk.worktree.beat()
         desks = [desk, *desk.side_desks]
         for each in desks:
             each.take_in(patient=True)
-        _heed_orders(desk)
-        soon = any(each.mailroom.outbox.has_unsettled_files for each in desks)
+        _take_orders(desk)
+        soon = any(each.intake.outbox.has_unsettled_files for each in desks)
         with suppress(TimeoutError):
             async with asyncio.timeout(STILL_SECONDS / 2 if soon else _SLOW_TIMER_SECONDS):
                 await stirred.wait()
 
 
-def _heed_orders(desk: Desk) -> None:
-    inbox = inbox_of(desk.journal.place)
+def _take_orders(desk: Desk) -> None:
+    inbox = inbox_of(desk.journal.refs)
     for name, order in inbox.orders():
         if isinstance(order, Cancel):
             raise _Cancelled  # it is carried out once the agent has been stopped
         if isinstance(order, Pause):
-            desk.pace.pause()
+            desk.throttle.pause()
             these = "these attempts" if len(desk.state.in_flight) > 1 else "this attempt"
             inbox.answer(name, Answer(f"{desk.state.run} will pause after {these}"))
         elif isinstance(order, Say) or not desk.is_concluding:

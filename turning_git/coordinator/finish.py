@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from turning_git.coordinator.attempt.judge import check_in_worktree
-from turning_git.coordinator.workspace.checks import Bench, SetupFailed
+from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.gates.guards.touched import touched_checks
 from turning_git.gates.runner import commands_of
@@ -60,17 +60,17 @@ async def stop_if_passing(desk: Desk) -> bool:
 
 
 def judge_commit(
-    bench: Bench, state: State, path: Path, commit: str, changed: Collection[str]
+    runner: CheckRunner, state: State, path: Path, commit: str, changed: Collection[str]
 ) -> tuple[Judgement, tuple[str, ...]]:
     """Run the acceptance rules in a fresh checkout. Also names code that is not its own."""
     definition = state.definition
     try:
-        with bench.fresh_checkout(path, commit) as directory:
-            checks = bench.check(definition.acceptance_rules, directory, changed)
-            return decide(definition.rules, checks), _foreign_code(bench, state, directory)
+        with runner.fresh_checkout(path, commit) as directory:
+            checks = runner.check(definition.acceptance_rules, directory, changed)
+            return decide(definition.rules, checks), _foreign_code(runner, state, directory)
     except SetupFailed as error:
         fact = Fact("setup", "exit 0 in a fresh checkout", str(error))
-        return decide([_SETUP], [Check(_SETUP.name, (fact,), bench.setup)]), ()
+        return decide([_SETUP], [Check(_SETUP.name, (fact,), runner.setup)]), ()
 
 
 async def _conclude(desk: Desk) -> e.Ending | e.RunHalted:
@@ -93,26 +93,26 @@ async def _conclude(desk: Desk) -> e.Ending | e.RunHalted:
         root_cause=judgement.root_cause,
         facts=judgement.facts,
         checks=judgement.checks,
-        doubts=tuple(desk.bench.redactor.within(doubts)),
+        doubts=tuple(desk.runner.redactor.within(doubts)),
         tree=state.code,
         commit=state.work,
     )
 
 
 async def _judge(desk: Desk) -> tuple[Judgement, tuple[str, ...]]:
-    state, bench, rules = desk.state, desk.bench, desk.state.definition.acceptance_rules
+    state, runner, rules = desk.state, desk.runner, desk.state.definition.acceptance_rules
     if not rules:
         return decide((), ()), ()
     if state.definition.judge == "worktree":
         desk.reporter.note("judging in the worktree")
         checks = await check_in_worktree(desk, rules, files=state.code, judged=state.code)
-        foreign = _foreign_code(bench, state, desk.worktree.path)
+        foreign = _foreign_code(runner, state, desk.worktree.path)
         return decide(state.definition.rules, checks), foreign
     desk.reporter.note("judging in a fresh checkout")
-    path = desk.worktree.home.spare("judge")
+    path = desk.worktree.info.spare("judge")
     changed = desk.changed_paths(state.started.tree, state.code)
     judgement, foreign = await desk.in_background(
-        lambda: judge_commit(bench, state, path, state.work, changed)
+        lambda: judge_commit(runner, state, path, state.work, changed)
     )
     return await _explain_by_worktree(desk, judgement), foreign
 
@@ -130,12 +130,12 @@ async def _explain_by_worktree(desk: Desk, fresh: Judgement) -> Judgement:
     return decide(state.definition.rules, checks)
 
 
-def _foreign_code(bench: Bench, state: State, directory: Path) -> tuple[str, ...]:
+def _foreign_code(runner: CheckRunner, state: State, directory: Path) -> tuple[str, ...]:
     commands = commands_of(state.definition.acceptance_rules)
     if not commands:
         return ()
-    users = bench.place.repository.checkout
-    return foreign_code(directory, users, bench.inherited, commands)
+    users = runner.refs.repository.checkout
+    return foreign_code(directory, users, runner.inherited, commands)
 
 
 def _doubts(desk: Desk, judgement: Judgement) -> list[e.LooseEnd]:
@@ -162,11 +162,11 @@ def _doubts(desk: Desk, judgement: Judgement) -> list[e.LooseEnd]:
 def _will_not_travel(desk: Desk) -> Iterator[str]:
     """Recorded changes that work here and would not in a clone."""
     state, objects = desk.state, desk.journal.log.objects
-    here = (desk.worktree.path, desk.journal.place.repository.checkout)
+    here = (desk.worktree.path, desk.journal.refs.repository.checkout)
     for path, _, new in differences(objects, state.started.tree, state.code):
         if new and new.mode == LINK:
             target = (
-                desk.worktree.home.spare("judge")
+                desk.worktree.info.spare("judge")
                 / Path(path).parent
                 / os.fsdecode(objects.read(new.oid))
             )

@@ -33,7 +33,7 @@ def require_jobs_fit(definition: Definition, jobs: int) -> None:
         )
 
 
-class SideBySide:
+class ParallelJobs:
     def __init__(self, desk: Desk, must_stop: Callable[[], bool]) -> None:
         self._desk, self._must_stop = desk, must_stop
         self._turns = (assignment.turn for assignment in desk.mode.upcoming(desk.state))
@@ -52,15 +52,15 @@ class SideBySide:
             raise errors.exceptions[0] from None
         clear_side_desks(desk)
         record_hand_edits(desk)
-        if not desk.pace.is_paused:
-            desk.pace.stopping.clear()
+        if not desk.throttle.is_paused:
+            desk.throttle.stopping.clear()
         return self._stop
 
     async def _add_jobs(self, group: asyncio.TaskGroup, jobs: int) -> None:
         """One by one, since a `setup` need not be safe to run beside itself."""
         for number in range(2, jobs + 1):
             await asyncio.sleep(0)  # the last job takes its item
-            if self._next is None or self._desk.pace.stopping.is_set():
+            if self._next is None or self._desk.throttle.stopping.is_set():
                 return
             try:
                 group.create_task(self._job(await open_side_desk(self._desk, number)))
@@ -78,9 +78,9 @@ class SideBySide:
                 self._stop = self._stop or attempt.stop
 
     async def _may_begin(self) -> bool:
-        pace = self._desk.pace
+        throttle = self._desk.throttle
         if not self._stop:
-            await pace.rest()
+            await throttle.rest()
         if self._stop or self._must_stop():
-            pace.stopping.set()
-        return not pace.stopping.is_set()
+            throttle.stopping.set()
+        return not throttle.stopping.is_set()

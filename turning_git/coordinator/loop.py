@@ -4,7 +4,7 @@ from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.finish import finish, stop_if_passing
-from turning_git.coordinator.jobs import SideBySide
+from turning_git.coordinator.jobs import ParallelJobs
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
@@ -22,7 +22,7 @@ async def run_to_end(desk: Desk, jobs: int = 1) -> None:
         if halt := overspent(state):
             return desk.record_stop(halt)
         if jobs > 1:
-            items = SideBySide(desk, lambda: bool(_reason_to_wait(desk) or overspent(state)))
+            items = ParallelJobs(desk, lambda: bool(_reason_to_wait(desk) or overspent(state)))
             stop = await items.work(jobs)
         else:
             attempt = Attempt(state, assignment, "loop", desk)
@@ -37,4 +37,4 @@ def _reason_to_wait(desk: Desk) -> RunWaiting | None:
     if blocker := blocker_for_user(desk.state):
         detail = f"{blocker.sender} is blocked ({blocker.id}): {headline(blocker.body, 200)}"
         return RunWaiting(reason="blocker", detail=detail)
-    return RunWaiting(reason="paused", detail="paused") if desk.pace.is_paused else None
+    return RunWaiting(reason="paused", detail="paused") if desk.throttle.is_paused else None

@@ -12,7 +12,7 @@ def notify(desk: Desk, *, since: int) -> None:
     event, command = state.cancellation or state.stop or state.ending, state.definition.notify
     if not (command and event and event.seq > since):
         return
-    done = desk.bench.run_for_user(command, encode(event).decode(), _SECONDS)
+    done = desk.runner.run_for_user(command, encode(event).decode(), _SECONDS)
     if done.exit_code or done.timed_out:
         cause = "timed out" if done.timed_out else f"exited {done.exit_code}"
         desk.reporter.warn(f"notify {cause}: {one_line(done.stderr, 200)}")

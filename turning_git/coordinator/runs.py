@@ -14,30 +14,30 @@ from turning_git.record.events import AnyEvent, header_of
 from turning_git.record.fold import fold
 from turning_git.record.layout import RUN_DIR
 from turning_git.record.state import State, Status
-from turning_git.store.checkouts.info import find_home
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.history import History
 from turning_git.store.lock import RunLock
 from turning_git.store.objects.database import Objects
 from turning_git.store.remote.shared_runs import find_remote, is_queued
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 from turning_git.views.summary import summary
 
 
 @dataclass(frozen=True)
-class Run:
+class RecordedRun:
     """A run as it stood when it was opened."""
 
-    place: Place
+    refs: RunRefs
     tip: str
     was_live: bool
 
     @property
     def name(self) -> str:
-        return self.place.run
+        return self.refs.run
 
     @contextmanager
     def history(self, commit: str | None = None) -> Iterator[History]:
-        with closing(Objects(self.place.repository)) as objects:
+        with closing(Objects(self.refs.repository)) as objects:
             yield History(objects, commit or self.tip)
 
     def events(self) -> Iterator[AnyEvent]:
@@ -57,12 +57,12 @@ class Run:
 
     @property
     def worktree(self) -> Path | None:
-        home = find_home(self.place)
-        return home.path if home and home.path.is_dir() else None
+        info = find_worktree(self.refs)
+        return info.path if info and info.path.is_dir() else None
 
     @property
     def wait(self) -> str | None:
-        return current_wait(read_activity(self.place)) if self.was_live else None
+        return current_wait(read_activity(self.refs)) if self.was_live else None
 
     def summary(self) -> dict[str, Any]:
         """What `turning status --json` prints."""
@@ -77,22 +77,22 @@ class Run:
         return f"{self.tip}~{self.state.seq - seq}"
 
 
-def find_place(name: str | None, start: Path, *, fetch: bool = True) -> Place:
+def find_run(name: str | None, start: Path, *, fetch: bool = True) -> RunRefs:
     """The named run, else the one whose worktree `start` is in, else the newest."""
-    name, places = find_places(name, start, fetch=fetch)
-    if len(places) > 1:
-        hint = f"name one of them, as in {places[0].run}"
-        raise TurningError(f"{name!r} is a quest in {len(places)} shards", hint=hint)
-    return places[0]
+    name, all_refs = find_shards(name, start, fetch=fetch)
+    if len(all_refs) > 1:
+        hint = f"name one of them, as in {all_refs[0].run}"
+        raise TurningError(f"{name!r} is a quest in {len(all_refs)} shards", hint=hint)
+    return all_refs[0]
 
 
-def find_places(name: str | None, start: Path, *, fetch: bool = True) -> tuple[str, list[Place]]:
+def find_shards(name: str | None, start: Path, *, fetch: bool = True) -> tuple[str, list[RunRefs]]:
     """As `find_place`, but the name of a sharded quest stands for all its runs."""
     repository = Repository.discover(start)
     tips = repository.run_tips()
     name = name or repository.standing_in
     if name is None and (newest := next(iter(_newest_first(repository, tips)), None)):
-        is_shard = quest_of(newest) and find_remote(Place(repository, newest))
+        is_shard = quest_of(newest) and find_remote(RunRefs(repository, newest))
         name = quest_of(newest) if is_shard else newest
     if name is None:
         raise TurningError(
@@ -102,39 +102,39 @@ def find_places(name: str | None, start: Path, *, fetch: bool = True) -> tuple[s
     for missing in (run for run in names if run not in tips):
         hint = f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
         raise TurningError(f"no run named {missing!r}", hint=hint)
-    places = [Place(repository, run) for run in names]
-    _refresh(places if fetch else [])
-    return name, places
+    all_refs = [RunRefs(repository, run) for run in names]
+    _refresh(all_refs if fetch else [])
+    return name, all_refs
 
 
-def _refresh(places: list[Place], *, lenient: bool = False) -> None:
-    if shared := [place for place in places if find_remote(place)]:
+def _refresh(all_refs: list[RunRefs], *, lenient: bool = False) -> None:
+    if shared := [refs for refs in all_refs if find_remote(refs)]:
         from turning_git.fleet.clone.fetch import refresh  # most runs never need it
 
         refresh(shared, lenient=lenient)
 
 
-def open_run(name: str | None = None, start: Path | None = None) -> Run:
-    return read_run(find_place(name, start or Path.cwd()))
+def open_run(name: str | None = None, start: Path | None = None) -> RecordedRun:
+    return read_run(find_run(name, start or Path.cwd()))
 
 
-def read_run(place: Place) -> Run:
+def read_run(refs: RunRefs) -> RecordedRun:
     # The lock first: a loop that ends in between then shows as ended, not as interrupted.
-    was_live = is_live(place)
-    return Run(place, place.tip(), was_live)
+    was_live = is_live(refs)
+    return RecordedRun(refs, refs.tip(), was_live)
 
 
-def is_live(place: Place) -> bool:
-    holder = RunLock(place).holder()
-    return (holder is not None and holder.drives) or is_queued(place)
+def is_live(refs: RunRefs) -> bool:
+    holder = RunLock(refs).holder()
+    return (holder is not None and holder.drives) or is_queued(refs)
 
 
-def all_runs(start: Path) -> list[Run]:
+def all_runs(start: Path) -> list[RecordedRun]:
     repository = Repository.discover(start)
     names = _newest_first(repository, repository.run_tips())
-    places = [Place(repository, name) for name in names]
-    _refresh(places, lenient=True)
-    return [read_run(place) for place in places]
+    all_refs = [RunRefs(repository, name) for name in names]
+    _refresh(all_refs, lenient=True)
+    return [read_run(refs) for refs in all_refs]
 
 
 def _newest_first(repository: Repository, tips: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ from time import monotonic
 
 
 @dataclass
-class Pace:
+class Throttle:
     is_paused: bool = False
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
     """Once it is set, nobody rests and no attempt begins."""

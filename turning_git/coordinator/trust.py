@@ -11,16 +11,16 @@ from turning_git.views.text import one_line
 
 def require_trust(journal: Journal, *, granted: bool) -> None:
     first_page = next(journal.history.pages())
-    if is_trusted(journal.place, first_page):
+    if is_trusted(journal.refs, first_page):
         return
     commands = "\n".join(f"  {line}" for line in _commands(journal.state.definition))
     if not granted:
         raise TurningError(
             f"this run was started in another repository. Here it would run:\n{commands}",
-            hint=f"if you trust that and its code: `turning resume {journal.place.run} --trust`",
+            hint=f"if you trust that and its code: `turning resume {journal.refs.run} --trust`",
         )
     journal.reporter.note(f"trusting this run to run:\n{commands}")
-    trust(journal.place, first_page)
+    trust(journal.refs, first_page)
     ExportFile.follow(journal)
 
 

@@ -21,7 +21,7 @@ from turning_git.store.remote.shared_runs import (
     remember_remote,
     worker_name,
 )
-from turning_git.store.repository import Place, is_run_name
+from turning_git.store.repository import RunRefs, is_run_name
 
 
 def runs_on(remote: Remote) -> dict[str, str]:
@@ -32,17 +32,17 @@ def runs_on(remote: Remote) -> dict[str, str]:
 
 
 def hand_over(
-    place: Place, remote: Remote, temporal: str, budgets: Options, reporter: Reporter
+    refs: RunRefs, remote: Remote, temporal: str, budgets: Options, reporter: Reporter
 ) -> Fleet | None:
     """Returns None if the run has nothing left to do. Doing this twice is harmless."""
-    _publish(place, remote)
-    lock = take_lock(place, "resume")
-    with writing(place, lock, reporter, even_if_queued=True) as journal:
+    _publish(refs, remote)
+    lock = take_lock(refs, "resume")
+    with writing(refs, lock, reporter, even_if_queued=True) as journal:
         state = journal.state
         budget = budget_with(state.budget, budgets)
-        if is_queued(place):
+        if is_queued(refs):
             if budget != state.budget:
-                hint = f"`turning pause {place.run}` first"
+                hint = f"`turning pause {refs.run}` first"
                 raise TurningError("a run's limits cannot change while it is going", hint=hint)
             return state.fleet
         rebuild_refs(journal)
@@ -53,25 +53,25 @@ def hand_over(
             return None
         if budget != state.budget:
             journal.add(LimitsChanged(budget=budget))
-        clear_pauses(place, remote)
+        clear_pauses(refs, remote)
         journal.record(RunQueued(temporal=temporal))
         assert state.fleet
-        if not state.unrecorded and state.fleet.last_worker != worker_name(place.repository):
-            delete_checkouts(place)
+        if not state.unrecorded and state.fleet.last_worker != worker_name(refs.repository):
+            delete_checkouts(refs)
         return state.fleet
 
 
-def _publish(place: Place, remote: Remote) -> None:
-    ours, theirs = place.tip(), remote.tip(place.log_ref)
+def _publish(refs: RunRefs, remote: Remote) -> None:
+    ours, theirs = refs.tip(), remote.tip(refs.log_ref)
     if theirs is None:
-        if not remote.swap(place.log_ref, None, ours):
-            raise Superseded(place.run)
-        remember_remote(place, remote)
+        if not remote.swap(refs.log_ref, None, ours):
+            raise Superseded(refs.run)
+        remember_remote(refs, remote)
         return
-    remote.fetch(place.log_ref)
-    if not are_in_line(place, ours, theirs):
+    remote.fetch(refs.log_ref)
+    if not are_in_line(refs, ours, theirs):
         raise OperationalError(
-            f"{remote.address} has another run named {place.run!r}, or another history of it",
-            hint=f"`turning fork {place.run} --at TURN --name NEW` gives yours a new name",
+            f"{remote.address} has another run named {refs.run!r}, or another history of it",
+            hint=f"`turning fork {refs.run} --at TURN --name NEW` gives yours a new name",
         )
-    join(place, remote, theirs)
+    join(refs, remote, theirs)

@@ -15,13 +15,13 @@ from turning_git.fleet.hand_over import runs_on
 from turning_git.fleet.shard_status import shard_count, shard_names
 from turning_git.record.items import Item
 from turning_git.store.remote.remote import Remote
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.text import counted
 
 
 def scan_shards(
     path: Path, shards: int | None, remote: Remote, options: Options, reporter: Reporter
-) -> tuple[str, list[Place], int]:
+) -> tuple[str, list[RunRefs], int]:
     """Returns the quest's name, its runs, and how many items were added to them."""
     repository, reporter = remote.repository, _Once(reporter)
     file, name, items = read_quest(path, options, repository)
@@ -33,21 +33,21 @@ def scan_shards(
             f"the quest {name!r} has {counted(before, 'shard')}",
             hint="leave out --shards, or choose another --name",
         )
-    places = [Place(repository, run) for run in shard_names(name, before or shards or 1)]
-    for place in (place for place in places if place.run in theirs):
-        join(place, remote, theirs[place.run])
-    held = [read_run(place).state.items if place.run in names else [] for place in places]
+    all_refs = [RunRefs(repository, run) for run in shard_names(name, before or shards or 1)]
+    for refs in (refs for refs in all_refs if refs.run in theirs):
+        join(refs, remote, theirs[refs.run])
+    held = [read_run(refs).state.items if refs.run in names else [] for refs in all_refs]
     shares = _dealt(items, held)
-    _require_fit(places, held, shares)
-    if len(places) > 1 and file.export:
+    _require_fit(all_refs, held, shares)
+    if len(all_refs) > 1 and file.export:
         reporter.warn(f"shards keep no export file; `turning export {name}` prints all the items")
         file = replace(file, export=None)
     added, listed = 0, {item.id: item for item in items}
-    for place, old, new in zip(places, held, shares, strict=True):
-        if new or not (old or place.run in names):
+    for refs, old, new in zip(all_refs, held, shares, strict=True):
+        if new or not (old or refs.run in names):
             still_listed = [listed[item.id] for item in old if item.id in listed]
-            added += scan_items(place, path, file, [*still_listed, *new], options, reporter)
-    return name, places, added
+            added += scan_items(refs, path, file, [*still_listed, *new], options, reporter)
+    return name, all_refs, added
 
 
 def _dealt(items: Sequence[Item], held: Sequence[Sequence[Item]]) -> list[list[Item]]:
@@ -64,17 +64,18 @@ def _dealt(items: Sequence[Item], held: Sequence[Sequence[Item]]) -> list[list[I
 
 
 def _require_fit(
-    places: Sequence[Place], held: Sequence[Sequence[Item]], shares: Sequence[Sequence[Item]]
+    all_refs: Sequence[RunRefs], held: Sequence[Sequence[Item]], shares: Sequence[Sequence[Item]]
 ) -> None:
     total = sum(map(len, [*held, *shares]))
-    if total < len(places) and len(places) > 1:
+    if total < len(all_refs) and len(all_refs) > 1:
         raise TurningError(
-            f"{counted(total, 'item')} cannot fill {len(places)} shards", hint="use fewer --shards"
+            f"{counted(total, 'item')} cannot fill {len(all_refs)} shards",
+            hint="use fewer --shards",
         )
-    for place, share in zip(places, shares, strict=True):
-        if share and is_live(place):
+    for refs, share in zip(all_refs, shares, strict=True):
+        if share and is_live(refs):
             raise OperationalError(
-                f"run {place.run!r} is under way, so it cannot take new items",
+                f"run {refs.run!r} is under way, so it cannot take new items",
                 hint="`turning wait` for the quest, or `turning pause` it, then scan again",
             )
 

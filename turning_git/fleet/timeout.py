@@ -8,7 +8,7 @@ from turning_git.errors import TurningError
 _VARIABLE = "TURNING_FLEET_PATIENCE"
 
 
-def patience_seconds() -> float:
+def timeout_seconds() -> float:
     """How long a worker may be silent before it is taken for dead."""
     typed = os.environ.get(_VARIABLE) or "10"
     with suppress(ValueError):
@@ -18,4 +18,4 @@ def patience_seconds() -> float:
 
 
 def poll_seconds() -> float:
-    return patience_seconds() / 5
+    return timeout_seconds() / 5

@@ -9,71 +9,69 @@ from turning_git.coordinator.runs import read_run
 from turning_git.coordinator.workspace.checks import redactor_for
 from turning_git.coordinator.writer.lock import take_lock, writing
 from turning_git.errors import NothingToDo, OperationalError, TurningError
-from turning_git.fleet.clone.catch_up import Namesake
-from turning_git.fleet.clone.claim import Shift, require_current
+from turning_git.fleet.clone.catch_up import NameClash
+from turning_git.fleet.clone.claim import WorkerJob, require_current
 from turning_git.fleet.clone.fetch import join
 from turning_git.record.events import RunHalted
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.checkouts.info import delete_checkouts, find_home
+from turning_git.store.checkouts.info import delete_checkouts, find_worktree
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import remote_of, worker_name
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 
-def work_on(place: Place, remote: Remote, shift: Shift, reporter: Reporter) -> None:
+def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -> None:
     """Returns once the run has stopped."""
-    tip = remote.tip(place.log_ref)
+    tip = remote.tip(refs.log_ref)
     if tip is None:
         hint = "workers and runs must be given the same --remote"
-        raise OperationalError(f"{remote.address} has no run {place.run!r}", hint=hint)
+        raise OperationalError(f"{remote.address} has no run {refs.run!r}", hint=hint)
     try:
-        join(place, remote, tip)
-    except Namesake:
-        if remote_of(place) != remote or not _set_aside(place, reporter):
+        join(refs, remote, tip)
+    except NameClash:
+        if remote_of(refs) != remote or not _set_aside(refs, reporter):
             raise
-        join(place, remote, tip)
+        join(refs, remote, tip)
     with suppress(NothingToDo):
-        state = resume(place, reporter, trust=True, shift=shift).state
+        state = resume(refs, reporter, trust=True, job=job).state
         if state.status in ("completed", "cancelled") and not state.unrecorded:
-            lock = take_lock(place, "remove")
+            lock = take_lock(refs, "remove")
             try:
-                delete_checkouts(place)
+                delete_checkouts(refs)
             finally:
                 lock.release(clean=True)
 
 
-def give_up(place: Place, shift: Shift, error: TurningError, reporter: Reporter) -> None:
+def give_up(refs: RunRefs, job: WorkerJob, error: TurningError, reporter: Reporter) -> None:
     """Halt a run that no worker can take up, so that every clone can see why."""
-    lock = take_lock(place, "worker")
-    with writing(place, lock, reporter, even_if_queued=True) as journal:
+    lock = take_lock(refs, "worker")
+    with writing(refs, lock, reporter, even_if_queued=True) as journal:
         if journal.log.lease is None:
             raise error
-        require_current(journal.state, shift)
-        cause = f"{worker_name(place.repository)} cannot go on: {error}"
-        detail, hint = redactor_for(place, ()).within((cause, error.hint))
+        require_current(journal.state, job)
+        cause = f"{worker_name(refs.repository)} cannot go on: {error}"
+        detail, hint = redactor_for(refs, ()).within((cause, error.hint))
         journal.record(RunHalted(reason="setup", detail=detail, hint=hint))
 
 
-def _set_aside(place: Place, reporter: Reporter) -> bool:
+def _set_aside(refs: RunRefs, reporter: Reporter) -> bool:
     """Our copy of a run that the remote has deleted must not block a new one of that name."""
-    lock = take_lock(place, "remove")
+    lock = take_lock(refs, "remove")
     try:
-        if _has_unrecorded_work(place):
+        if _has_unrecorded_work(refs):
             return False
-        old = place.tip()
-        kept = f"refs/turning/replaced/{place.run}/{old[:12]}"
-        place.repository.git.run("update-ref", kept, old)
-        erase(place)
+        old = refs.tip()
+        kept = f"refs/turning/replaced/{refs.run}/{old[:12]}"
+        refs.repository.git.run("update-ref", kept, old)
+        erase(refs)
     finally:
         lock.release_as_found()
     reporter.warn(f"the remote has a new run of this name; the old log is kept as {kept}")
     return True
 
 
-def _has_unrecorded_work(place: Place) -> bool:
-    home = find_home(place)
-    if not (home and home.ready and home.path.is_dir()):
+def _has_unrecorded_work(refs: RunRefs) -> bool:
+    info = find_worktree(refs)
+    if not (info and info.ready and info.path.is_dir()):
         return False
-    return Checkout(place, home.path, "work").has_changes() or bool(
-        read_run(place).state.unrecorded
-    )
+    return Checkout(refs, info.path, "work").has_changes() or bool(read_run(refs).state.unrecorded)

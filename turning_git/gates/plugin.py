@@ -27,12 +27,12 @@ def plugged_names() -> list[str]:
 
 
 @cache
-def plugged_kind(name: str) -> RuleKind | None:
+def plugin_kind(name: str) -> RuleKind | None:
     plugin = find_plugin(_GROUP, name)
-    return _Plugged(plugin) if plugin else None
+    return _PluginKind(plugin) if plugin else None
 
 
-class _Plugged:
+class _PluginKind:
     def __init__(self, plugin: Plugin) -> None:
         self._plugin = plugin
         self._kind: RuleKind = plugin.load("SETTINGS", "SUBJECT", "prepare", "check")

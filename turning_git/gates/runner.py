@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from turning_git.errors import TurningError
 from turning_git.gates.kinds import KINDS
-from turning_git.gates.plugin import plugged_kind
+from turning_git.gates.plugin import plugin_kind
 from turning_git.gates.scene import CannotRun, RuleKind, Scene
 from turning_git.record.rules import Check, Rule
 
@@ -54,7 +54,7 @@ def _shown(key: str, values: tuple[str, ...]) -> str:
 
 def _kind_of(rule: Rule) -> RuleKind:
     try:
-        kind = KINDS.get(rule.kind) or plugged_kind(rule.kind)
+        kind = KINDS.get(rule.kind) or plugin_kind(rule.kind)
     except TurningError as error:
         raise CannotRun(str(error), hint=error.hint) from error
     if kind is None:

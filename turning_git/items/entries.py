@@ -11,7 +11,7 @@ MOST_ITEMS = 200_000
 LARGEST_ITEM = 1 << 20
 
 
-class Entry(NamedTuple):
+class ItemEntry(NamedTuple):
     """An item that has no id yet, and the line on which it begins."""
 
     line: int

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, Entry, too_large
+from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, ItemEntry, too_large
 from turning_git.record.items import Item, field_key, field_named
 
 _HASH_DIGITS = 12
@@ -12,7 +12,7 @@ _LONGEST_ID = 1000
 _OTHER_IDS = "or remove `id` from the quest, so that ids come from the content"
 
 
-def identified(entries: Iterable[Entry], id_field: str | None) -> Iterator[Item]:
+def identified(entries: Iterable[ItemEntry], id_field: str | None) -> Iterator[Item]:
     seen: dict[str, tuple[int, bytes]] = {}
     for entry in entries:
         digest = _digest(entry)
@@ -30,7 +30,7 @@ def identified(entries: Iterable[Entry], id_field: str | None) -> Iterator[Item]
         yield Item(item_id, entry.fields)
 
 
-def _digest(entry: Entry) -> bytes:
+def _digest(entry: ItemEntry) -> bytes:
     """Recorded ids depend on this form: change it, and a new scan adds every item again."""
     content = {field_key(name): value for name, value in entry.fields.items() if value != ""}
     try:
@@ -44,11 +44,11 @@ def _digest(entry: Entry) -> bytes:
     return sha256(data).digest()
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: ItemEntry) -> int:
     return sum(len(str(value).encode()) for value in entry.fields.values())
 
 
-def _given_id(entry: Entry, id_field: str) -> str:
+def _given_id(entry: ItemEntry, id_field: str) -> str:
     value = entry.fields.get(field_named(id_field, entry.fields) or id_field)
     item_id = "" if value is None else " ".join(str(value).split())
     if not item_id:

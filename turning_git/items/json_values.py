@@ -10,7 +10,7 @@ from typing import Any, TextIO
 from turning_git.items.entries import (
     LARGEST_ITEM,
     BadLine,
-    Entry,
+    ItemEntry,
     lacking,
     require_distinct,
     too_large,
@@ -23,7 +23,9 @@ _BLANK = re.compile(r"[\s\ufeff]*")
 _FORM = "write one JSON object a line, or one array of objects"
 
 
-def json_entries(file: TextIO, wanted: Collection[str], id_field: str | None) -> Iterator[Entry]:
+def json_entries(
+    file: TextIO, wanted: Collection[str], id_field: str | None
+) -> Iterator[ItemEntry]:
     for line, value, source in _values(_Window(file)):
         fields = {"text": value} if isinstance(value, str) and source.startswith('"') else value
         if not isinstance(fields, dict):
@@ -35,7 +37,7 @@ def json_entries(file: TextIO, wanted: Collection[str], id_field: str | None) ->
         if name and isinstance(fields[name], float):
             # As ids, 1.10 and 1.1 are two things.
             fields[name] = json.loads(source, parse_float=str)[name]
-        yield Entry(line, fields)
+        yield ItemEntry(line, fields)
 
 
 def _values(window: "_Window") -> Iterator[tuple[int, Any, str]]:

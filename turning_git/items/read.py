@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from turning_git.errors import TurningError
-from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, Entry
+from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, ItemEntry
 from turning_git.items.formats import Format
 from turning_git.items.identity import identified
 from turning_git.items.json_values import json_entries
@@ -52,7 +52,7 @@ def items_from_files(
 
 def _entries(
     file: TextIO, format: Format, id_field: str | None, needed: Collection[str]
-) -> Iterator[Entry]:
+) -> Iterator[ItemEntry]:
     match format:
         case "csv" | "tsv":
             return table_entries(file, needed, "," if format == "csv" else "\t")
@@ -63,13 +63,13 @@ def _entries(
     raise ValueError("the files of a glob are read by items_from_files")
 
 
-def _line_entries(file: TextIO, needed: Collection[str]) -> Iterator[Entry]:
+def _line_entries(file: TextIO, needed: Collection[str]) -> Iterator[ItemEntry]:
     if others := sorted(name for name in needed if field_key(name) != "text"):
         cause = f"there is no field {others[0]!r}; plain lines have only `text`"
         raise BadLine(1, cause, hint="use item.text, or add `format: csv` if this is a table")
     for number, line in enumerate(lines_of(file), 1):
         if text := line.strip():
-            yield Entry(number, {"text": text})
+            yield ItemEntry(number, {"text": text})
 
 
 def _text_of(path: str, read: Callable[[str], bytes]) -> str:

@@ -9,7 +9,7 @@ from typing import TextIO
 from turning_git.items.entries import (
     LARGEST_ITEM,
     BadLine,
-    Entry,
+    ItemEntry,
     require_distinct,
     too_large,
 )
@@ -22,7 +22,9 @@ _HEAD_LINES = 100
 _UNDERLINE = re.compile(r"\s*(?::?-{3,}:?)?\s*")
 
 
-def table_entries(file: TextIO, wanted: Collection[str], usual_separator: str) -> Iterator[Entry]:
+def table_entries(
+    file: TextIO, wanted: Collection[str], usual_separator: str
+) -> Iterator[ItemEntry]:
     csv.field_size_limit(LARGEST_ITEM)
     lines = lines_of(file)
     head = list(islice(lines, _HEAD_LINES))
@@ -32,7 +34,7 @@ def table_entries(file: TextIO, wanted: Collection[str], usual_separator: str) -
     rows = _rows(chain(head[header.line - 1 :], lines), header, _is_padded(header, head))
     for line, cells in islice(rows, 1, None):
         if columns.is_data(line, cells):
-            yield Entry(line, columns.fields(line, cells))
+            yield ItemEntry(line, columns.fields(line, cells))
 
 
 def _is_padded(header: HeadRow, head: list[str]) -> bool:

@@ -15,11 +15,11 @@ from turning_git.record.artifacts import spelling
 from turning_git.record.names import Names
 from turning_git.record.state import (
     Fleet,
+    OpenRequest,
     Outcome,
-    Part,
     Progress,
-    Request,
     Result,
+    ReviewPart,
     Session,
     State,
     Status,
@@ -145,7 +145,7 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
     state.standings[event.state] += 1
     if event.part:
         messages = tuple(state.messages[id_] for id_ in event.part)
-        state.parts.append(Part(event.turn, event.address, messages))
+        state.parts.append(ReviewPart(event.turn, event.address, messages))
     while state.next_turn in state.outcomes:
         state.next_turn += 1
 
@@ -210,7 +210,7 @@ def _message(event: e.Message, state: State) -> None:
         state.requests[event.reply_to].owner = event.owner
         return
     if event.needs_reply and event.owner:
-        state.requests[event.id] = Request(event, event.owner)
+        state.requests[event.id] = OpenRequest(event, event.owner)
     if event.kind == "steer":
         state.steers.append(event)
     elif event.kind == "decision":

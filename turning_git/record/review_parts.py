@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from turning_git.language.tree import parent_of
 from turning_git.record.events import Message
 from turning_git.record.items import field_named
-from turning_git.record.state import Part, State
+from turning_git.record.state import ReviewPart, State
 
 STANCES = ("supports", "challenges", "refines")
 SEVERITIES = ("critical", "high", "medium", "low")
@@ -48,7 +48,7 @@ class Premise(NamedTuple):
     reason: str
 
 
-def parts_in(state: State, team: str, since_turn: int = 1) -> list[Part]:
+def parts_in(state: State, team: str, since_turn: int = 1) -> list[ReviewPart]:
     """Only turns that passed are here, so nothing that the gate refused is ever shown."""
     return [p for p in state.parts if parent_of(p.address) == team and p.turn >= since_turn]
 

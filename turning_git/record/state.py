@@ -95,7 +95,7 @@ class Session:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ReviewPart:
     """A reviewer's turn that passed."""
 
     turn: int
@@ -108,7 +108,7 @@ class Part:
 
 
 @dataclass(slots=True)
-class Request:
+class OpenRequest:
     message: Message
     owner: str
 
@@ -155,10 +155,10 @@ class State:
 
     news: list[News] = field(default_factory=list)
     messages: dict[str, Message] = field(default_factory=dict)
-    requests: dict[str, Request] = field(default_factory=dict)
+    requests: dict[str, OpenRequest] = field(default_factory=dict)
     unheard: list[MessageRejected] = field(default_factory=list)
     """Rejections that the sender has neither been told of nor mended."""
-    parts: list[Part] = field(default_factory=list)
+    parts: list[ReviewPart] = field(default_factory=list)
     steers: list[Message] = field(default_factory=list)
     decisions: list[Message] = field(default_factory=list)
     artifacts: dict[str, list[Artifact]] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from turning_git.store.checkouts.snapshots import Snapshot, Snapshots
 from turning_git.store.history import without_record
 from turning_git.store.objects.database import Objects, Signature
 from turning_git.store.objects.trees import DIRECTORY, Tree, carry_new_objects
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 from turning_git.store.reviewed_branch import under_own_settings
 
 
@@ -20,15 +20,13 @@ class Base:
 
 
 def make_base(
-    place: Place, objects: Objects, name: str | None, *, dirty: bool, foreign: bool, at: str
+    refs: RunRefs, objects: Objects, name: str | None, *, dirty: bool, foreign: bool, at: str
 ) -> Base:
     """The user's commit itself where that will do; otherwise a new one on top of it."""
-    head = _head(place.repository, name, dirty=dirty)
+    head = _head(refs.repository, name, dirty=dirty)
     committed = objects.commit(head).tree if head else None
-    files = (
-        local_files(place, objects)[1] if dirty else Snapshot(committed or Tree(objects).write())
-    )
-    tree = under_own_settings(place.repository, objects, files.tree) if foreign else files.tree
+    files = local_files(refs, objects)[1] if dirty else Snapshot(committed or Tree(objects).write())
+    tree = under_own_settings(refs.repository, objects, files.tree) if foreign else files.tree
     tree = without_record(objects, tree)
     folder = Tree(objects, tree).get(".turning")
     if folder and folder.mode != DIRECTORY:
@@ -42,11 +40,11 @@ def make_base(
     return Base(head, commit, tree, files.unrecorded)
 
 
-def local_files(place: Place, objects: Objects) -> tuple[str, Snapshot]:
+def local_files(refs: RunRefs, objects: Objects) -> tuple[str, Snapshot]:
     """The tree that the user has staged, and their files. Their index is only copied."""
-    repository = place.repository
+    repository = refs.repository
     index = repository.git_path("index")
-    scratch = place.private / "users-index"
+    scratch = refs.private / "users-index"
     snapshots = Snapshots(repository.in_checkout, scratch, objects, (".turning/runs",))
     try:
         snapshots.begin_from(index)

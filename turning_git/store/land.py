@@ -14,7 +14,7 @@ from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Commit, Signature
 from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.text import listed
 
 _NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
@@ -31,9 +31,9 @@ class Conflict(Refused):
 
 
 class Landing:
-    def __init__(self, place: Place, log: Log) -> None:
-        self._place = place
-        self._repository = place.repository
+    def __init__(self, refs: RunRefs, log: Log) -> None:
+        self._refs = refs
+        self._repository = refs.repository
         self._log = log
         self._objects = log.objects
         self._hooks = self._repository.git_path("hooks")
@@ -81,7 +81,7 @@ class Landing:
     @contextmanager
     def staging(self, path: Path, head: str, tree: str) -> Iterator[Checkout]:
         """A checkout for the hooks, so that one which fails leaves the user's alone."""
-        checkout = Checkout(self._place, path, "landing")
+        checkout = Checkout(self._refs, path, "landing")
         try:
             checkout.create(self.scratch_commit(tree), head)
             yield checkout
@@ -116,7 +116,7 @@ class Landing:
 
     def local_changes_to_adopt(self, head: str, target: str, taken_in: str) -> list[str]:
         """Raise if local changes are in the way. Those that the run began with are not."""
-        index, files = local_files(self._place, self._objects)
+        index, files = local_files(self._refs, self._objects)
         staged, local, begun_with = (Tree(self._objects, t) for t in (index, files.tree, taken_in))
         adopted: list[str] = []
         in_the_way: list[str] = []
@@ -141,7 +141,7 @@ class Landing:
         adopted = self.local_changes_to_adopt(head, target, taken_in)
         start = self._switch(None, head, target, adopted)
         try:
-            move = ("update-ref", "-m", f"turning land {self._place.run}", "HEAD", new, old or "")
+            move = ("update-ref", "-m", f"turning land {self._refs.run}", "HEAD", new, old or "")
             self._repository.as_user.run(*move)
         except GitError:
             self._repository.as_user.run("read-tree", "-m", "-u", target, start)
@@ -150,7 +150,7 @@ class Landing:
     def _hides_ignored_file(self, path: str, new: Entry, local: Tree) -> bool:
         """Whether one stands at a path, below it, or where one of its folders must go."""
         top = self._repository.checkout
-        files = [top / place for place in (Path(path), *Path(path).parents[:-1])]
+        files = [top / each for each in (Path(path), *Path(path).parents[:-1])]
         if any(folder.is_symlink() for folder in files[1:]):
             files = [next(folder for folder in reversed(files) if folder.is_symlink())]
         elif new.mode != SUBMODULE and files[0].is_dir() and not files[0].is_symlink():
@@ -159,7 +159,7 @@ class Landing:
         return any(not local.get(str(file.relative_to(top))) for file in present)
 
     def _rehearse(self, head: str, target: str, adopted: list[str]) -> None:
-        index, copy = self._repository.git_path("index"), self._place.private / "rehearsal"
+        index, copy = self._repository.git_path("index"), self._refs.private / "rehearsal"
         if (lock := index.with_suffix(".lock")).exists():
             raise Refused(
                 f"{lock} exists, so another git may be at work; nothing was changed",

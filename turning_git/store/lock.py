@@ -6,7 +6,7 @@ from typing import IO
 
 import msgspec
 
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _NOTE_BYTES = 128
 
@@ -21,8 +21,8 @@ class Holder(msgspec.Struct, frozen=True):
 
 
 class RunLock:
-    def __init__(self, place: Place) -> None:
-        self._path = place.private / "lock"
+    def __init__(self, refs: RunRefs) -> None:
+        self._path = refs.private / "lock"
         self._file: IO[bytes] | None = None
         self.after_crash = False
 

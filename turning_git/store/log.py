@@ -6,13 +6,13 @@ from pathlib import Path
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.lease import Lease
 from turning_git.record.layout import RUN_DIR
-from turning_git.store.checkouts.info import find_home
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.git import GitError
 from turning_git.store.objects.database import Objects, Signature
 from turning_git.store.objects.packs import Packs
-from turning_git.store.objects.refs import Refs
+from turning_git.store.objects.refs import RefWriter
 from turning_git.store.objects.trees import FILE, Entry, Tree, carry_new_objects
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _HEAVY_BYTES = 8 << 20
 
@@ -20,7 +20,7 @@ _HEAVY_BYTES = 8 << 20
 class Log:
     def __init__(
         self,
-        place: Place,
+        refs: RunRefs,
         objects: Objects,
         start: str,
         *,
@@ -30,12 +30,12 @@ class Log:
         """`start` is the branch's tip, or the commit to start it from if it does not exist."""
         self.objects = objects
         self.tip = start
-        self.refs = Refs(place)
-        self.packs = Packs(place, objects)
-        self.own_worktree = Path(home.worktree) if (home := find_home(place)) else None
+        self.ref_writer = RefWriter(refs)
+        self.packs = Packs(refs, objects)
+        self.own_worktree = Path(info.worktree) if (info := find_worktree(refs)) else None
         self.lease: Lease | None = None
         """Set for a shared run, whose events count only once they are pushed."""
-        self._place = place
+        self._refs = refs
         self._warn = warn
         self.published = start if exists else None
         self._derived: dict[str, str | None] = {}
@@ -81,16 +81,16 @@ class Log:
         if self.tip == self.published:
             self._write_objects()
         else:
-            with self.refs.drafting(self.tip):
+            with self.ref_writer.drafting(self.tip):
                 self._write_objects()
-            self.require_not_checked_out(self._place.log_ref)
+            self.require_not_checked_out(self._refs.log_ref)
             if self.lease:
                 self.lease.advance(self.tip)
-            self._retrying(lambda: self.refs.advance_log(self.tip, self.published))
+            self._retrying(lambda: self.ref_writer.advance_log(self.tip, self.published))
             self.published = self.tip
-        if self._place.work_ref in self._derived:
-            self.require_not_checked_out(self._place.work_ref)
-        self._retrying(lambda: self.refs.force(self._derived))
+        if self._refs.work_ref in self._derived:
+            self.require_not_checked_out(self._refs.work_ref)
+        self._retrying(lambda: self.ref_writer.force(self._derived))
         self._derived.clear()
         if self.packs.crowded:
             self.tidy()
@@ -98,7 +98,7 @@ class Log:
     def tidy(self) -> None:
         self.packs.tidy()
         # These two hold every pack that they have seen open.
-        self.refs.close()
+        self.ref_writer.close()
         self.objects.close()
         self._recent.clear()
         if not self.objects.new:
@@ -106,7 +106,7 @@ class Log:
 
     def require_not_checked_out(self, ref: str) -> None:
         """Moving a branch under someone's feet would change their HEAD and their `git status`."""
-        for checkout in self._place.repository.checkouts_of(ref, besides=self.own_worktree):
+        for checkout in self._refs.repository.checkouts_of(ref, besides=self.own_worktree):
             raise OperationalError(
                 f"halted: {ref.removeprefix('refs/heads/')} is checked out in {checkout}",
                 hint="switch to another branch there, then run `turning resume`",
@@ -126,13 +126,13 @@ class Log:
 
     def _mend(self) -> bool:
         """We hold the run's lock, so whoever else touched its refs was not a coordinator."""
-        stale = self.refs.clear_stale_locks()
+        stale = self.ref_writer.clear_stale_locks()
         for lock in stale:
             self._warn(f"removed a stale lock: {lock}")
-        ref = self._place.log_ref
-        found = self._place.refs().get(ref)
+        ref = self._refs.log_ref
+        found = self._refs.targets().get(ref)
         if self.published and found != self.published:
-            self.refs.force({ref: self.published})
+            self.ref_writer.force({ref: self.published})
             self._warn(moved_branch(ref, found))
             return True
         return bool(stale)

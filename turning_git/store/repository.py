@@ -122,7 +122,7 @@ class Repository:
 
 
 @dataclass(frozen=True)
-class Place:
+class RunRefs:
     """The refs and the private folder of one run."""
 
     repository: Repository
@@ -158,7 +158,7 @@ class Place:
         )
         return next(newer, None)
 
-    def refs(self) -> dict[str, str]:
+    def targets(self) -> dict[str, str]:
         return self.repository.refs(self.log_ref, self.work_ref, self.tag_prefix)
 
 

@@ -8,7 +8,7 @@ from turning_git.views.text import one_line
 _MOST_LINES = 30
 
 
-def cast_lines(definition: Definition) -> list[str]:
+def agent_lines(definition: Definition) -> list[str]:
     leaves = leaves_of(parse(definition.expression))
     rows = []
     for leaf in leaves[:_MOST_LINES]:

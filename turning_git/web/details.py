@@ -4,14 +4,14 @@ import json
 
 import msgspec
 
-from turning_git.commands.show import artifact_content, artifact_diff, look_at
-from turning_git.coordinator.runs import Run
+from turning_git.commands.show import artifact_content, artifact_diff, load_attempt
+from turning_git.coordinator.runs import RecordedRun
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement
 from turning_git.system.processes.clip import clipped
 from turning_git.views.feedback import feedback
 from turning_git.views.text import listed, plain
-from turning_git.web.run_cache import Chronicle
+from turning_git.web.run_cache import RunCache
 
 _LONGEST_SECTION = 200_000
 _DIFFS = ("Diff", "Set aside", "Changes")
@@ -19,7 +19,7 @@ CODE_SECTIONS = (*_DIFFS, "Content")
 _FOLDED = ("Prompt", "Log", "Event")
 
 
-def details_of(chronicle: Chronicle, seq: int) -> list[dict[str, object]]:
+def details_of(cache: RunCache, seq: int) -> list[dict[str, object]]:
     return [
         {
             "title": title,
@@ -27,14 +27,14 @@ def details_of(chronicle: Chronicle, seq: int) -> list[dict[str, object]]:
             "diff": title in _DIFFS,
             "folded": title in _FOLDED,
         }
-        for title, text in _sections(chronicle, seq).items()
+        for title, text in _sections(cache, seq).items()
         if text.strip()
     ]
 
 
-def _sections(chronicle: Chronicle, seq: int) -> dict[str, str]:
-    run, row = chronicle.run, chronicle.rows[seq - 1]
-    match event := chronicle.events[seq - 1]:
+def _sections(cache: RunCache, seq: int) -> dict[str, str]:
+    run, row = cache.run, cache.rows[seq - 1]
+    match event := cache.events[seq - 1]:
         case e.AttemptRecorded():
             return _attempt(run, event, row["tries"])
         case e.Artifact():
@@ -54,8 +54,8 @@ def _sections(chronicle: Chronicle, seq: int) -> dict[str, str]:
     return {"Summary": row["text"], "Event": _json(msgspec.to_builtins(event))}
 
 
-def _attempt(run: Run, event: e.AttemptRecorded, tries: int) -> dict[str, str]:
-    shown = look_at(run, event, tries)
+def _attempt(run: RecordedRun, event: e.AttemptRecorded, tries: int) -> dict[str, str]:
+    shown = load_attempt(run, event, tries)
     verdict = feedback(event.judgement)
     verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
     return {
@@ -76,7 +76,7 @@ def _checks(judgement: Judgement) -> str:
     return "\n".join([*lines, "", feedback(judgement) if judgement.facts else ""])
 
 
-def _artifact(run: Run, event: e.Artifact) -> dict[str, str]:
+def _artifact(run: RecordedRun, event: e.Artifact) -> dict[str, str]:
     this, earlier = (f"{event.name}@v{n}" for n in (event.version, event.version - 1))
     content = artifact_content(run, this)
     if b"\0" in content:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from turning_git.coordinator.runs import Run
+from turning_git.coordinator.runs import RecordedRun
 from turning_git.language.tree import leaves_of
 from turning_git.record.events import USER, AnyEvent, decode
 from turning_git.record.fold import apply, begin
@@ -20,7 +20,7 @@ from turning_git.web.rows import row_of
 
 
 @dataclass(frozen=True)
-class _FoldedRun(Run):
+class _FoldedRun(RecordedRun):
     folded: State
 
     @cached_property
@@ -33,12 +33,12 @@ class _FoldedRun(Run):
         return super().wait
 
 
-class Chronicle:
-    def __init__(self, run: Run) -> None:
+class RunCache:
+    def __init__(self, run: RecordedRun) -> None:
         self.events = list(run.events())
         state = begin(self.events[0])
         self.rows = [row_of(self.events[0], state)]
-        self.run = _FoldedRun(run.place, run.tip, run.was_live, state)
+        self.run = _FoldedRun(run.refs, run.tip, run.was_live, state)
         self._fold_the_rest()
 
     @property
@@ -46,16 +46,16 @@ class Chronicle:
         """Changes whenever anything that the page shows does."""
         return f"{self.run.tip}-{self.run.status}-{crc32((self.run.wait or '').encode())}"
 
-    def leads_to(self, run: Run) -> bool:
+    def leads_to(self, run: RecordedRun) -> bool:
         """False if the run has been purged and another has taken its name."""
         tip = self.run.tip
-        return tip == run.tip or run.place.repository.is_ancestor(tip, run.tip)
+        return tip == run.tip or run.refs.repository.is_ancestor(tip, run.tip)
 
-    def catch_up(self, run: Run) -> None:
+    def catch_up(self, run: RecordedRun) -> None:
         if run.tip != self.run.tip:
             seen = len(self.events)
             self.events += [event for event in self._newer_pages(run) if event.seq > seen]
-        self.run = _FoldedRun(run.place, run.tip, run.was_live, self.run.state)
+        self.run = _FoldedRun(run.refs, run.tip, run.was_live, self.run.state)
         self._fold_the_rest()
 
     def overview(self) -> dict[str, Any]:
@@ -85,7 +85,7 @@ class Chronicle:
             apply(self.run.state, event)
             self.rows.append(row_of(event, self.run.state))
 
-    def _newer_pages(self, run: Run) -> Iterator[AnyEvent]:
+    def _newer_pages(self, run: RecordedRun) -> Iterator[AnyEvent]:
         with run.history() as history:
             for page in history.files(SEALED_EVENTS, History(history.objects, self.run.tip)):
                 yield from decode(history.objects.read(page.new.oid) if page.new else b"")

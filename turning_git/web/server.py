@@ -16,7 +16,7 @@ from turning_git.fleet.clone.background_fetch import Fetcher
 from turning_git.store.repository import Repository
 from turning_git.web.checker import checker_page
 from turning_git.web.pages import run_page, runs_page
-from turning_git.web.runs_api import Shelf
+from turning_git.web.runs_api import RunsApi
 
 _LOOPBACK = "127.0.0.1"
 # Any other name may be a site that has pointed its DNS here. Any port will do, for `ssh -L`.
@@ -44,7 +44,7 @@ class Server(ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, repository: Repository, port: int, warn: Callable[[str], None]) -> None:
-        self._shelf, self._one_at_a_time = Shelf(repository), Lock()
+        self._api, self._one_at_a_time = RunsApi(repository), Lock()
         self._fetcher = Fetcher(repository, warn)
         try:
             super().__init__((_LOOPBACK, port), _Handler)
@@ -77,14 +77,14 @@ class Server(ThreadingTCPServer):
             case ["checker"]:
                 return _Reply(checker_page(served=True), "text/html")
             case ["runs", name]:
-                self._shelf.require(name)
+                self._api.require(name)
                 return _Reply(run_page(), "text/html")
             case ["api", "runs"]:
-                return _json(self._shelf.listing(seen))
+                return _json(self._api.listing(seen))
             case ["api", "runs", name] if _NUMBER.fullmatch(after):
-                return _json(self._shelf.news(name, seen, int(after)))
+                return _json(self._api.news(name, seen, int(after)))
             case ["api", "runs", name, seq] if _NUMBER.fullmatch(seq):
-                return _json(self._shelf.details(name, int(seq)))
+                return _json(self._api.details(name, int(seq)))
         return _Reply("there is no such page", status=HTTPStatus.NOT_FOUND)
 
 

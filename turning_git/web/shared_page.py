@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
-from turning_git.coordinator.runs import Run
-from turning_git.store.checkouts.info import find_home
+from turning_git.coordinator.runs import RecordedRun
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.web.details import CODE_SECTIONS, details_of
 from turning_git.web.pages import run_page
-from turning_git.web.run_cache import Chronicle
+from turning_git.web.run_cache import RunCache
 
 # Each of these is read from git, and may run to hundreds of kilobytes.
 _FROM_GIT = ("attempt_recorded", "artifact")
@@ -22,20 +22,20 @@ _START, _NAME = r"(?<![\w./~])|(?<=file://)|(?<=-[IL])|(?<=\\[nt])", r"[\w.@+-]"
 _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033)(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)"
 
 
-def shared_page(run: Run) -> str:
-    chronicle = Chronicle(run)
-    heavy = [row["seq"] for row in chronicle.rows if row["type"] in _FROM_GIT]
-    kept = sorted({row["seq"] for row in chronicle.rows} - set(heavy[:-_MOST_FROM_GIT]))
+def shared_page(run: RecordedRun) -> str:
+    cache = RunCache(run)
+    heavy = [row["seq"] for row in cache.rows if row["type"] in _FROM_GIT]
+    kept = sorted({row["seq"] for row in cache.rows} - set(heavy[:-_MOST_FROM_GIT]))
     hider = _PathHider(run)
-    details = {seq: list(map(hider.in_section, details_of(chronicle, seq))) for seq in kept}
-    return run_page(hider.within(chronicle.view()) | {"details": details})
+    details = {seq: list(map(hider.in_section, details_of(cache, seq))) for seq in kept}
+    return run_page(hider.within(cache.view()) | {"details": details})
 
 
 class _PathHider:
-    def __init__(self, run: Run) -> None:
-        repository, home = run.place.repository, find_home(run.place)
+    def __init__(self, run: RecordedRun) -> None:
+        repository, info = run.refs.repository, find_worktree(run.refs)
         known = {Path.home(): "~", repository.checkout: "<repository>"}
-        known |= {home.path: "<worktree>"} if home else {}
+        known |= {info.path: "<worktree>"} if info else {}
         self._labels = {str(path): label for path, label in known.items() if path.name}
         exact = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True)))
         # Any other path near these, or one that an excerpt has cut short, keeps only its last name.

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from turning_git.agents.documents import Document
-from turning_git.agents.services.service import Answer, Message, Service
+from turning_git.agents.services.service import ChatMessage, Completion, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
 
 _ROLES = {"user": "user", "assistant": "model"}
 
 
-class Gemini(Service):
+class GeminiApi(Service):
     url = "https://generativelanguage.googleapis.com"
     url_env = "GOOGLE_GEMINI_BASE_URL"
     key_env = "GEMINI_API_KEY"
@@ -18,13 +18,13 @@ class Gemini(Service):
     def authorization(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key}
 
-    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
         contents = [
             {"role": _ROLES[m["role"]], "parts": [{"text": m["content"]}]} for m in messages
         ]
         return f"/v1beta/models/{model}:generateContent", {"contents": contents}
 
-    def read(self, body: Document) -> Answer | None:
+    def read(self, body: Document) -> Completion | None:
         match body:
             case {"candidates": [dict(candidate), *_]}:
                 text = _text(candidate.get("content"))
@@ -38,7 +38,7 @@ class Gemini(Service):
             tokens(report, "promptTokenCount"),
             tokens(report, "candidatesTokenCount", "thoughtsTokenCount"),
         )
-        return Answer(text, usage, cut_by=None if reason == "STOP" else reason)
+        return Completion(text, usage, cut_by=None if reason == "STOP" else reason)
 
 
 def _text(content: object) -> str:
@@ -52,4 +52,4 @@ def _text(content: object) -> str:
     return ""
 
 
-HARNESS = Gemini()
+HARNESS = GeminiApi()

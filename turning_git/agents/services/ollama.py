@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from turning_git.agents.documents import Document
-from turning_git.agents.services.service import Answer, Message, Service
+from turning_git.agents.services.service import ChatMessage, Completion, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Agent, Usage
 
@@ -33,7 +33,7 @@ class Ollama(Service):
         host = f"localhost{address}" if address.startswith(":") else address
         return f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:{_PORT}"
 
-    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
         size = sum(len(message["content"].encode()) for message in messages)
         needed = size // _BYTES_PER_TOKEN + _ROOM_FOR_REPLY
         return "/api/chat", {
@@ -47,11 +47,11 @@ class Ollama(Service):
             "options": {"num_ctx": 1 << needed.bit_length()},
         }
 
-    def read(self, body: Document) -> Answer | None:
+    def read(self, body: Document) -> Completion | None:
         match body:
             case {"message": {"content": str(text)}, "done": True}:
                 usage = Usage(tokens(body, "prompt_eval_count"), tokens(body, "eval_count"))
-                return Answer(
+                return Completion(
                     text, usage, "length" if body.get("done_reason") == "length" else None
                 )
         return None

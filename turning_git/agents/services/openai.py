@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from turning_git.agents.documents import Document
-from turning_git.agents.services.service import Answer, Message, Service
+from turning_git.agents.services.service import ChatMessage, Completion, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
 
@@ -16,14 +16,14 @@ class OpenAI(Service):
     url_env = "OPENAI_BASE_URL"
     key_env = "OPENAI_API_KEY"
 
-    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
         return "/chat/completions", {"model": model, "messages": messages}
 
-    def read(self, body: Document) -> Answer | None:
+    def read(self, body: Document) -> Completion | None:
         match body:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 reason = choice.get("finish_reason")
-                return Answer(
+                return Completion(
                     _text(message.get("content") or message.get("refusal")),
                     self.usage(body.get("usage")),
                     cut_by=reason if reason in _UNFINISHED else None,

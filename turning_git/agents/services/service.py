@@ -20,13 +20,13 @@ from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure, Usage
 
 
-class Message(TypedDict):
+class ChatMessage(TypedDict):
     role: Literal["user", "assistant"]
     content: str
 
 
 @dataclass(frozen=True)
-class Answer:
+class Completion:
     text: str
     usage: Usage
     cut_by: str | None = None
@@ -41,11 +41,11 @@ class Service(ABC):
     """At `url`. Another server may well need none."""
 
     @abstractmethod
-    def call(self, model: str, messages: Sequence[Message]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
         """The path to post to, and the body."""
 
     @abstractmethod
-    def read(self, body: Document) -> Answer | None:
+    def read(self, body: Document) -> Completion | None:
         """None if the body holds no answer."""
 
     def authorization(self, key: str) -> dict[str, str]:
@@ -126,11 +126,11 @@ class Service(ABC):
         return key
 
 
-def _conversation(request: Request) -> list[Message]:
-    messages: list[Message] = []
+def _conversation(request: Request) -> list[ChatMessage]:
+    messages: list[ChatMessage] = []
     for prompt, result in request.history() if request.session else ():
         messages += [
-            Message(role="user", content=prompt),
-            Message(role="assistant", content=result),
+            ChatMessage(role="user", content=prompt),
+            ChatMessage(role="assistant", content=result),
         ]
-    return [*messages, Message(role="user", content=request.prompt)]
+    return [*messages, ChatMessage(role="user", content=request.prompt)]

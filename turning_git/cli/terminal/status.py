@@ -6,25 +6,25 @@ from typing import Any, NoReturn
 from typer import Exit
 
 from turning_git.cli.terminal.output import say, say_json
-from turning_git.coordinator.runs import Run, read_run
+from turning_git.coordinator.runs import RecordedRun, read_run
 from turning_git.fleet.shard_status import shards_text, summary_of_shards
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.summary import EXIT_CODES, status_text
 
 
-def print_status(run: Run, *, json: bool) -> int:
+def print_status(run: RecordedRun, *, json: bool) -> int:
     """Returns the exit code that goes with the status."""
     worktree = str(run.worktree) if run.worktree else None
     say_json(run.summary()) if json else say(status_text(run.state, run.status, worktree, run.wait))
     return EXIT_CODES[run.status]
 
 
-def summary_of_all(name: str, places: Sequence[Place]) -> dict[str, Any]:
-    return _summary(name, [read_run(place) for place in places])
+def summary_of_all(name: str, all_refs: Sequence[RunRefs]) -> dict[str, Any]:
+    return _summary(name, [read_run(refs) for refs in all_refs])
 
 
-def print_all(name: str, places: Sequence[Place], *, json: bool) -> int:
-    runs = [read_run(place) for place in places]
+def print_all(name: str, all_refs: Sequence[RunRefs], *, json: bool) -> int:
+    runs = [read_run(refs) for refs in all_refs]
     if len(runs) == 1:
         return print_status(runs[0], json=json)
     summary, fleet = _summary(name, runs), runs[0].state.fleet
@@ -32,10 +32,10 @@ def print_all(name: str, places: Sequence[Place], *, json: bool) -> int:
     return EXIT_CODES[summary["status"]]
 
 
-def exit_with_all(name: str, places: Sequence[Place], *, json: bool) -> NoReturn:
-    raise Exit(print_all(name, places, json=json))
+def exit_with_all(name: str, all_refs: Sequence[RunRefs], *, json: bool) -> NoReturn:
+    raise Exit(print_all(name, all_refs, json=json))
 
 
-def _summary(name: str, runs: Sequence[Run]) -> dict[str, Any]:
+def _summary(name: str, runs: Sequence[RecordedRun]) -> dict[str, Any]:
     summaries = [run.summary() for run in runs]
     return summaries[0] if len(runs) == 1 else summary_of_shards(name, summaries)

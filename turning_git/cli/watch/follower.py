@@ -11,20 +11,20 @@ from turning_git.record.fold import apply, begin
 from turning_git.record.layout import EVENTS, SEALED_EVENTS
 from turning_git.store.history import History
 from turning_git.store.objects.database import Objects
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 POLL_SECONDS = 0.2
 
 
 class Follower:
-    def __init__(self, place: Place, *, fetches: bool = True) -> None:
-        self._refresher = Refresher([place] if fetches else [])
-        self._place = place
-        self._objects = Objects(place.repository)
+    def __init__(self, refs: RunRefs, *, fetches: bool = True) -> None:
+        self._refresher = Refresher([refs] if fetches else [])
+        self._refs = refs
+        self._objects = Objects(refs.repository)
         self._history: History | None = None
         self._stamps: dict[Path, tuple[int, int, int] | None] = {}
         self._told_until_ns = 0
-        self.state = begin(next(History(self._objects, place.tip()).events()))
+        self.state = begin(next(History(self._objects, refs.tip()).events()))
         self.activity: list[Line] = []
         self.is_live = True
 
@@ -32,10 +32,10 @@ class Follower:
         """What is new, in order. As each event is yielded, `state` stands just after it."""
         self._refresher.poll()
         # The lock first: once it is free, the log holds all that the loop did.
-        self.is_live = is_live(self._place)
+        self.is_live = is_live(self._refs)
         events = self._unread_events() if self._log_may_have_moved() else ()
-        if self._changed(activity_file(self._place)):
-            self.activity = read_activity(self._place)
+        if self._changed(activity_file(self._refs)):
+            self.activity = read_activity(self._refs)
         untold = [line for line in reversed(self.activity) if line.at_ns > self._told_until_ns]
         for event in events:
             if event.seq > self.state.seq:
@@ -54,15 +54,15 @@ class Follower:
 
     def _unread_events(self) -> Iterator[Event]:
         """They may begin with some that were read before."""
-        before, self._history = self._history, History(self._objects, self._place.tip())
+        before, self._history = self._history, History(self._objects, self._refs.tip())
         sealed = self._history.files(SEALED_EVENTS, since=before)
         pages = [self._objects.read(page.new.oid) for page in sealed if page.new]
         pages.append(self._history.read(EVENTS) or b"")
         return (event for page in pages for event in decode(page))
 
     def _log_may_have_moved(self) -> bool:
-        holders = (self._place.log_ref, "packed-refs", "reftable/tables.list")
-        changes = [self._changed(self._place.repository.common_dir / name) for name in holders]
+        holders = (self._refs.log_ref, "packed-refs", "reftable/tables.list")
+        changes = [self._changed(self._refs.repository.common_dir / name) for name in holders]
         return any(changes) or self._history is None or not self.is_live
 
     def _changed(self, path: Path) -> bool:

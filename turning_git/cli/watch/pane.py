@@ -45,7 +45,7 @@ class Pane:
     def _showing(self, room: int) -> list[int]:
         first = max(min(self.focus - room // 2, self.length - room), 0)
         showing = list(range(first, min(first + room, self.length)))
-        for place, index in enumerate(self.pinned[: room // 2]):
-            if place < len(showing) and index < showing[place]:
-                showing[place] = index
+        for refs, index in enumerate(self.pinned[: room // 2]):
+            if refs < len(showing) and index < showing[refs]:
+                showing[refs] = index
         return showing

@@ -11,7 +11,7 @@ from turning_git.system.settings import Settings
 from turning_git.system.templates import role_texts
 
 
-class Cast:
+class AgentChooser:
     """Turns names into agents, under one set of settings."""
 
     def __init__(self, settings: Settings, checkout: Path, default: str | None) -> None:

@@ -12,10 +12,10 @@ from turning_git.commands.start.agents import require_runnable
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.budget import cost_caveats
-from turning_git.coordinator.messages.intake import Mailroom
+from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.recovery import build_worktree
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.workspace.checks import Bench
+from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.coordinator.writer.export_file import ExportFile
 from turning_git.coordinator.writer.journal import Journal, now
@@ -28,23 +28,23 @@ from turning_git.record.events import RunStarted, encode
 from turning_git.record.rules import Judgement
 from turning_git.record.verdict import decide
 from turning_git.store.base import Base, make_base, uncommitted_paths
-from turning_git.store.checkouts.info import choose_home, find_home, trust
+from turning_git.store.checkouts.info import choose_worktree, find_worktree, trust
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.lock import RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
-from turning_git.store.repository import Place, Repository, is_run_name
+from turning_git.store.repository import Repository, RunRefs, is_run_name
 from turning_git.system.settings import Settings, load_settings
 from turning_git.system.suggestions import env_advice, suggested_setup
-from turning_git.views.agents import cast_lines
+from turning_git.views.agents import agent_lines
 from turning_git.views.text import listed
 
 _LONGEST_SLUG = 40
 _STARTING = "starting"
 
 
-def start(expression: str, options: Options, where: Path, reporter: Reporter) -> Place:
+def start(expression: str, options: Options, where: Path, reporter: Reporter) -> RunRefs:
     repository = Repository.discover(where)
     settings = load_settings(repository.checkout)
     definition = define(expression, options, settings, repository.checkout)
@@ -59,53 +59,57 @@ def create(
     reporter: Reporter,
     populate: Callable[[Desk], None] = lambda desk: None,
     stem: str | None = None,
-) -> Place:
+) -> RunRefs:
     """`populate` may add events, which are committed together with the first."""
     _advise(repository, definition, options, reporter)
     with (
-        new_place(repository, options.name, stem or slug(definition.goal), options.taken) as place,
+        reserve_name(
+            repository, options.name, stem or slug(definition.goal), options.taken
+        ) as refs,
         ExitStack() as stack,
     ):
         objects = stack.enter_context(closing(Objects(repository)))
         base = make_base(
-            place, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
+            refs, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
         )
         for path in base.left_out:
             reporter.warn(f"left out of the base: {path}")
-        log = Log(place, objects, base.commit, exists=False, warn=reporter.warn)
+        log = Log(refs, objects, base.commit, exists=False, warn=reporter.warn)
         stack.enter_context(closing_log(log))
         log.packs.write()
-        log.refs.force({place.work_ref: base.commit})
-        bench = Bench(place, definition, stack.enter_context(supervising(place))[0])
-        home = choose_home(place, settings.worktrees)
-        worktree = build_worktree(bench, log, home, base.commit, base.tree, 0, reporter)
+        log.ref_writer.force({refs.work_ref: base.commit})
+        runner = CheckRunner(refs, definition, stack.enter_context(supervising(refs))[0])
+        info = choose_worktree(refs, settings.worktrees)
+        worktree = build_worktree(runner, log, info, base.commit, base.tree, 0, reporter)
         if not options.for_fleet:
-            require_runnable(definition, worktree.path, bench.environment(worktree.path))
+            require_runnable(definition, worktree.path, runner.environment(worktree.path))
         started = RunStarted(
-            run=place.run,
+            run=refs.run,
             id=str(uuid.uuid4()),
             definition=definition,
             base=base.commit,
             head=base.head,
             tree=base.tree,
-            base_checks=_judge_base(bench, worktree, definition, base, reporter),
+            base_checks=_judge_base(runner, worktree, definition, base, reporter),
         )
-        journal = Journal.begin(place, log, started, reporter)
-        trust(place, encode(journal.state.started))
-        desk = Desk(journal, worktree, bench, Mailroom(journal, worktree.path, bench.redactor, ()))
+        journal = Journal.begin(refs, log, started, reporter)
+        trust(refs, encode(journal.state.started))
+        desk = Desk(
+            journal, worktree, runner, MessageIntake(journal, worktree.path, runner.redactor, ())
+        )
         populate(desk)
         journal.flush()
-        (place.private / _STARTING).unlink()
+        (refs.private / _STARTING).unlink()
         ExportFile.follow(journal)
         RunDirectory(worktree.path).rebuild(journal.history)
-        desk.mailroom.open_outboxes()
-    return place
+        desk.intake.open_outboxes()
+    return refs
 
 
 @contextmanager
-def new_place(
+def reserve_name(
     repository: Repository, name: str | None, stem: str, taken: Collection[str] = ()
-) -> Iterator[Place]:
+) -> Iterator[RunRefs]:
     """Hold the lock of a name that no run has. If the block fails, erase whatever it made."""
     if name is not None and not is_run_name(name):
         raise TurningError(
@@ -113,10 +117,10 @@ def new_place(
             hint="use up to 80 letters, digits, dots, dashes and underscores",
         )
     for candidate in [name] if name else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
-        place = Place(repository, candidate)
-        lock = RunLock(place)
-        if candidate not in taken and _is_free(place) and lock.try_acquire("start", drives=False):
-            if _is_free(place):
+        refs = RunRefs(repository, candidate)
+        lock = RunLock(refs)
+        if candidate not in taken and _is_free(refs) and lock.try_acquire("start", drives=False):
+            if _is_free(refs):
                 break
             lock.release_as_found()
     else:
@@ -125,13 +129,13 @@ def new_place(
             hint=f"carry on with `turning resume {name}`, or choose another --name",
         )
     try:
-        (place.private / _STARTING).touch()
-        erase(place, keep=("lock", _STARTING))
-        yield place
-        (place.private / _STARTING).unlink(missing_ok=True)
+        (refs.private / _STARTING).touch()
+        erase(refs, keep=("lock", _STARTING))
+        yield refs
+        (refs.private / _STARTING).unlink(missing_ok=True)
     except BaseException:
-        if (place.private / _STARTING).exists():
-            erase(place)
+        if (refs.private / _STARTING).exists():
+            erase(refs)
         raise
     finally:
         lock.release(clean=True)
@@ -144,9 +148,9 @@ def slug(goal: str) -> str:
     return words or "run"
 
 
-def _is_free(place: Place) -> bool:
-    repository = place.repository
-    if place.run.casefold() in map(str.casefold, repository.run_tips()):
+def _is_free(refs: RunRefs) -> bool:
+    repository = refs.repository
+    if refs.run.casefold() in map(str.casefold, repository.run_tips()):
         return False
     if "refs/heads/turning" in repository.refs("refs/heads/turning"):
         raise TurningError(
@@ -154,14 +158,14 @@ def _is_free(place: Place) -> bool:
             hint="rename it with `git branch -m turning NAME`",
         )
     # Without a log, branches of this name are ours to replace only if a killed start left them.
-    others = repository.refs(f"refs/heads/turning/{place.run}", f"refs/tags/turning/{place.run}")
-    return (place.private / _STARTING).exists() or not (others or find_home(place))
+    others = repository.refs(f"refs/heads/turning/{refs.run}", f"refs/tags/turning/{refs.run}")
+    return (refs.private / _STARTING).exists() or not (others or find_worktree(refs))
 
 
 def _advise(
     repository: Repository, definition: Definition, options: Options, reporter: Reporter
 ) -> None:
-    for line in cast_lines(definition):
+    for line in agent_lines(definition):
         reporter.note(line)
     if not options.dirty and options.base is None and (paths := uncommitted_paths(repository)):
         reporter.warn(
@@ -183,14 +187,14 @@ def _advise(
 
 
 def _judge_base(
-    bench: Bench, worktree: Worktree, definition: Definition, base: Base, reporter: Reporter
+    runner: CheckRunner, worktree: Worktree, definition: Definition, base: Base, reporter: Reporter
 ) -> Judgement:
     if not definition.acceptance_rules:
         return decide((), ())
     reporter.note("checking the base")
     try:
         with worktree.judging(0, base.tree, base.tree, base.tree):
-            checks = bench.check(definition.acceptance_rules, worktree.path, ())
+            checks = runner.check(definition.acceptance_rules, worktree.path, ())
     except CannotRun as error:
         hint = f"{error.hint}; --setup can install it in each checkout"
         raise TurningError(str(error), hint=hint) from None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.commands.start.agents import Cast
+from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.attempt import interpreter
 from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
@@ -30,8 +30,8 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     team = parse_with_goal(expression, options.goal)
     budget = budget_with(Budget(), options)
     require_within_turn_limit(team.turns, budget)
-    cast = Cast(settings, checkout, options.agent)
-    agents = {leaf.address: cast.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
+    chooser = AgentChooser(settings, checkout, options.agent)
+    agents = {leaf.address: chooser.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
     rules = gate_of(options, checkout)
     _require_known_labels(rules, team)
     reviews = reviews_in(options.reviews, team)
@@ -51,7 +51,7 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     )
     if options.until_pass and not definition.acceptance_rules:
         raise TurningError("--until-pass has no check to pass", hint="add one with --check CMD")
-    return replace(definition, roles=cast.roles_of(agents))
+    return replace(definition, roles=chooser.roles_of(agents))
 
 
 def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) -> Definition:

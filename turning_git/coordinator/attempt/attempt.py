@@ -5,7 +5,7 @@ from time import monotonic
 from typing import Literal
 
 from turning_git.agents.protocol import Reply
-from turning_git.coordinator.workspace.workspace import Desk, Findings
+from turning_git.coordinator.workspace.workspace import Desk, Inspection
 from turning_git.record.events import AttemptRecorded, Stop
 from turning_git.record.mode import Assignment
 from turning_git.record.rules import Judgement
@@ -26,7 +26,7 @@ class Attempt:
     saw: int = 0
     began: float = field(default_factory=monotonic)
     reply: Reply = field(default_factory=Reply)
-    findings: Findings | None = None
+    found: Inspection | None = None
     judgement: Judgement | None = None
     acceptance: Judgement | None = None
     part: tuple[str, ...] = ()
@@ -51,6 +51,6 @@ class Attempt:
     @property
     def offered(self) -> str:
         """The code that this attempt puts forward."""
-        assert self.findings
+        assert self.found
         may_edit = self.assignment.agent.access != "read"
-        return self.findings.snapshot.tree if may_edit else self.state.code
+        return self.found.snapshot.tree if may_edit else self.state.code

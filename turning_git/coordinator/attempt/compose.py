@@ -25,7 +25,7 @@ def why_session_is_lost(attempt: Attempt) -> str | None:
         return "this agent keeps no session" if is_news else None
     if session.id and failure and failure.kind == "session_lost":
         return failure.detail
-    if session.id and agent.memory == "own" and session.home != attempt.desk.worktree.home.key:
+    if session.id and agent.memory == "own" and session.home != attempt.desk.worktree.info.key:
         return "it was kept on another machine or in another worktree"
     return None
 

@@ -25,9 +25,9 @@ async def generate(attempt: Attempt) -> None:
         history=lambda: history,
         worktree=desk.worktree.path,
         outbox=outbox,
-        env=desk.bench.environment(desk.worktree.path) | _variables(attempt, outbox),
+        env=desk.runner.environment(desk.worktree.path) | _variables(attempt, outbox),
         seconds=attempt.state.definition.limits.attempt_seconds,
-        supervisor=desk.bench.supervisor,
+        supervisor=desk.runner.supervisor,
         show=partial(_show, attempt),
     )
     harness = harness_for(assignment.agent.harness)
@@ -41,10 +41,10 @@ async def read_submission(attempt: Attempt) -> None:
 
 async def collect(attempt: Attempt) -> None:
     desk = attempt.desk
-    attempt.findings = desk.inspect()
+    attempt.found = desk.inspect()
     desk.take_in()
     if not attempt.reply.failure:
-        desk.mailroom.take_reply(attempt.assignment.address, attempt.reply.text)
+        desk.intake.take_reply(attempt.assignment.address, attempt.reply.text)
 
 
 def _begin(attempt: Attempt) -> Path:
@@ -57,17 +57,17 @@ def _begin(attempt: Attempt) -> Path:
             item=assignment.item_id,
         )
         desk.journal.record(started)
-        desk.pace.began[assignment.turn] = attempt.began
-    return desk.mailroom.begin_attempt(assignment.address, assignment.turn)
+        desk.throttle.began[assignment.turn] = attempt.began
+    return desk.intake.begin_attempt(assignment.address, assignment.turn)
 
 
 def _show(attempt: Attempt, line: str) -> None:
     whose = f"item {attempt.assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
-    attempt.desk.reporter.activity(whose + attempt.desk.bench.redactor.text(line))
+    attempt.desk.reporter.activity(whose + attempt.desk.runner.redactor.text(line))
 
 
 def _keep(attempt: Attempt, reply: Reply) -> None:
-    redactor = attempt.desk.bench.redactor
+    redactor = attempt.desk.runner.redactor
     text, log, failure = redactor.within((reply.text, reply.log, reply.failure))
     attempt.reply = replace(reply, text=text, log=log, failure=failure)
 

@@ -18,7 +18,7 @@ from turning_git.store.objects.trees import Tree
 async def judge(attempt: Attempt) -> None:
     if attempt.reply.failure:
         return
-    assert attempt.findings
+    assert attempt.found
     desk, state, code = attempt.desk, attempt.state, attempt.offered
     definition, own_rules = state.definition, attempt.assignment.rules
     is_new = desk.mode.checks_every_change and code != state.accepted_code
@@ -27,7 +27,7 @@ async def judge(attempt: Attempt) -> None:
         checks = await check_in_worktree(
             desk,
             (*own_rules, *criteria),
-            files=attempt.findings.snapshot.tree,
+            files=attempt.found.snapshot.tree,
             judged=code,
             submission=attempt.reply.text,
             item=attempt.assignment.item.fields if attempt.assignment.item else None,
@@ -70,7 +70,7 @@ async def check_in_worktree(
     disturbs = runs_commands(rules) or judged != files
     with worktree.judging(state.seq, state.code, files, judged) if disturbs else nullcontext():
         return await desk.in_background(
-            lambda: desk.bench.check(rules, worktree.path, changed, submission, item)
+            lambda: desk.runner.check(rules, worktree.path, changed, submission, item)
         )
 
 

@@ -19,7 +19,7 @@ async def record_for_good(attempt: Attempt) -> None:
 
 def _record(attempt: Attempt, *, if_failed: Standing) -> None:
     """The verdict is the judge's whichever step asks, so no turn.md can turn a FAIL into a PASS."""
-    assert attempt.findings
+    assert attempt.found
     desk, state, reply, progress = attempt.desk, attempt.state, attempt.reply, attempt.progress
     assignment = attempt.assignment
     judgement = Judgement("ERROR") if reply.failure else attempt.judgement
@@ -49,12 +49,12 @@ def _record(attempt: Attempt, *, if_failed: Standing) -> None:
         result=reply.text,
         saw=attempt.saw,
         session=session if assignment.keeps_session else None,
-        home=desk.worktree.home.key if session else None,
+        home=desk.worktree.info.key if session else None,
         usage=reply.usage,
         meter=reply.meter if reply.meter != Usage() else attempt.session.meter,
         seconds=round(monotonic() - attempt.began, 3),
     )
-    desk.pace.began.pop(assignment.turn, None)
+    desk.throttle.began.pop(assignment.turn, None)
     texts = {"envelope.md": attempt.envelope, "log.txt": reply.log}
     attachments = {
         layout.attempt_file(event, progress.tries + 1, name): text.encode()
@@ -62,5 +62,5 @@ def _record(attempt: Attempt, *, if_failed: Standing) -> None:
         if text
     }
     attempt.recorded = desk.record_files(
-        event, attempt.findings, kept, attachments, lambda e: desk.mode.follow_ups(state, e)
+        event, attempt.found, kept, attachments, lambda e: desk.mode.follow_ups(state, e)
     )

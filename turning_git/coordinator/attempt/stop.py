@@ -13,21 +13,21 @@ _LONGEST_RATE_LIMIT = 7 * 24 * 3600
 async def back_off(attempt: Attempt) -> None:
     failure, limits = attempt.reply.failure, attempt.state.definition.limits
     limited = failure is not None and failure.kind == "rate_limit"
-    progress, pace = attempt.progress, attempt.desk.pace
+    progress, throttle = attempt.progress, attempt.desk.throttle
     errors = progress.attempts - progress.tries if limited else progress.errors_in_a_row
     seconds = limits.backoff_seconds * 2 ** min(max(errors - 1, 0), 20)
     seconds = min(seconds, max(_LONGEST_BACKOFF, limits.backoff_seconds))
     if failure and limited:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
-        pace.hold_all(seconds)
-    if (held := pace.seconds_held) > seconds:  # by another job's rate limit
+        throttle.hold_all(seconds)
+    if (held := throttle.seconds_held) > seconds:  # by another job's rate limit
         seconds, limited = held, True
     until = datetime.now() + timedelta(seconds=seconds)
     cause = "rate limited" if limited else "backing off"
     whose = f" (item {attempt.assignment.turn})" if attempt.state.items and not limited else ""
     text = f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}{whose}"
     attempt.desk.reporter.waiting(text, seconds)
-    await pace.rest(seconds)
+    await throttle.rest(seconds)
 
 
 async def halt(attempt: Attempt) -> None:

@@ -32,7 +32,7 @@ class Receipt(NamedTuple):
     keep: bool = False
 
 
-class Mailroom:
+class MessageIntake:
     def __init__(
         self, journal: Journal, worktree: Path, redactor: Redactor, private: Collection[str]
     ) -> None:

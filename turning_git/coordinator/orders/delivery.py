@@ -16,9 +16,9 @@ from turning_git.outbox.inbox import Answer, Cancel, Decide, Extend, Inbox, Orde
 from turning_git.outbox.message_files import LARGEST_MESSAGE
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.store.checkouts.info import find_home
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.lock import RunLock
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views.subjects import route
 
 _ERRORS = {kind.exit_code: kind for kind in (TurningError, Refused, NothingToDo, OperationalError)}
@@ -32,13 +32,13 @@ def require_user(command: str) -> None:
         )
 
 
-def inbox_of(place: Place) -> Inbox:
-    return Inbox(place.private / "inbox")
+def inbox_of(refs: RunRefs) -> Inbox:
+    return Inbox(refs.private / "inbox")
 
 
-def give(place: Place, order: Order, reporter: Reporter) -> str:
+def give(refs: RunRefs, order: Order, reporter: Reporter) -> str:
     """Hand an order to the lock's holder, or take the lock and carry it out."""
-    inbox, lock = inbox_of(place), RunLock(place)
+    inbox, lock = inbox_of(refs), RunLock(refs)
     command = type(order).__name__.lower()
     name = inbox.send(order)
     try:
@@ -46,7 +46,7 @@ def give(place: Place, order: Order, reporter: Reporter) -> str:
             if not lock.try_acquire(command, drives=False):
                 sleep(0.02)
                 continue
-            with writing(place, lock, reporter, even_if_queued=True) as journal:
+            with writing(refs, lock, reporter, even_if_queued=True) as journal:
                 serve(journal)
             answer = inbox.answer_to(name)
             if answer is None:
@@ -66,7 +66,7 @@ def text_of(answer: Answer) -> str:
 
 def serve(journal: Journal) -> None:
     """Carry out every waiting order, while no loop is running."""
-    inbox = inbox_of(journal.place)
+    inbox = inbox_of(journal.refs)
     for name, order in inbox.orders():
         carry_out(journal, inbox, name, order)
 
@@ -143,8 +143,8 @@ def _say(journal: Journal, name: str, order: Say) -> str:
         if len(order.draft.body.encode()) > LARGEST_MESSAGE:
             hint = "send the text as a file, with --attach"
             raise TurningError(f"the message is larger than {LARGEST_MESSAGE >> 10} KiB", hint=hint)
-        home = find_home(journal.place)
-        redactor = redactor_for(journal.place, home.included if home else ())
+        info = find_worktree(journal.refs)
+        redactor = redactor_for(journal.refs, info.included if info else ())
         files = {redactor.text(n): redactor.data(data) for n, data in order.attachments.items()}
         draft, claim = redactor.within(order.draft), e.Claim(name, "turning say")
         post(journal, e.USER, state.current_turn, draft, files, claim)

@@ -15,7 +15,7 @@ from turning_git.record.definition import Definition
 from turning_git.record.rules import Check, Rule
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files, fetch_submodules
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.system.environment.inherited import child_environment
 from turning_git.system.environment.project import project_env, setup_env
 from turning_git.system.processes.supervisor import Finished, Supervisor
@@ -28,28 +28,28 @@ class SetupFailed(TurningError):
     pass
 
 
-class Bench:
-    def __init__(self, place: Place, definition: Definition, supervisor: Supervisor) -> None:
-        self.place = place
+class CheckRunner:
+    def __init__(self, refs: RunRefs, definition: Definition, supervisor: Supervisor) -> None:
+        self.refs = refs
         self.supervisor = supervisor
-        self.redactor = redactor_for(place, ())
+        self.redactor = redactor_for(refs, ())
         self.setup = definition.setup
         self._definition = definition
-        self.inherited = child_environment() | {"TURNING_RUN": place.run}
+        self.inherited = child_environment() | {"TURNING_RUN": refs.run}
 
     def environment(self, directory: Path) -> dict[str, str]:
-        return project_env(directory, self.place.repository.checkout, self.inherited)
+        return project_env(directory, self.refs.repository.checkout, self.inherited)
 
     def prepare(self, checkout: Checkout, commit: str) -> None:
         """The one routine for every checkout."""
-        self.furnish(checkout)
+        self.add_extra_files(checkout)
         self.set_up(checkout, commit)
 
-    def furnish(self, checkout: Checkout) -> list[str]:
+    def add_extra_files(self, checkout: Checkout) -> list[str]:
         """Returns the ignored files that it copied in."""
         fetch_submodules(checkout)
         included = copy_included_files(checkout, self._definition.include)
-        self.redactor = redactor_for(self.place, included)
+        self.redactor = redactor_for(self.refs, included)
         return included
 
     def set_up(self, checkout: Checkout, commit: str) -> None:
@@ -62,7 +62,7 @@ class Bench:
 
     @contextmanager
     def fresh_checkout(self, path: Path, commit: str) -> Iterator[Path]:
-        checkout = Checkout(self.place, path, "judge")
+        checkout = Checkout(self.refs, path, "judge")
         try:
             checkout.create(commit)
             self.prepare(checkout, commit)
@@ -85,7 +85,7 @@ class Bench:
 
     def run_for_user(self, command: str, stdin: str, seconds: float) -> Finished:
         """In the user's checkout, where no agent can have edited what it runs."""
-        checkout = self.place.repository.checkout
+        checkout = self.refs.repository.checkout
         return Supervisor().run(
             ["/bin/sh", "-c", command],
             cwd=checkout,
@@ -110,11 +110,11 @@ class Bench:
             )
 
 
-def redactor_for(place: Place, included: Iterable[str]) -> Redactor:
+def redactor_for(refs: RunRefs, included: Iterable[str]) -> Redactor:
     variables = list(os.environ.items())
     for name in included:
         if "env" in Path(name).name.lower().replace("rc", "").split("."):
             with suppress(OSError):
-                text = (place.repository.checkout / name).read_text("utf-8-sig", errors="replace")
+                text = (refs.repository.checkout / name).read_text("utf-8-sig", errors="replace")
                 variables += dotenv_variables(text)
     return Redactor(variables)

@@ -3,37 +3,37 @@
 import threading
 from dataclasses import replace
 
-from turning_git.coordinator.messages.intake import Mailroom
+from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.workspace.workspace import Desk
 from turning_git.gates.runner import runs_commands
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.checkouts.info import Home, job_checkouts
-from turning_git.store.checkouts.job_worktree import SideWorktree
+from turning_git.store.checkouts.info import WorktreeInfo, job_checkouts
+from turning_git.store.checkouts.job_worktree import JobWorktree
 
 
 async def open_side_desk(desk: Desk, number: int) -> Desk:
     definition, main = desk.state.definition, desk.worktree
     has_tools = any(agent.has_tools for agent in definition.agents.values())
     if not (has_tools or runs_commands(r for r in definition.rules if r.when == "turn")):
-        return replace(desk, mailroom=_mailroom(desk, main.checkout))  # nothing can write a file
-    checkout = main.home.spare_checkout(desk.journal.place, f"job{number}")
+        return replace(desk, intake=_intake(desk, main.checkout))  # nothing can write a file
+    checkout = main.info.spare_checkout(desk.journal.refs, f"job{number}")
     commit, over = desk.state.work, threading.Event()
 
-    def build() -> Home:
+    def build() -> WorktreeInfo:
         try:
             checkout.create(commit)
-            included = desk.bench.furnish(checkout)
-            desk.bench.set_up(checkout, commit)
-            return main.home.holding(checkout, included)
+            included = desk.runner.add_extra_files(checkout)
+            desk.runner.set_up(checkout, commit)
+            return main.info.holding(checkout, included)
         finally:
             over.set()
 
     try:
-        worktree = SideWorktree(main, checkout, await desk.in_background(build), commit)
+        worktree = JobWorktree(main, checkout, await desk.in_background(build), commit)
     finally:
         over.wait()  # if we are interrupted, git must not be writing what is about to be deleted
     worktree.begin(desk.state.seq, desk.state.code)
-    desk.side_desks.append(replace(desk, worktree=worktree, mailroom=_mailroom(desk, checkout)))
+    desk.side_desks.append(replace(desk, worktree=worktree, intake=_intake(desk, checkout)))
     return desk.side_desks[-1]
 
 
@@ -41,10 +41,12 @@ def clear_side_desks(desk: Desk) -> None:
     """Those that a crash left behind too. Their messages are kept, and nothing else."""
     while desk.side_desks:
         desk.side_desks.pop().take_in()
-    for checkout in job_checkouts(desk.journal.place, desk.worktree.home):
-        _mailroom(desk, checkout).take_in(patient=False, cut_off=desk.bench.supervisor.cut_off)
+    for checkout in job_checkouts(desk.journal.refs, desk.worktree.info):
+        _intake(desk, checkout).take_in(patient=False, cut_off=desk.runner.supervisor.cut_off)
         checkout.delete()
 
 
-def _mailroom(desk: Desk, checkout: Checkout) -> Mailroom:
-    return Mailroom(desk.journal, checkout.path, desk.bench.redactor, desk.worktree.home.included)
+def _intake(desk: Desk, checkout: Checkout) -> MessageIntake:
+    return MessageIntake(
+        desk.journal, checkout.path, desk.runner.redactor, desk.worktree.info.included
+    )

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.messages.intake import Mailroom
+from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.messages.post import publish
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.throttle import Pace
-from turning_git.coordinator.workspace.checks import Bench
+from turning_git.coordinator.throttle import Throttle
+from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.modes.registry import mode_of
 from turning_git.record import layout
@@ -32,7 +32,7 @@ _FILES_IN_EVENT = 40
 
 
 @dataclass(frozen=True)
-class Findings:
+class Inspection:
     """The worktree as somebody left it."""
 
     snapshot: Snapshot
@@ -43,9 +43,9 @@ class Findings:
 class Desk:
     journal: Journal
     worktree: Worktree
-    bench: Bench
-    mailroom: Mailroom
-    pace: Pace = field(default_factory=Pace)
+    runner: CheckRunner
+    intake: MessageIntake
+    throttle: Throttle = field(default_factory=Throttle)
     side_desks: list["Desk"] = field(default_factory=list)
     """Those of the other jobs, while items are worked on side by side."""
     is_concluding: bool = False
@@ -64,7 +64,7 @@ class Desk:
         return self.journal.reporter
 
     def take_in(self, *, patient: bool = False) -> None:
-        self.mailroom.take_in(patient=patient, cut_off=self.bench.supervisor.cut_off)
+        self.intake.take_in(patient=patient, cut_off=self.runner.supervisor.cut_off)
 
     def record_stop(self, event: Stop) -> None:
         """Unless the run had already stopped for that."""
@@ -72,7 +72,7 @@ class Desk:
         if stop is None or (stop.reason, stop.detail) != (event.reason, event.detail):
             self.journal.record(event)
 
-    def inspect(self) -> Findings:
+    def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         with self.worktree.repairer.repairing(self.state.work, journal.tags) as repairs:
@@ -81,7 +81,7 @@ class Desk:
             journal.restore_run_directory()
         for note in repairs.notes:
             self.reporter.warn(note)
-        return Findings(snapshot, repairs)
+        return Inspection(snapshot, repairs)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
@@ -89,29 +89,29 @@ class Desk:
     def record_files(
         self,
         event: C,
-        findings: Findings,
+        found: Inspection,
         kept: str,
         attachments: Mapping[str, bytes] | None = None,
         follow_ups: Callable[[C], Iterable[Event | Publication]] = lambda _: (),
     ) -> C:
         """Commit an event with `kept` as the code. Whatever else was found goes into a patch."""
         journal, state = self.journal, self.state
-        found = findings.snapshot.tree
-        redacted = self.bench.redactor.within
-        changed, dropped = self.changed_paths(state.code, kept), self.changed_paths(kept, found)
-        files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(findings.repairs.folded)
+        on_disk = found.snapshot.tree
+        redacted = self.runner.redactor.within
+        changed, dropped = self.changed_paths(state.code, kept), self.changed_paths(kept, on_disk)
+        files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(found.repairs.folded)
         details: dict[str, Any] = {
             "change": Change(kept, files, len(changed), folded) if changed else None,
             "set_aside": tuple(dropped[:_FILES_IN_EVENT]),
-            "unrecorded": findings.snapshot.unrecorded,
-            "notes": tuple(findings.repairs.notes),
-            "merged": findings.repairs.merged if kept == found else None,
+            "unrecorded": found.snapshot.unrecorded,
+            "notes": tuple(found.repairs.notes),
+            "merged": found.repairs.merged if kept == on_disk else None,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
-        patch = {layout.patch(event): self.worktree.patch(kept, found)} if dropped else {}
+        patch = {layout.patch(event): self.worktree.patch(kept, on_disk)} if dropped else {}
         for path in set(event.unrecorded) - set(state.unrecorded):
             self.reporter.warn(f"not recorded, and still on disk: {path}")
-        self.worktree.expect(event.seq, state.code, found, setting_aside=bool(dropped))
+        self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch})
         for follow_up in follow_ups(event):
             if isinstance(follow_up, Publication):
@@ -144,5 +144,5 @@ class Desk:
         try:
             return await future
         except asyncio.CancelledError:
-            self.bench.supervisor.cancel()
+            self.runner.supervisor.cancel()
             raise

@@ -44,7 +44,7 @@ class ExportFile:
     def follow(cls, journal: Journal) -> None:
         quest = journal.state.definition.quest
         if quest and quest.export:
-            journal.followers.append(cls(journal, journal.place.repository.checkout / quest.export))
+            journal.followers.append(cls(journal, journal.refs.repository.checkout / quest.export))
 
     @classmethod
     def put_in_order(cls, journal: Journal) -> None:

@@ -15,7 +15,7 @@ from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects, Signature
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.views import commits
 from turning_git.views.files.event_files import files_of
 
@@ -23,8 +23,8 @@ E = TypeVar("E", bound=Event)
 
 
 class Journal:
-    def __init__(self, place: Place, log: Log, state: State, reporter: Reporter) -> None:
-        self.place = place
+    def __init__(self, refs: RunRefs, log: Log, state: State, reporter: Reporter) -> None:
+        self.refs = refs
         self.log = log
         self.state = state
         self.reporter = reporter
@@ -37,10 +37,10 @@ class Journal:
         self._files: dict[str, bytes] = {}
 
     @classmethod
-    def begin(cls, place: Place, log: Log, started: RunStarted, reporter: Reporter) -> "Journal":
+    def begin(cls, refs: RunRefs, log: Log, started: RunStarted, reporter: Reporter) -> "Journal":
         """Stage the first event. The run exists once that is flushed."""
         started = replace(started, seq=1, at=now())
-        journal = cls(place, log, fold.begin(started), reporter)
+        journal = cls(refs, log, fold.begin(started), reporter)
         journal._stage(started, {})
         return journal
 
@@ -60,7 +60,7 @@ class Journal:
         if isinstance(event, CodeEvent) and event.change:
             self.log.change_code(state.code, event.change.tree)
             commit = work_commit(self.log.objects, state, event, state.work)
-            self.log.derive(self.place.work_ref, commit)
+            self.log.derive(self.refs.work_ref, commit)
             event = replace(event, change=replace(event.change, commit=commit))
         fold.apply(state, event)
         self._stage(event, attachments or {})

@@ -10,34 +10,34 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.catch_up import take_lease
 from turning_git.record.fold import fold
-from turning_git.store.checkouts.info import find_home, is_trusted
+from turning_git.store.checkouts.info import find_worktree, is_trusted
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
 from turning_git.store.lock import RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
-from turning_git.store.repository import Place
-from turning_git.system.processes.orphan_guard import Warden
+from turning_git.store.repository import RunRefs
+from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.processes.supervisor import Supervisor
 
-_PATIENCE_SECONDS = 10
+_WAIT_SECONDS = 10
 
 
 class RunIsHeld(OperationalError):
     pass
 
 
-def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
+def take_lock(refs: RunRefs, command: str, *, drives: bool = False) -> RunLock:
     """Waits a little for a command such as `say`, but not for a loop."""
-    lock = RunLock(place)
-    deadline = monotonic() + _PATIENCE_SECONDS
+    lock = RunLock(refs)
+    deadline = monotonic() + _WAIT_SECONDS
     while not lock.try_acquire(command, drives=drives):
         holder = lock.holder()
         if (holder and holder.drives) or monotonic() > deadline:
             who = f"`turning {holder.command}` (pid {holder.pid})" if holder else "another process"
             raise RunIsHeld(
-                f"run {place.run!r} is held by {who}",
-                hint=f"let it finish, or stop it with `turning pause {place.run}`",
+                f"run {refs.run!r} is held by {who}",
+                hint=f"let it finish, or stop it with `turning pause {refs.run}`",
             )
         sleep(0.05)
     return lock
@@ -45,7 +45,7 @@ def take_lock(place: Place, command: str, *, drives: bool = False) -> RunLock:
 
 @contextmanager
 def writing(
-    place: Place,
+    refs: RunRefs,
     lock: RunLock,
     reporter: Reporter,
     *,
@@ -58,28 +58,28 @@ def writing(
     """
     clean = False
     try:
-        lease = None if offline else take_lease(place, reporter)
-        with closing(Objects(place.repository)) as objects:
-            history = History(objects, place.tip())
-            if not (lease or offline) and (remote := place.newer_remote_log(history.tip)):
+        lease = None if offline else take_lease(refs, reporter)
+        with closing(Objects(refs.repository)) as objects:
+            history = History(objects, refs.tip())
+            if not (lease or offline) and (remote := refs.newer_remote_log(history.tip)):
                 raise OperationalError(
-                    f"run {place.run!r} has gone further in {remote}",
-                    hint=f"catch up with `git update-ref {place.log_ref} {remote}`",
+                    f"run {refs.run!r} has gone further in {remote}",
+                    hint=f"catch up with `git update-ref {refs.log_ref} {remote}`",
                 )
             state = fold(history.events())
             if lease and state.fleet and state.fleet.queued and not even_if_queued:
                 raise RunIsHeld(
-                    f"run {place.run!r} is held by the fleet at {state.fleet.temporal}",
-                    hint=f"`turning wait {place.run}`, or stop it with `turning pause {place.run}`",
+                    f"run {refs.run!r} is held by the fleet at {state.fleet.temporal}",
+                    hint=f"`turning wait {refs.run}`, or stop it with `turning pause {refs.run}`",
                 )
-            is_local = place.log_ref in place.refs()
-            log = Log(place, objects, history.tip, exists=is_local, warn=reporter.warn)
+            is_local = refs.log_ref in refs.targets()
+            log = Log(refs, objects, history.tip, exists=is_local, warn=reporter.warn)
             log.lease = lease
-            log.require_not_checked_out(place.log_ref)
+            log.require_not_checked_out(refs.log_ref)
             with closing_log(log):
-                journal = Journal(place, log, state, reporter)
+                journal = Journal(refs, log, state, reporter)
                 _attach_run_directory(journal, history, after_crash=lock.after_crash)
-                if is_trusted(place, next(history.pages())):
+                if is_trusted(refs, next(history.pages())):
                     ExportFile.follow(journal)
                 yield journal
         clean = True
@@ -93,23 +93,23 @@ def closing_log(log: Log) -> Iterator[Log]:
         yield log
         log.tidy()
     finally:
-        log.refs.close()
+        log.ref_writer.close()
 
 
 @contextmanager
-def supervising(place: Place) -> Iterator[tuple[Supervisor, Warden]]:
+def supervising(refs: RunRefs) -> Iterator[tuple[Supervisor, OrphanGuard]]:
     """On entry, nothing that an earlier holder started is still alive."""
-    with closing(Warden(place.private)) as warden:
-        supervisor = Supervisor(warden)
+    with closing(OrphanGuard(refs.private)) as guard:
+        supervisor = Supervisor(guard)
         try:
-            yield supervisor, warden
+            yield supervisor, guard
         finally:
             supervisor.cancel()
 
 
 def _attach_run_directory(journal: Journal, history: History, *, after_crash: bool) -> None:
-    home = find_home(journal.place)
-    if home and home.ready and home.path.is_dir():
-        journal.run_directory = RunDirectory(home.path)
+    info = find_worktree(journal.refs)
+    if info and info.ready and info.path.is_dir():
+        journal.run_directory = RunDirectory(info.path)
         if after_crash or not journal.run_directory.is_current(history):
             journal.run_directory.rebuild(history)

@@ -8,16 +8,16 @@ from turning_git.store.log import moved_branch
 
 
 def rebuild_refs(journal: Journal) -> None:
-    place, state, log = journal.place, journal.state, journal.log
-    log.require_not_checked_out(place.work_ref)
-    found = place.refs()
-    work = found.get(place.work_ref)
+    refs, state, log = journal.refs, journal.state, journal.log
+    log.require_not_checked_out(refs.work_ref)
+    found = refs.targets()
+    work = found.get(refs.work_ref)
     if work != state.work:
         _remake_work_commits(journal)
         log.packs.write()
         # Anything beyond the log is somebody's own commit, which the worktree's repair folds in.
-        if work is None or place.repository.is_ancestor(work, state.work):
-            log.derive(place.work_ref, state.work)
+        if work is None or refs.repository.is_ancestor(work, state.work):
+            log.derive(refs.work_ref, state.work)
     commits = journal.history.commits(state.started.base) if state.artifacts else []
     if commits and len(commits) != state.seq:
         raise DamagedRecord(f"it has {len(commits)} commits for {state.seq} events")

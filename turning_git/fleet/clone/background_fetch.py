@@ -8,7 +8,7 @@ from turning_git.errors import TurningError
 from turning_git.fleet.clone.fetch import fetch_news
 from turning_git.fleet.timeout import poll_seconds
 from turning_git.store.remote.shared_runs import find_remote
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 
 
 class Fetcher:
@@ -37,6 +37,6 @@ class Fetcher:
     def _fetch(self) -> None:
         names = set(self._repository.run_tips())
         for name in names - self._known:
-            find_remote(Place(self._repository, name))  # slow, and remembered if there is one
+            find_remote(RunRefs(self._repository, name))  # slow, and remembered if there is one
         self._known = names
-        fetch_news([Place(self._repository, name) for name in sorted(names)])
+        fetch_news([RunRefs(self._repository, name) for name in sorted(names)])

@@ -21,7 +21,7 @@ _OUTAGE_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Shift:
+class WorkerJob:
     """A worker's turn at a run."""
 
     assigned: str
@@ -34,42 +34,42 @@ def has_work(state: State) -> bool:
     return state.status != "cancelled" and (not state.schedule_over or needs_verdict(state))
 
 
-def require_current(state: State, shift: Shift) -> None:
+def require_current(state: State, job: WorkerJob) -> None:
     if not (state.fleet and state.fleet.queued):
         raise NothingToDo(f"run {state.run!r} is {state.status}", hint="see `turning status`")
     # A worker that wakes from a freeze may still have an old assignment in hand.
     claim = state.fleet.claim
-    if claim and claim.assigned and claim.assigned > shift.assigned:
+    if claim and claim.assigned and claim.assigned > job.assigned:
         raise Superseded(state.run)
 
 
 @contextmanager
-def claiming(journal: Journal, shift: Shift | None, *, trust: bool) -> Iterator[None]:
+def claiming(journal: Journal, job: WorkerJob | None, *, trust: bool) -> Iterator[None]:
     """Does nothing for a run that has no remote."""
-    place, state, lease = journal.place, journal.state, journal.log.lease
-    if shift:
-        _begin_shift(journal, shift)
+    refs, state, lease = journal.refs, journal.state, journal.log.lease
+    if job:
+        _begin_job(journal, job)
     if lease is None or not has_work(state):
         yield
         return
     require_trust(journal, granted=trust)
-    if shift:
-        lease.giving_up = shift.ending
+    if job:
+        lease.giving_up = job.ending
     else:
-        clear_pauses(place, lease.remote)
-    drop_relayed(inbox_of(place))
-    assigned = shift.assigned if shift else None
-    journal.record(RunClaimed(worker=worker_name(place.repository), assigned=assigned))
+        clear_pauses(refs, lease.remote)
+    drop_relayed(inbox_of(refs))
+    assigned = job.assigned if job else None
+    journal.record(RunClaimed(worker=worker_name(refs.repository), assigned=assigned))
     lease.outage_seconds = _OUTAGE_SECONDS
-    with closing(Relay(place, lease, inbox_of(place), claim=state.seq)) as relay:
+    with closing(Relay(refs, lease, inbox_of(refs), claim=state.seq)) as relay:
         yield
     with suppress(OperationalError):  # the run has stopped, so any clone may write by now
         serve(journal)
         relay.send_answers()
-        clear_pauses(place, lease.remote)
+        clear_pauses(refs, lease.remote)
 
 
-def heed_lease(lease: Lease) -> None:
+def check_lease(lease: Lease) -> None:
     """Called by the loop whenever it looks for orders."""
     lease.is_listening = True
     lease.require_held()
@@ -77,12 +77,12 @@ def heed_lease(lease: Lease) -> None:
         raise asyncio.CancelledError
 
 
-def _begin_shift(journal: Journal, shift: Shift) -> None:
-    place, lease = journal.place, journal.log.lease
+def _begin_job(journal: Journal, job: WorkerJob) -> None:
+    refs, lease = journal.refs, journal.log.lease
     if lease is None:
-        raise OperationalError(f"the remote has no run {place.run!r}", hint="hand it over again")
-    require_current(journal.state, shift)
-    if not journal.state.ending and pauses(place, lease.remote):
+        raise OperationalError(f"the remote has no run {refs.run!r}", hint="hand it over again")
+    require_current(journal.state, job)
+    if not journal.state.ending and pauses(refs, lease.remote):
         journal.record(RunWaiting(reason="paused", detail="paused"))
-        clear_pauses(place, lease.remote)
-        require_current(journal.state, shift)
+        clear_pauses(refs, lease.remote)
+        require_current(journal.state, job)

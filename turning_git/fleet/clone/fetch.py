@@ -19,7 +19,7 @@ from turning_git.store.remote.shared_runs import (
     remember_remote,
     remote_of,
 )
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 
 class _Logged(Reporter):
@@ -27,12 +27,12 @@ class _Logged(Reporter):
         logging.getLogger("turning_git").warning("warning: %s", text)
 
 
-def refresh(places: Sequence[Place], *, lenient: bool = False) -> None:
+def refresh(all_refs: Sequence[RunRefs], *, lenient: bool = False) -> None:
     """Without the remote, a run that had stopped is still worth reading. One under way is not."""
     try:
-        fetch_news(places)
+        fetch_news(all_refs)
     except TurningError as error:
-        if not lenient and (not isinstance(error, Unreachable) or any(map(is_queued, places))):
+        if not lenient and (not isinstance(error, Unreachable) or any(map(is_queued, all_refs))):
             raise
         _Logged().warn(f"{error}; going by what was last fetched")
 
@@ -40,15 +40,15 @@ def refresh(places: Sequence[Place], *, lenient: bool = False) -> None:
 class Refresher:
     """For those who follow runs: fetches now and then, and sits out an outage."""
 
-    def __init__(self, places: Sequence[Place], warn: Callable[[str], None] = lambda _: None):
-        self._places, self._warn = [place for place in places if remote_of(place)], warn
+    def __init__(self, all_refs: Sequence[RunRefs], warn: Callable[[str], None] = lambda _: None):
+        self._all_refs, self._warn = [refs for refs in all_refs if remote_of(refs)], warn
         self._last, self._is_cut_off = monotonic(), False
 
     def poll(self) -> None:
-        if not self._places or monotonic() - self._last < poll_seconds():
+        if not self._all_refs or monotonic() - self._last < poll_seconds():
             return
         try:
-            fetch_news(self._places)
+            fetch_news(self._all_refs)
             self._is_cut_off = False
         except Unreachable as error:
             if not self._is_cut_off:
@@ -57,35 +57,35 @@ class Refresher:
         self._last = monotonic()
 
 
-def join(place: Place, remote: Remote, tip: str) -> None:
+def join(refs: RunRefs, remote: Remote, tip: str) -> None:
     """Bring a run here from a remote, and go by that remote from now on."""
-    if place.refs().get(place.log_ref) == tip:
-        remember_remote(place, remote)
+    if refs.targets().get(refs.log_ref) == tip:
+        remember_remote(refs, remote)
         return
     try:
-        lock = take_lock(place, "fetch")
+        lock = take_lock(refs, "fetch")
     except RunIsHeld:  # its holder keeps it current
         return
     try:
-        catch_up(place, remote, tip, _Logged())
-        remember_remote(place, remote)
-        if not is_queued(place):
+        catch_up(refs, remote, tip, _Logged())
+        remember_remote(refs, remote)
+        if not is_queued(refs):
             # Whatever stands in the way is for `verify`, or the next writer, to report.
-            with suppress(TurningError), writing(place, lock, Reporter(), offline=True) as journal:
+            with suppress(TurningError), writing(refs, lock, Reporter(), offline=True) as journal:
                 rebuild_refs(journal)
     finally:
         lock.release_as_found()
 
 
-def fetch_news(places: Sequence[Place]) -> None:
-    shared: dict[Remote, list[Place]] = defaultdict(list)
-    for place in places:
-        if remote := remote_of(place):
-            shared[remote].append(place)
-    for remote, its_places in shared.items():
+def fetch_news(all_refs: Sequence[RunRefs]) -> None:
+    shared: dict[Remote, list[RunRefs]] = defaultdict(list)
+    for refs in all_refs:
+        if remote := remote_of(refs):
+            shared[remote].append(refs)
+    for remote, its_runs in shared.items():
         tips = remote.refs("refs/heads/turning/*/log")
-        for place in its_places:
-            if tip := tips.get(place.log_ref):
-                join(place, remote, tip)
+        for refs in its_runs:
+            if tip := tips.get(refs.log_ref):
+                join(refs, remote, tip)
             else:
-                forget_remote(place)
+                forget_remote(refs)

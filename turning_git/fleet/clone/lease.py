@@ -6,10 +6,10 @@ from functools import partial
 from threading import Event
 
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.outages import persist
-from turning_git.fleet.timeout import patience_seconds
+from turning_git.fleet.clone.outages import retry_outages
+from turning_git.fleet.timeout import timeout_seconds
 from turning_git.store.remote.remote import Remote
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 
 class Superseded(OperationalError):
@@ -21,23 +21,27 @@ class Superseded(OperationalError):
 
 
 class Lease:
-    def __init__(self, place: Place, remote: Remote, tip: str, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, refs: RunRefs, remote: Remote, tip: str, warn: Callable[[str], None]
+    ) -> None:
         self.remote = remote
-        self.outage_seconds = patience_seconds()
+        self.outage_seconds = timeout_seconds()
         """How long a push waits for a remote that is down."""
         self.giving_up = Event()
         """Set, from any thread, to have the holder stop."""
         self.is_listening = False
         """Whether the holder's loop has begun to heed orders."""
-        self._place, self._tip, self._warn = place, tip, warn
+        self._refs, self._tip, self._warn = refs, tip, warn
         self._own = deque([tip], maxlen=1000)
         self._is_lost = False
 
     def advance(self, new: str) -> None:
         self.require_held()
         self._own.append(new)
-        if not persist(partial(self._push, new), self.outage_seconds, self._warn, self.giving_up):
-            raise Superseded(self._place.run)
+        if not retry_outages(
+            partial(self._push, new), self.outage_seconds, self._warn, self.giving_up
+        ):
+            raise Superseded(self._refs.run)
         self._tip = new
 
     def notice(self, tip: str | None) -> None:
@@ -47,11 +51,11 @@ class Lease:
 
     def require_held(self) -> None:
         if self._is_lost:
-            raise Superseded(self._place.run)
+            raise Superseded(self._refs.run)
 
     def _push(self, new: str) -> bool:
         """Whether `new` is in the remote's log afterwards."""
-        ref = self._place.log_ref
+        ref = self._refs.log_ref
         if self.remote.swap(ref, self._tip, new):
             return True
         self._is_lost = True
@@ -60,4 +64,4 @@ class Lease:
         if theirs is None:
             return False
         self.remote.fetch(ref)
-        return self._place.repository.is_ancestor(new, theirs)
+        return self._refs.repository.is_ancestor(new, theirs)

@@ -5,7 +5,7 @@ from threading import Event
 from time import monotonic, sleep
 from typing import TypeVar
 
-from turning_git.fleet.timeout import patience_seconds
+from turning_git.fleet.timeout import timeout_seconds
 from turning_git.store.remote.remote import Unreachable
 
 T = TypeVar("T")
@@ -14,14 +14,14 @@ _RETRY_SECONDS = 1
 _SECONDS_ON_GIVING_UP = 4
 
 
-def persist(
+def retry_outages(
     call: Callable[[], T],
     seconds: float | None = None,
     warn: Callable[[str], None] | None = None,
     giving_up: Event | None = None,
 ) -> T:
     """Repeat a call, by default for the fleet's patience. It must be safe to make twice."""
-    deadline = monotonic() + (seconds or patience_seconds())
+    deadline = monotonic() + (seconds or timeout_seconds())
     while True:
         try:
             return call()

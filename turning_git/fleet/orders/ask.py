@@ -11,28 +11,28 @@ from msgspec.msgpack import decode, encode
 
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.fetch import join
-from turning_git.fleet.clone.outages import persist
+from turning_git.fleet.clone.outages import retry_outages
 from turning_git.fleet.orders.relay import Addressed, answer_ref, order_ref
-from turning_git.fleet.timeout import patience_seconds
+from turning_git.fleet.timeout import timeout_seconds
 from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import is_claimed
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 # Counted and not timed, so that an outage is not held against the holder.
 _LOOKS = 20
 
 
-def ask(place: Place, remote: Remote, name: str, order: Order, claim: int) -> Answer | None:
+def ask(refs: RunRefs, remote: Remote, name: str, order: Order, claim: int) -> Answer | None:
     """None means that the order is ours again, to carry out."""
-    ref = order_ref(place, name)
-    sent, spent = remote.note(ref, encode(Addressed(claim, order))), [ref, answer_ref(place, name)]
+    ref = order_ref(refs, name)
+    sent, spent = remote.note(ref, encode(Addressed(claim, order))), [ref, answer_ref(refs, name)]
     try:
-        persist(lambda: remote.swap(ref, None, sent))
-        answer = _await_answer(place, remote, name, sent)
-        if not answer and persist(lambda: remote.swap(ref, sent, None)):
+        retry_outages(lambda: remote.swap(ref, None, sent))
+        answer = _await_answer(refs, remote, name, sent)
+        if not answer and retry_outages(lambda: remote.swap(ref, sent, None)):
             return None
-        answer = answer or _await_answer(place, remote, name, sent)
+        answer = answer or _await_answer(refs, remote, name, sent)
         if answer and not answer.exit_code and isinstance(order, Pause):
             spent.remove(ref)  # it stays until the run has stopped
     finally:
@@ -45,20 +45,20 @@ def ask(place: Place, remote: Remote, name: str, order: Order, claim: int) -> An
     return answer
 
 
-def _await_answer(place: Place, remote: Remote, name: str, sent: str) -> Answer | None:
-    ours, theirs = order_ref(place, name), answer_ref(place, name)
+def _await_answer(refs: RunRefs, remote: Remote, name: str, sent: str) -> Answer | None:
+    ours, theirs = order_ref(refs, name), answer_ref(refs, name)
 
     def look() -> dict[str, str]:
-        refs = remote.refs(place.log_ref, ours, theirs)
-        if tip := refs.get(place.log_ref):
-            join(place, remote, tip)
-        return refs
+        found = remote.refs(refs.log_ref, ours, theirs)
+        if tip := found.get(refs.log_ref):
+            join(refs, remote, tip)
+        return found
 
     for _ in range(_LOOKS):
-        sleep(patience_seconds() / _LOOKS)
-        refs = persist(look)
-        if theirs in refs and (data := remote.get(theirs, refs[theirs])):
+        sleep(timeout_seconds() / _LOOKS)
+        found = retry_outages(look)
+        if theirs in found and (data := remote.get(theirs, found[theirs])):
             return decode(data, type=Answer)
-        if ours not in refs or (refs[ours] == sent and not is_claimed(place)):
+        if ours not in found or (found[ours] == sent and not is_claimed(refs)):
             break
     return None

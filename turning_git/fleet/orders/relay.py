@@ -11,12 +11,12 @@ from msgspec.msgpack import decode, encode
 
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.lease import Lease
-from turning_git.fleet.clone.outages import persist
+from turning_git.fleet.clone.outages import retry_outages
 from turning_git.fleet.timeout import poll_seconds
 from turning_git.outbox.inbox import Inbox, Order, Pause, new_name
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import worker_name
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _RELAYED = "-relayed"
 _PAUSE = f"-pause{_RELAYED}"
@@ -33,29 +33,29 @@ def name_for(order: Order) -> str:
     return new_name() + (_PAUSE if isinstance(order, Pause) else _RELAYED)
 
 
-def order_ref(place: Place, name: str) -> str:
-    return f"refs/turning/orders/{place.run}/{name}"
+def order_ref(refs: RunRefs, name: str) -> str:
+    return f"refs/turning/orders/{refs.run}/{name}"
 
 
-def answer_ref(place: Place, name: str) -> str:
-    return f"refs/turning/answers/{place.run}/{name}"
+def answer_ref(refs: RunRefs, name: str) -> str:
+    return f"refs/turning/answers/{refs.run}/{name}"
 
 
-def pauses(place: Place, remote: Remote) -> dict[str, str]:
+def pauses(refs: RunRefs, remote: Remote) -> dict[str, str]:
     """A pause stays on the remote until the run has stopped, so that it outlives its worker."""
-    return remote.refs(order_ref(place, f"*{_PAUSE}"))
+    return remote.refs(order_ref(refs, f"*{_PAUSE}"))
 
 
-def clear_pauses(place: Place, remote: Remote) -> None:
-    for ref, oid in pauses(place, remote).items():
+def clear_pauses(refs: RunRefs, remote: Remote) -> None:
+    for ref, oid in pauses(refs, remote).items():
         remote.swap(ref, oid, None)
 
 
 class Relay:
     """Beside a run's holder: carries orders to its inbox, and notices if it has been replaced."""
 
-    def __init__(self, place: Place, lease: Lease, inbox: Inbox, claim: int) -> None:
-        self._place, self._lease, self._remote, self._inbox = place, lease, lease.remote, inbox
+    def __init__(self, refs: RunRefs, lease: Lease, inbox: Inbox, claim: int) -> None:
+        self._refs, self._lease, self._remote, self._inbox = refs, lease, lease.remote, inbox
         self._claim = claim
         self._seen: set[str] = set()
         self._unanswered: set[str] = set()
@@ -73,7 +73,7 @@ class Relay:
             if answer := self._inbox.answer_to(name):
                 self._unanswered.remove(name)
                 with suppress(OperationalError):  # by then the sender has stopped waiting
-                    self._leave_note(answer_ref(self._place, name), None, encode(answer))
+                    self._leave_note(answer_ref(self._refs, name), None, encode(answer))
 
     def _work(self) -> None:
         due = monotonic() + self._poll_seconds
@@ -85,22 +85,22 @@ class Relay:
                 due = monotonic() + self._poll_seconds
 
     def _poll(self) -> None:
-        refs = self._remote.refs(self._place.log_ref, order_ref(self._place, "*"))
-        self._lease.notice(refs.pop(self._place.log_ref, None))
+        found = self._remote.refs(self._refs.log_ref, order_ref(self._refs, "*"))
+        self._lease.notice(found.pop(self._refs.log_ref, None))
         self._lease.require_held()
-        for name, order in self._take(refs) if self._lease.is_listening else ():
+        for name, order in self._take(found) if self._lease.is_listening else ():
             self._unanswered.add(name)
             self._inbox.send(order, name)
 
-    def _take(self, refs: dict[str, str]) -> Iterator[tuple[str, Order]]:
-        for ref, oid in sorted(refs.items()):
+    def _take(self, found: dict[str, str]) -> Iterator[tuple[str, Order]]:
+        for ref, oid in sorted(found.items()):
             name = ref.rpartition("/")[2]
             if oid in self._seen or (data := self._remote.get(ref, oid)) is None:
                 continue
             with suppress(msgspec.DecodeError):  # such as one that an earlier holder took
                 sent = decode(data, type=Addressed)
                 # Whoever moves the ref has the order: this worker, or the sender withdrawing it.
-                taken = encode(worker_name(self._place.repository))
+                taken = encode(worker_name(self._refs.repository))
                 if name.endswith(_PAUSE):
                     yield name, sent.order
                 elif sent.claim != self._claim:
@@ -112,7 +112,7 @@ class Relay:
 
     def _leave_note(self, ref: str, old: str | None, data: bytes) -> bool:
         swap = partial(self._remote.swap, ref, old, self._remote.note(ref, data))
-        return persist(swap, giving_up=self._lease.giving_up)
+        return retry_outages(swap, giving_up=self._lease.giving_up)
 
 
 def drop_relayed(inbox: Inbox) -> None:

@@ -17,71 +17,71 @@ from turning_git.outbox.inbox import Answer, Order, Say
 from turning_git.record.events import RunClaimed
 from turning_git.store.remote.remote import Unreachable
 from turning_git.store.remote.shared_runs import remote_of, worker_name
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _MOST_RACES = 8
 _SHARDS_AT_ONCE = 16
 
 
-def steer_all(places: Sequence[Place], order: Order, reporter: Reporter) -> str:
+def steer_all(all_refs: Sequence[RunRefs], order: Order, reporter: Reporter) -> str:
     """Every shard gets the order, even if one fails. Those that have ended need none."""
-    if len(places) == 1:
-        return steer(places[0], order, reporter)
+    if len(all_refs) == 1:
+        return steer(all_refs[0], order, reporter)
 
-    def steer_shard(place: Place) -> str:
+    def steer_shard(refs: RunRefs) -> str:
         try:
-            return steer(place, order, reporter)
+            return steer(refs, order, reporter)
         except TurningError as error:
-            status = read_run(place).status
+            status = read_run(refs).status
             if error.exit_code != TurningError.exit_code or status not in (
                 "completed",
                 "cancelled",
             ):
                 raise
-            return f"{place.run} is {status}"
+            return f"{refs.run} is {status}"
 
     with ThreadPoolExecutor(_SHARDS_AT_ONCE) as pool:
-        answers = [pool.submit(steer_shard, place) for place in places]
+        answers = [pool.submit(steer_shard, refs) for refs in all_refs]
     return "\n".join(answer.result() for answer in answers)
 
 
-def steer(place: Place, order: Order, reporter: Reporter) -> str:
+def steer(refs: RunRefs, order: Order, reporter: Reporter) -> str:
     """Ask the run's holder. If it has none, or none that answers, commit the order from here."""
-    remote = remote_of(place)
+    remote = remote_of(refs)
     if remote is None:
-        return give(place, order, reporter)
-    name, order, silent = name_for(order), _redacted(place, order), None
+        return give(refs, order, reporter)
+    name, order, silent = name_for(order), _redacted(refs, order), None
     for _ in range(_MOST_RACES):
         try:
-            outcome = _commit_unless_claimed(place, name, order, silent, reporter)
+            outcome = _commit_unless_claimed(refs, name, order, silent, reporter)
         except RunIsHeld:
-            return give(place, order, reporter)
+            return give(refs, order, reporter)
         except Superseded:
             continue
         if isinstance(outcome, Answer):
             return text_of(outcome)
         with _in_doubt_if_cut_off():
-            answer = ask(place, remote, name, order, outcome.seq)
+            answer = ask(refs, remote, name, order, outcome.seq)
         if answer:
             return text_of(answer)
         silent = outcome
     raise OperationalError(
-        f"run {place.run!r} keeps changing hands", hint="see `turning status`, then try again"
+        f"run {refs.run!r} keeps changing hands", hint="see `turning status`, then try again"
     )
 
 
 def _commit_unless_claimed(
-    place: Place, name: str, order: Order, silent: RunClaimed | None, reporter: Reporter
+    refs: RunRefs, name: str, order: Order, silent: RunClaimed | None, reporter: Reporter
 ) -> Answer | RunClaimed:
-    lock = take_lock(place, type(order).__name__.lower())
-    with writing(place, lock, reporter, even_if_queued=True) as journal:
+    lock = take_lock(refs, type(order).__name__.lower())
+    with writing(refs, lock, reporter, even_if_queued=True) as journal:
         claim = journal.state.fleet and journal.state.fleet.claim
         # This clone's own claim is dead, or we would not have its lock.
-        if claim and claim.worker != worker_name(place.repository):
+        if claim and claim.worker != worker_name(refs.repository):
             if claim != silent:
                 return claim
             reporter.warn(f"{claim.worker} does not answer, so this is committed from here")
-        inbox = inbox_of(place)
+        inbox = inbox_of(refs)
         with _in_doubt_if_cut_off():
             carry_out(journal, inbox, name, order)
         answer = inbox.answer_to(name)
@@ -98,10 +98,10 @@ def _in_doubt_if_cut_off() -> Iterator[None]:
         raise OperationalError(str(error), hint=hint) from None
 
 
-def _redacted(place: Place, order: Order) -> Order:
+def _redacted(refs: RunRefs, order: Order) -> Order:
     """Before it leaves this machine, which alone knows its own secrets."""
     if not isinstance(order, Say):
         return order
-    redactor = redactor_for(place, ())
+    redactor = redactor_for(refs, ())
     files = {redactor.text(name): redactor.data(data) for name, data in order.attachments.items()}
     return Say(redactor.within(order.draft), files)

@@ -14,10 +14,10 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRu
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import Interrupted, OperationalError, TurningError
-from turning_git.fleet.temporal.activity import Shifts
+from turning_git.fleet.temporal.activity import WorkerActivity
 from turning_git.fleet.temporal.connection import ServerAway, connect, require_answer, task_queue
 from turning_git.fleet.temporal.workflow import RunWorkflow, own_queue
-from turning_git.fleet.timeout import patience_seconds
+from turning_git.fleet.timeout import timeout_seconds
 from turning_git.store.remote.remote import Remote, clone, public_url
 from turning_git.store.repository import Repository
 from turning_git.system.processes.signals import stop_signals
@@ -29,20 +29,20 @@ _GRACE = timedelta(seconds=15)
 def serve(
     address: str, url: str, runs: int, reporter: Reporter, reporter_for: Callable[[str], Reporter]
 ) -> None:
-    patience = patience_seconds()
+    patience = timeout_seconds()
     logging.getLogger("temporalio").setLevel(logging.CRITICAL)
     client = asyncio.run(connect(address))
     remote = Remote.given(_clone_to_work_in(url, reporter), url)
     with _as_only_worker(remote.repository):
         remote.require_push_access()
-        queue, shifts = task_queue(remote), Shifts(remote, runs, reporter_for)
+        queue, jobs = task_queue(remote), WorkerActivity(remote, runs, reporter_for)
         reporter.note(
-            f"worker {shifts.name} takes runs from {address}, {runs} at a time\n"
+            f"worker {jobs.name} takes runs from {address}, {runs} at a time\n"
             f"it will run the commands of whoever can push to {remote.address}"
         )
         # Not asyncio.run, which would wait for a shift that is stuck in `setup`.
         asyncio.new_event_loop().run_until_complete(
-            _serve(client, address, queue, shifts, runs, patience, reporter)
+            _serve(client, address, queue, jobs, runs, patience, reporter)
         )
     raise Interrupted("the worker has stopped", hint="other workers carry on with its runs")
 
@@ -51,7 +51,7 @@ async def _serve(
     client: Client,
     address: str,
     queue: str,
-    shifts: Shifts,
+    jobs: WorkerActivity,
     runs: int,
     patience: float,
     reporter: Reporter,
@@ -60,15 +60,15 @@ async def _serve(
     for number in stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     workers = [
-        _worker(client, queue, shifts, runs, [RunWorkflow]),
-        _worker(client, own_queue(queue, shifts.name), shifts, None, []),
+        _worker(client, queue, jobs, runs, [RunWorkflow]),
+        _worker(client, own_queue(queue, jobs.name), jobs, None, []),
     ]
     running = [asyncio.create_task(worker.run()) for worker in workers]
     watching = asyncio.create_task(_watch_server(client, address, patience, reporter))
     stopped = asyncio.create_task(stopping.wait())
     await asyncio.wait([*running, stopped], return_when=asyncio.FIRST_COMPLETED)
     failure = next((task.exception() for task in running if task.done()), None)
-    shifts.ending.set()
+    jobs.ending.set()
     watching.cancel()
     logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # about the tasks left behind
     leaving = [asyncio.create_task(worker.shutdown()) for worker in workers]
@@ -78,19 +78,19 @@ async def _serve(
 
 
 def _worker(
-    client: Client, queue: str, shifts: Shifts, runs: int | None, workflows: list[type]
+    client: Client, queue: str, jobs: WorkerActivity, runs: int | None, workflows: list[type]
 ) -> Worker:
     # A frozen worker swallows one task for each poll that it has open, and all that are in its
     # cache wait for it. So it has one poll of each kind, and no cache.
     return Worker(
         client,
         task_queue=queue,
-        identity=shifts.name,
+        identity=jobs.name,
         workflows=workflows,
         workflow_runner=UnsandboxedWorkflowRunner(),
         max_cached_workflows=0,
         workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
-        activities=[shifts.take],
+        activities=[jobs.take],
         max_concurrent_activities=runs,
         activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
         disable_eager_activity_execution=True,

@@ -13,7 +13,7 @@ _MOST_FAILURES = 3
 
 
 @dataclass(frozen=True)
-class Request:
+class JobRequest:
     run: str
     patience: float
     worker: str | None = None
@@ -22,7 +22,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Report:
+class JobReport:
     outcome: Literal["stopped", "again", "elsewhere", "failed"]
     worker: str
     error: str = ""
@@ -44,14 +44,16 @@ class RunWorkflow:
         self._is_wanted = True
 
     @workflow.run
-    async def run(self, request: Request) -> None:
+    async def run(self, request: JobRequest) -> None:
         failures = 0
         while self._is_wanted:
             if workflow.info().is_continue_as_new_suggested():
                 workflow.continue_as_new(request)
             self._is_wanted = False
             try:
-                report = await _shift(replace(request, is_last_try=failures + 1 >= _MOST_FAILURES))
+                report = await _run_job(
+                    replace(request, is_last_try=failures + 1 >= _MOST_FAILURES)
+                )
             except ActivityError as error:
                 request, self._is_wanted = replace(request, worker=_last_heard(error)), True
                 continue
@@ -65,12 +67,12 @@ class RunWorkflow:
                 await workflow.sleep(request.patience / 5)
 
 
-async def _shift(request: Request) -> Report:
+async def _run_job(request: JobRequest) -> JobReport:
     queue, patience = workflow.info().task_queue, timedelta(seconds=request.patience)
-    report: Report = await workflow.execute_activity(
+    report: JobReport = await workflow.execute_activity(
         ACTIVITY,
         request,
-        result_type=Report,
+        result_type=JobReport,
         task_queue=own_queue(queue, request.worker) if request.worker else queue,
         schedule_to_start_timeout=patience if request.worker else None,
         start_to_close_timeout=timedelta(days=365),

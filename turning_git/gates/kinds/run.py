@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 from turning_git.gates import shell
 from turning_git.gates.facts import LONGEST_TEXT, bounded
-from turning_git.gates.output.faults import Findings
+from turning_git.gates.output.faults import FaultList
 from turning_git.gates.output.junit import Report
 from turning_git.gates.output.lines import LineReader
-from turning_git.gates.output.locations import Places
+from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.scrub import scrubber
 from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
@@ -35,15 +35,15 @@ def prepare(args: Args, read: Read) -> Args:
 
 def check(rule: Rule, scene: Scene) -> Check:
     [command] = rule.args["run"]
-    places = Places(scene.directory, shell.directories_entered(command))
-    own_file = _own_file(scene, places) if rule.item_scope else None
-    reported, stated, located = Findings(own_file), Findings(own_file), Findings(own_file)
-    stdout, stderr = (LineReader(places, stated, located) for _ in range(2))
+    locations = Locations(scene.directory, shell.directories_entered(command))
+    own_file = _own_file(scene, locations) if rule.item_scope else None
+    reported, stated, located = FaultList(own_file), FaultList(own_file), FaultList(own_file)
+    stdout, stderr = (LineReader(locations, stated, located) for _ in range(2))
     _drop_bytecode_of_changed_files(scene)
     with _one_report_at_a_time if "report" in rule.args else nullcontext():
         report = Report(scene.directory, rule.args.get("report", ()))
         finished = _execute(rule, scene, stdout, stderr)
-        report.read_into(reported, places)
+        report.read_into(reported, locations)
 
     if finished.timed_out:
         fact = Fact(command, f"to end within {scene.seconds:g} seconds", "timed out")
@@ -52,22 +52,22 @@ def check(rule: Rule, scene: Scene) -> Check:
         return Check(rule.name, (), command, 0)
 
     scrub = scrubber(scene.directory, scene.env)
-    findings = next((each for each in (reported, stated, located) if each.seen), located)
-    facts = [Fact(scrub(f.where), scrub(f.expected), scrub(f.actual)) for f in findings.facts()]
+    faults = next((each for each in (reported, stated, located) if each.seen), located)
+    facts = [Fact(scrub(f.where), scrub(f.expected), scrub(f.actual)) for f in faults.facts()]
     # Faults in other files clear this item only if the tool got as far as looking at it.
     thorough = not (stdout.stopped_early or stderr.stopped_early) and 0 <= finished.exit_code < 126
-    if not facts and not (findings.any_in_a_file and thorough):
+    if not facts and not (faults.any_in_a_file and thorough):
         ending = scrub(_last_lines(finished))[-LONGEST_TEXT + 20 :]
         actual = f"exit {finished.exit_code}: {ending or 'no output'}"
         facts = [Fact(command, "exit 0", actual)]
-    return Check(rule.name, bounded(facts, findings.unlisted), command, finished.exit_code)
+    return Check(rule.name, bounded(facts, faults.unlisted), command, finished.exit_code)
 
 
-def _own_file(scene: Scene, places: Places) -> str | None:
+def _own_file(scene: Scene, locations: Locations) -> str | None:
     """None, so that every fact counts, for an item that names no file."""
     item = scene.item or {}
     path = item.get(field_named("path", item) or "path")
-    return places.relative(str(path)) if path else None
+    return locations.relative(str(path)) if path else None
 
 
 def _execute(rule: Rule, scene: Scene, stdout: LineReader, stderr: LineReader) -> Finished:

@@ -4,11 +4,11 @@ from bisect import insort
 from collections.abc import Sequence
 
 from turning_git.gates.facts import MOST_FACTS
-from turning_git.gates.output.locations import Place
+from turning_git.gates.output.locations import Location
 from turning_git.record.rules import Fact
 
 
-class Findings:
+class FaultList:
     """Given `own_file`, keeps only the faults that involve that file."""
 
     def __init__(self, own_file: str | None) -> None:
@@ -16,18 +16,18 @@ class Findings:
         self.any_in_a_file = False
         self.unlisted = 0
         self._own_file = own_file
-        self._kept: list[tuple[Place, str, str, str]] = []
+        self._kept: list[tuple[Location, str, str, str]] = []
 
-    def add(self, fact: Fact, places: Sequence[Place], *, in_order: bool = False) -> None:
+    def add(self, fact: Fact, locations: Sequence[Location], *, in_order: bool = False) -> None:
         """`places` ends with the fault's own.
 
         Faults are sorted by place, since parallel tools report in any order, unless `in_order`.
         """
         self.seen += 1
-        self.any_in_a_file |= bool(places)
-        if self._own_file and all(place.path != self._own_file for place in places):
+        self.any_in_a_file |= bool(locations)
+        if self._own_file and all(location.path != self._own_file for location in locations):
             return
-        rank = Place("", self.seen) if in_order else places[-1] if places else Place("")
+        rank = Location("", self.seen) if in_order else locations[-1] if locations else Location("")
         insort(self._kept, (rank, fact.where, fact.expected, fact.actual))
         if len(self._kept) > MOST_FACTS:
             self._kept.pop()

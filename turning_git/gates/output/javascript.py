@@ -2,8 +2,8 @@
 
 import re
 
-from turning_git.gates.output.faults import Findings
-from turning_git.gates.output.locations import Places
+from turning_git.gates.output.faults import FaultList
+from turning_git.gates.output.locations import Locations
 from turning_git.record.rules import Fact
 
 _OPENING = re.compile(r"\s*(?:\w*Error(?: \[\w+\])?: |● |not ok \d)")
@@ -15,9 +15,9 @@ _MOST_LINES = 6
 
 
 class JavaScriptErrors:
-    def __init__(self, places: Places, findings: Findings) -> None:
-        self._places = places
-        self._findings = findings
+    def __init__(self, locations: Locations, faults: FaultList) -> None:
+        self._locations = locations
+        self._faults = faults
         self._message: list[str] = []
 
     def ends_with(self, line: str) -> bool:
@@ -25,8 +25,10 @@ class JavaScriptErrors:
         if _OPENING.match(line):
             self._message = [line.strip()]
         elif self._message and (frame := _FRAME.match(line)):
-            if place := self._places.find(frame[1], frame[2]):
-                self._findings.add(Fact(str(place), "no error", "\n".join(self._message)), [place])
+            if location := self._locations.find(frame[1], frame[2]):
+                self._faults.add(
+                    Fact(str(location), "no error", "\n".join(self._message)), [location]
+                )
                 self._message = []
                 return True
         elif 0 < len(self._message) < _MOST_LINES and not _NOISE.match(line):

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from turning_git.gates.output.faults import Findings
-from turning_git.gates.output.locations import Place, Places
+from turning_git.gates.output.faults import FaultList
+from turning_git.gates.output.locations import Location, Locations
 from turning_git.gates.output.scrub import without_colour
 from turning_git.gates.output.tracebacks import Traceback
 from turning_git.record.rules import Fact
@@ -25,10 +25,10 @@ class Report:
         self._patterns = patterns
         self._stale = set(self._versions())
 
-    def read_into(self, findings: Findings, places: Places) -> None:
+    def read_into(self, faults: FaultList, locations: Locations) -> None:
         for path, *_ in sorted(set(self._versions()) - self._stale):
             for case, failure in _failures(path):
-                findings.add(*_finding(case, failure, places))
+                faults.add(*_finding(case, failure, locations))
 
     def _versions(self) -> Iterator[tuple[Path, int, int, int]]:
         for pattern in self._patterns:
@@ -59,19 +59,19 @@ def _failures(path: Path) -> list[tuple[Any, Any]]:
     ]
 
 
-def _finding(case: Any, failure: Any, places: Places) -> tuple[Fact, list[Place]]:
+def _finding(case: Any, failure: Any, locations: Locations) -> tuple[Fact, list[Location]]:
     name = case.name or "the test"
     lines = [line[:_LONGEST_TEXT] for line in without_colour(failure.text or "").splitlines()]
-    traceback = Traceback(name, places)
+    traceback = Traceback(name, locations)
     for line in lines:
         traceback.feed(line)
     frames = list(traceback.frames)
     if not frames:
         # Outside Python, a stack begins with its innermost frame.
-        stack = (places.find(*frame) for line in lines for frame in _STACK_FRAME.findall(line))
-        frames = [place for place in stack if place][::-1]
-    if not frames and (place := places.find(case.classname or "")):
-        frames = [place]
+        stack = (locations.find(*frame) for line in lines for frame in _STACK_FRAME.findall(line))
+        frames = [location for location in stack if location][::-1]
+    if not frames and (location := locations.find(case.classname or "")):
+        frames = [location]
     where = str(frames[-1]) if frames else ".".join(filter(None, [case.classname, name]))
     actual = "\n".join(traceback.message) or failure.message or traceback.first_line or "failed"
     return Fact(where, f"{name} to pass", actual[:_LONGEST_TEXT]), frames

@@ -3,9 +3,9 @@
 import json
 import re
 
-from turning_git.gates.output.faults import Findings
+from turning_git.gates.output.faults import FaultList
 from turning_git.gates.output.javascript import JavaScriptErrors
-from turning_git.gates.output.locations import Places
+from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.pytest_output import PytestOutput
 from turning_git.gates.output.scrub import without_colour
 from turning_git.gates.output.tracebacks import FRAME, Traceback
@@ -32,14 +32,14 @@ _STOPPED_EARLY = re.compile(
 class LineReader:
     """Facts that the command states as JSON go to `stated`, and all others to `located`."""
 
-    def __init__(self, places: Places, stated: Findings, located: Findings) -> None:
+    def __init__(self, locations: Locations, stated: FaultList, located: FaultList) -> None:
         self.stopped_early = False
         """The tool gave up or crashed, so its silence about a file means nothing."""
-        self._places = places
+        self._locations = locations
         self._stated = stated
         self._located = located
-        self._pytest = PytestOutput(places, located)
-        self._javascript = JavaScriptErrors(places, located)
+        self._pytest = PytestOutput(locations, located)
+        self._javascript = JavaScriptErrors(locations, located)
         self._traceback: Traceback | None = None
         self._test = ""
         self._heading = ""
@@ -72,15 +72,15 @@ class LineReader:
         values = (fields.get(key, "") for key in ("where", "expected", "actual"))
         texts = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
         fact = Fact(*(text[:_LONGEST_LINE] for text in texts))
-        place = self._places.find(fact.where.partition(":")[0])
-        self._stated.add(fact, [place] if place else [], in_order=True)
+        location = self._locations.find(fact.where.partition(":")[0])
+        self._stated.add(fact, [location] if location else [], in_order=True)
         return True
 
     def _read_traceback(self, line: str) -> bool:
         if test := _UNITTEST.match(line):
             self._test = test[1]
         if not self._traceback and FRAME.match(line):
-            self._traceback = Traceback(self._test, self._places)
+            self._traceback = Traceback(self._test, self._locations)
             self.stopped_early |= not self._test
         if not self._traceback:
             return False
@@ -103,5 +103,5 @@ class LineReader:
             name, number, message = found.groups()
         else:
             return
-        if not _NO_FAULT.match(message) and (place := self._places.find(name, number)):
-            self._located.add(Fact(str(place), "nothing reported", message), [place])
+        if not _NO_FAULT.match(message) and (location := self._locations.find(name, number)):
+            self._located.add(Fact(str(location), "nothing reported", message), [location])

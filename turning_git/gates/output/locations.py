@@ -9,7 +9,7 @@ from typing import NamedTuple
 _INSTALLED = {"site-packages", "dist-packages", "node_modules"}
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     path: str
     line: int = 0
 
@@ -17,7 +17,7 @@ class Place(NamedTuple):
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
-class Places:
+class Locations:
     """Only a name that is a file counts, which keeps out times of day, hosts and the like."""
 
     def __init__(self, directory: Path, entered: Sequence[str] = ()) -> None:
@@ -25,9 +25,9 @@ class Places:
         self._entered = [*reversed(entered), "."]
         self._file_named = lru_cache(maxsize=4096)(self._look_up)
 
-    def find(self, name: str, line: str | None = None) -> Place | None:
+    def find(self, name: str, line: str | None = None) -> Location | None:
         path = self._file_named(name.strip().removeprefix("file://"))
-        return Place(path, int((line or "0")[:9])) if path else None
+        return Location(path, int((line or "0")[:9])) if path else None
 
     def relative(self, name: str) -> str | None:
         """The path from the project's root, or None if it lies outside."""

@@ -2,8 +2,8 @@
 
 import re
 
-from turning_git.gates.output.faults import Findings
-from turning_git.gates.output.locations import Places
+from turning_git.gates.output.faults import FaultList
+from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.tracebacks import Traceback
 from turning_git.record.rules import Fact
 
@@ -18,9 +18,9 @@ _SUMMARY = re.compile(r"(?:FAILED|ERROR) ([^:]+?)(?:::(.+?))?(?: - (.*))?$")
 
 
 class PytestOutput:
-    def __init__(self, places: Places, findings: Findings) -> None:
-        self._places = places
-        self._findings = findings
+    def __init__(self, locations: Locations, faults: FaultList) -> None:
+        self._locations = locations
+        self._faults = faults
         self._section = ""
         self._failure: Traceback | None = None
         self._saw_tracebacks = False
@@ -46,12 +46,12 @@ class PytestOutput:
 
     def close(self) -> None:
         if self._failure:
-            self._findings.add(self._failure.fact(), list(self._failure.frames))
+            self._faults.add(self._failure.fact(), list(self._failure.frames))
         self._failure = None
 
     def _open(self, test: str) -> None:
         self.close()
-        self._failure = Traceback(test, self._places)
+        self._failure = Traceback(test, self._locations)
         self._saw_tracebacks = True
 
     def _read_failures(self, line: str) -> None:
@@ -63,6 +63,6 @@ class PytestOutput:
             self._failure.feed(line)
 
     def _read_summary(self, line: str) -> None:
-        if (failed := _SUMMARY.match(line)) and (place := self._places.find(failed[1])):
-            fact = Fact(str(place), f"{failed[2] or place} to pass", failed[3] or "failed")
-            self._findings.add(fact, [place])
+        if (failed := _SUMMARY.match(line)) and (location := self._locations.find(failed[1])):
+            fact = Fact(str(location), f"{failed[2] or location} to pass", failed[3] or "failed")
+            self._faults.add(fact, [location])

@@ -2,7 +2,7 @@
 
 import re
 
-from turning_git.gates.output.locations import Place, Places
+from turning_git.gates.output.locations import Location, Locations
 from turning_git.record.rules import Fact
 
 FRAME = re.compile(r'(?:E|\*\*\*)?[ |]*File "([^"]+)", line (\d+)')
@@ -13,13 +13,13 @@ _MOST_LINES = 6
 
 
 class Traceback:
-    def __init__(self, test: str, places: Places) -> None:
+    def __init__(self, test: str, locations: Locations) -> None:
         self.test = test
-        self.frames: dict[Place, None] = {}
+        self.frames: dict[Location, None] = {}
         """The project's own, in order, the innermost last."""
         self.message: list[str] = []
         self.first_line = ""
-        self._places = places
+        self._locations = locations
         self._awaits_exception = False
         self._in_message = False
 
@@ -50,6 +50,6 @@ class Traceback:
         )
 
     def _enter(self, frame: re.Match[str]) -> None:
-        if place := self._places.find(frame[1], frame[2]):
-            self.frames.pop(place, None)
-            self.frames[place] = None
+        if location := self._locations.find(frame[1], frame[2]):
+            self.frames.pop(location, None)
+            self.frames[location] = None

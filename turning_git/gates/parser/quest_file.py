@@ -10,7 +10,7 @@ from turning_git.errors import TurningError
 from turning_git.gates.parser.front_matter import FrontMatter, front_matter_of
 from turning_git.gates.parser.gate_file import parse_gate
 from turning_git.gates.parser.outline import Malformed, sections_in
-from turning_git.gates.parser.quest_sections import Part, parts_of
+from turning_git.gates.parser.quest_sections import QuestSection, parts_of
 from turning_git.gates.parser.settings import SHAPES, line_of
 from turning_git.gates.parser.task import fields_read_by
 from turning_git.gates.scene import Read
@@ -20,7 +20,7 @@ from turning_git.record.rules import Rule
 from turning_git.system.yaml_text import YamlError
 
 _ITEM_FIELD = re.compile(r"\{\{\s*item\b")
-_ABSENT = Part(0, "")
+_ABSENT = QuestSection(0, "")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
     return quest
 
 
-def _as_plain_text(manual: Part) -> str:
+def _as_plain_text(manual: QuestSection) -> str:
     if field := _ITEM_FIELD.search(manual.text):
         line = manual.line + manual.text.count("\n", 0, field.start())
         message = "the manual is the same for every item, so this would not be filled in"
@@ -85,7 +85,7 @@ def _check_export(front: FrontMatter) -> None:
         raise Malformed(front.key_lines["export"], message, hint="export to another file")
 
 
-def _check_rules(quest: QuestFile, format: Format, gate: Part) -> None:
+def _check_rules(quest: QuestFile, format: Format, gate: QuestSection) -> None:
     names_files = format == "glob" or "path" in map(field_key, quest.fields_used)
     for rule, section in zip(quest.rules, sections_in(gate.text, SHAPES), strict=True):
         if rule.escalate and not quest.escalate_to:

@@ -19,7 +19,7 @@ _TAG = re.compile(r"^( *)<(?!!--)", re.MULTILINE)
 _RULE_SETTING = re.compile(rf"\s*[-*+]\s+(?:{'|'.join(KINDS)})\s*:", re.IGNORECASE)
 
 
-class Part(NamedTuple):
+class QuestSection(NamedTuple):
     line: int
     text: str
 
@@ -31,7 +31,7 @@ class _Heading(NamedTuple):
     name: str
 
 
-def parts_of(lines: Sequence[str], start: int) -> dict[str, Part]:
+def parts_of(lines: Sequence[str], start: int) -> dict[str, QuestSection]:
     """The sections from line `start` on, by name. There is always a task."""
     headings = list(_headings(lines, start))
     sections = _sections(headings)
@@ -126,6 +126,6 @@ def _check_subheading(
         raise Malformed(heading.line, "this rule is outside the gate", hint=hint)
 
 
-def _trimmed(lines: Sequence[str], start: int, end: int) -> Part:
+def _trimmed(lines: Sequence[str], start: int, end: int) -> QuestSection:
     first = next((number for number in range(start, end) if lines[number].strip()), start - 1)
-    return Part(first, "\n".join(lines[max(first, start) : end]).rstrip())
+    return QuestSection(first, "\n".join(lines[max(first, start) : end]).rstrip())

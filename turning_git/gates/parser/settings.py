@@ -8,7 +8,7 @@ from turning_git.errors import nearest
 from turning_git.gates.kinds import KINDS
 from turning_git.gates.parser.outline import Malformed, Section, Setting
 from turning_git.gates.parser.values import values_in
-from turning_git.gates.plugin import plugged_kind, plugged_names
+from turning_git.gates.plugin import plugged_names, plugin_kind
 from turning_git.gates.scene import Args, BadSetting, Read, RuleKind, Shape
 from turning_git.record.rules import Level, Rule
 
@@ -53,7 +53,7 @@ def line_of(section: Section, key: str) -> int:
 
 def _plugged_kinds(section: Section) -> dict[str, RuleKind]:
     strange = (setting.key for setting in section.settings if setting.key not in SHAPES)
-    kinds = {key: kind for key in strange if (kind := plugged_kind(key))}
+    kinds = {key: kind for key in strange if (kind := plugin_kind(key))}
     for name, kind in kinds.items():
         if taken := sorted(kind.SETTINGS.keys() & SHAPES.keys()):
             message = f"the plugin for `{name}` claims `{taken[0]}`, which is a built-in setting"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from turning_git.errors import nearest
 from turning_git.gates.parser.outline import Malformed
-from turning_git.gates.parser.quest_sections import Part
+from turning_git.gates.parser.quest_sections import QuestSection
 
 if TYPE_CHECKING:
     from jinja2.nodes import Template
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LITERAL = "write a field as {{ item.NAME }}, and put literal braces in {% raw %}...{% endraw %}"
 
 
-def fields_read_by(task: Part) -> dict[str, int]:
+def fields_read_by(task: QuestSection) -> dict[str, int]:
     """Each field of the item that the task reads, and the first line on which it does."""
     from jinja2 import Environment, TemplateSyntaxError, meta
 

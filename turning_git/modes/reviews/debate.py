@@ -1,6 +1,6 @@
 """Debate: lenses in rotation, each claim built on another's, and a close."""
 
-from turning_git.modes.reviews.review_turn import Examined, ReadCode, Seat, Sent
+from turning_git.modes.reviews.review_turn import Examined, ReadCode, ReviewTurn, Sent
 from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
 from turning_git.record.rules import Fact
@@ -14,35 +14,35 @@ _MOST_WORDS = 300
 _MOST_LISTED = 30
 
 
-def brief(state: State, seat: Seat) -> dict[str, object]:
-    claims = _claims(state, seat)
+def brief(state: State, at: ReviewTurn) -> dict[str, object]:
+    claims = _claims(state, at)
     lines = [
         f"{claim.id}, {title(state, claim.sender)}: {headline(parts.claim_text(claim), 160)}"
         for claim in claims[-_MOST_LISTED:]
     ]
-    others = [claim.id for claim in claims if claim.sender != seat.address]
-    return {"claims": lines, "answerable": others, "closes": seat.is_last_turn}
+    others = [claim.id for claim in claims if claim.sender != at.address]
+    return {"claims": lines, "answerable": others, "closes": at.is_last_turn}
 
 
-def examine(state: State, seat: Seat, sent: Sent, read: ReadCode) -> Examined:
+def examine(state: State, at: ReviewTurn, sent: Sent, read: ReadCode) -> Examined:
     claims, fresh = _claims_among(sent.all), _claims_among(sent.this_try)
     faults: dict[str, list[Fact]] = {"one-claim": []}
     if not claims or len(fresh) > 1:
         expected = "one message of kind update, whose body is your claim"
         actual = f"{', '.join(m.id for m in fresh)}; send one to replace them" if claims else "none"
         faults["one-claim"].append(Fact("your messages", expected, actual))
-    part, earlier = claims[-1:], _claims(state, seat)
+    part, earlier = claims[-1:], _claims(state, at)
     for claim in part:
-        faults |= _claim_faults(claim, [c.id for c in earlier if c.sender != seat.address])
-    if seat.is_last_turn:
+        faults |= _claim_faults(claim, [c.id for c in earlier if c.sender != at.address])
+    if at.is_last_turn:
         closes = [message for message in sent.all if message.kind == "decision"][-1:]
         faults["close"] = _close_faults(closes, [claim.id for claim in (*earlier, *part)])
         part += closes
     return Examined(faults, part)
 
 
-def _claims(state: State, seat: Seat) -> list[Message]:
-    return [part.main for part in parts.parts_in(state, seat.team.address, seat.pass_began)]
+def _claims(state: State, at: ReviewTurn) -> list[Message]:
+    return [part.main for part in parts.parts_in(state, at.team.address, at.pass_began)]
 
 
 def _claims_among(messages: list[Message]) -> list[Message]:

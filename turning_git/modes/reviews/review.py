@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from turning_git.language.tree import parent_of
 from turning_git.modes.reviews import converge, debate
 from turning_git.modes.reviews.quotations import finding_faults
-from turning_git.modes.reviews.review_turn import ReadCode, ReviewProtocol, Seat, Sent
+from turning_git.modes.reviews.review_turn import ReadCode, ReviewProtocol, ReviewTurn, Sent
 from turning_git.record import review_parts as parts
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.mode import Examination, Publication
@@ -24,23 +24,23 @@ def template_of(mode: str) -> str:
 
 
 def brief(state: State, turn: int, *, cold: bool) -> str | None:
-    seat, definition = Seat.at(state, turn), state.definition
-    mode = definition.reviews.get(seat.team.address)
+    at, definition = ReviewTurn.at(state, turn), state.definition
+    mode = definition.reviews.get(at.team.address)
     if mode is None:
         return None
-    shared = {"cold": cold, "is_nested": seat.team.address != "root"}
-    values = PROTOCOLS[mode].brief(state, seat) | shared
+    shared = {"cold": cold, "is_nested": at.team.address != "root"}
+    values = PROTOCOLS[mode].brief(state, at) | shared
     names = (template_of(mode), FINDINGS)
     return "\n".join(render(name, definition.templates[name], **values) for name in names).strip()
 
 
 def examine(state: State, turn: int, read: ReadCode) -> Examination:
-    seat = Seat.at(state, turn)
-    mode = state.definition.reviews.get(seat.team.address)
+    at = ReviewTurn.at(state, turn)
+    mode = state.definition.reviews.get(at.team.address)
     if mode is None:
         return Examination()
-    sent = Sent.by(state, seat)
-    examined = PROTOCOLS[mode].examine(state, seat, sent, read)
+    sent = Sent.by(state, at)
+    examined = PROTOCOLS[mode].examine(state, at, sent, read)
     others = [m for m in sent.all if m not in examined.part and parts.findings(m)]
     # A bad finding from an earlier try is withdrawn by not sending it again.
     others = [m for m in others if m in sent.this_try or not finding_faults(m, read)]
@@ -53,7 +53,7 @@ def examine(state: State, turn: int, read: ReadCode) -> Examination:
 def publications(state: State, recorded: AttemptRecorded) -> Iterator[Publication]:
     team = parent_of(recorded.address)
     is_converge = recorded.part and state.definition.reviews[team] == "converge"
-    if is_converge and Seat.at(state, recorded.turn).is_last_member:
+    if is_converge and ReviewTurn.at(state, recorded.turn).is_last_member:
         page = ledger_page(state, team, recorded.turn)
         yield Publication(recorded.address, ledger_name(state, team), page.encode())
 

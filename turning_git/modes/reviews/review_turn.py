@@ -14,14 +14,14 @@ ReadCode = Callable[[str], str | None]
 
 
 @dataclass(frozen=True)
-class Seat:
+class ReviewTurn:
     team: Team
     address: str
     turn: int
     round: int
 
     @classmethod
-    def at(cls, state: State, turn: int) -> "Seat":
+    def at(cls, state: State, turn: int) -> "ReviewTurn":
         slot = slot_at(state.team, turn)
         address = slot.leaf.address
         return cls(ancestors(state.team, address)[-1], address, turn, slot.rounds[-1])
@@ -51,14 +51,14 @@ class Sent:
     this_try: list[Message]
 
     @classmethod
-    def by(cls, state: State, seat: Seat) -> "Sent":
+    def by(cls, state: State, at: ReviewTurn) -> "Sent":
         messages, judged_at = [], 0
         for news in reversed(state.news):
             if isinstance(news, Result):
-                if news.event.turn < seat.turn:
+                if news.event.turn < at.turn:
                     break
                 judged_at = max(judged_at, news.seq)
-            elif isinstance(news, Message) and news.sender == seat.address and not news.out_of_turn:
+            elif isinstance(news, Message) and news.sender == at.address and not news.out_of_turn:
                 messages.append(news)
         return cls(messages[::-1], [m for m in reversed(messages) if m.seq > judged_at])
 
@@ -77,7 +77,7 @@ class ReviewProtocol(Protocol):
     CRITERION: str
     SIZES: range
 
-    def brief(self, state: State, seat: Seat) -> dict[str, object]:
+    def brief(self, state: State, at: ReviewTurn) -> dict[str, object]:
         """The values for its template."""
 
-    def examine(self, state: State, seat: Seat, sent: Sent, read: ReadCode) -> Examined: ...
+    def examine(self, state: State, at: ReviewTurn, sent: Sent, read: ReadCode) -> Examined: ...

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from turning_git.store.durable import replace_file
 from turning_git.store.git import Git
-from turning_git.store.repository import RUN_MARKER, Place
+from turning_git.store.repository import RUN_MARKER, RunRefs
 
 _UNFINISHED_OPERATIONS = (
     "AUTO_MERGE",
@@ -34,13 +34,13 @@ _UNFINISHED_OPERATIONS = (
 
 
 class Checkout:
-    def __init__(self, place: Place, path: Path, purpose: str) -> None:
-        self.place = place
+    def __init__(self, refs: RunRefs, path: Path, purpose: str) -> None:
+        self.refs = refs
         self.path = path
-        self.admin = place.repository.common_dir / "worktrees" / f"turning.{purpose}.{place.run}"
-        self.private = place.private / f"{purpose}.private"
+        self.admin = refs.repository.common_dir / "worktrees" / f"turning.{purpose}.{refs.run}"
+        self.private = refs.private / f"{purpose}.private"
         """For files that no agent should reach and that go when the checkout does."""
-        self.git: Git = place.repository.git.within(self.admin, path)
+        self.git: Git = refs.repository.git.within(self.admin, path)
 
     def create(self, commit: str, branch: str | None = None) -> None:
         self.delete()
@@ -62,20 +62,20 @@ class Checkout:
 
     def link(self, head: str) -> None:
         """Tie the directory to the repository and point HEAD at a branch or a commit."""
-        repository = self.place.repository
+        repository = self.refs.repository
         on_branch = head.startswith("refs/")
         content = f"ref: {head}" if on_branch else head
         if repository.uses_reftable:
             content = "ref: refs/heads/.invalid"  # the real value is in the table
         files = {
             "HEAD": f"{content}\n",
-            RUN_MARKER: f"{self.place.run}\n{repository.checkout}",
+            RUN_MARKER: f"{self.refs.run}\n{repository.checkout}",
             **self._pointers(),
         }
         remove(self.path / ".git")
         (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.admin}\n"))
         # `git worktree prune` deletes a folder that is not yet whole, so a new one is moved in.
-        folder = self.admin if self.admin.is_dir() else self.place.private / self.admin.name
+        folder = self.admin if self.admin.is_dir() else self.refs.private / self.admin.name
         for name in ("refs", "reftable") if repository.uses_reftable else ("refs",):
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
@@ -109,7 +109,7 @@ class Checkout:
 
     def delete(self) -> None:
         # Moved away first, so that git never lists, or prunes, half of it.
-        leaving = self.place.private / self.admin.name
+        leaving = self.refs.private / self.admin.name
         remove(leaving)
         with suppress(FileNotFoundError):
             self.admin.rename(leaving)

@@ -11,7 +11,7 @@ from turning_git.store.repository import Repository
 
 
 def fetch_submodules(checkout: Checkout) -> None:
-    _fetch_submodules(checkout.path, checkout.place.repository.checkout)
+    _fetch_submodules(checkout.path, checkout.refs.repository.checkout)
 
 
 def included_files(repository: Repository, patterns: str) -> list[str]:
@@ -30,7 +30,7 @@ def included_files(repository: Repository, patterns: str) -> list[str]:
 
 
 def copy_included_files(checkout: Checkout, patterns: str) -> list[str]:
-    repository = checkout.place.repository
+    repository = checkout.refs.repository
     copied = []
     for name in included_files(repository, patterns):
         target = checkout.path / name

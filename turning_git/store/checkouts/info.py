@@ -17,13 +17,13 @@ from turning_git.errors import TurningError
 from turning_git.record.layout import RUN_DIR
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.durable import replace_file
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 from turning_git.system.settings import xdg_home
 
 _LINKS = ".turning/runs"
 
 
-class Home(msgspec.Struct, frozen=True):
+class WorktreeInfo(msgspec.Struct, frozen=True):
     worktree: str
     common_dir: str
     ready: bool = False
@@ -42,10 +42,10 @@ class Home(msgspec.Struct, frozen=True):
         """Where a short-lived checkout goes: beside the worktree, never below it."""
         return self.path.parent.with_name(f"{self.path.parent.name}-{purpose}") / self.path.name
 
-    def spare_checkout(self, place: Place, purpose: str) -> Checkout:
-        return Checkout(place, self.spare(purpose), purpose)
+    def spare_checkout(self, refs: RunRefs, purpose: str) -> Checkout:
+        return Checkout(refs, self.spare(purpose), purpose)
 
-    def holding(self, checkout: Checkout, included: Sequence[str]) -> "Home":
+    def holding(self, checkout: Checkout, included: Sequence[str]) -> "WorktreeInfo":
         """With what is in a checkout that has just been set up."""
         set_up, made = checkout.ignored(), checkout.untracked()
         return replace(self, included=included, set_up=set_up, made=made)
@@ -58,24 +58,24 @@ class Home(msgspec.Struct, frozen=True):
         ]
 
 
-def find_home(place: Place) -> Home | None:
-    home = read_home(place.private)
-    if home is None:
+def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
+    info = read_info(refs.private)
+    if info is None:
         return None
-    admin = Checkout(place, home.path, "work").admin
-    if not home.path.exists() and (moved := _pointed_at(admin / "gitdir")) and moved.exists():
-        home = replace(home, worktree=str(moved.parent))  # by `git worktree move`
+    admin = Checkout(refs, info.path, "work").admin
+    if not info.path.exists() and (moved := _pointed_at(admin / "gitdir")) and moved.exists():
+        info = replace(info, worktree=str(moved.parent))  # by `git worktree move`
     # In a copy of the repository this file was copied too, but the worktree is the original's.
-    link = _pointed_at(home.path / ".git")
-    for owner in (Path(home.common_dir), *(link.parents[1:2] if link else ())):
-        theirs = owner != place.repository.common_dir and read_home(owner / "turning" / place.run)
-        if theirs and theirs.worktree == home.worktree:
+    link = _pointed_at(info.path / ".git")
+    for owner in (Path(info.common_dir), *(link.parents[1:2] if link else ())):
+        theirs = owner != refs.repository.common_dir and read_info(owner / "turning" / refs.run)
+        if theirs and theirs.worktree == info.worktree:
             return None
-    return home
+    return info
 
 
-def choose_home(place: Place, setting: str | None) -> Home:
-    repository = place.repository
+def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
+    repository = refs.repository
     default = xdg_home("DATA", ".local/share") / "turning"
     root = (
         repository.checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), setting)
@@ -88,31 +88,33 @@ def choose_home(place: Place, setting: str | None) -> Home:
             hint="set `worktrees` to a folder outside it",
         )
     digest = hashlib.sha256(os.fsencode(repository.common_dir)).hexdigest()[:8]
-    first = root / f"{repository.checkout.name[:60]}-{digest}" / place.run
+    first = root / f"{repository.checkout.name[:60]}-{digest}" / refs.run
     paths = (Path(f"{first}.{n}") if n > 1 else first for n in count(1))
-    return Home(str(next(p for p in paths if not os.path.lexists(p))), str(repository.common_dir))
-
-
-def save_home(place: Place, home: Home) -> None:
-    replace_file(
-        place.private / "home.json", json.dumps(msgspec.to_builtins(home)).encode(), synced=True
+    return WorktreeInfo(
+        str(next(p for p in paths if not os.path.lexists(p))), str(repository.common_dir)
     )
 
 
-def is_trusted(place: Place, first_page: bytes) -> bool:
+def save_info(refs: RunRefs, info: WorktreeInfo) -> None:
+    replace_file(
+        refs.private / "home.json", json.dumps(msgspec.to_builtins(info)).encode(), synced=True
+    )
+
+
+def is_trusted(refs: RunRefs, first_page: bytes) -> bool:
     """Trust is given to one `run_started`, which holds every command that the run can run."""
-    marker = place.private / "trusted"
+    marker = refs.private / "trusted"
     return marker.is_file() and marker.read_bytes() == _fingerprint(first_page)
 
 
-def trust(place: Place, first_page: bytes) -> None:
-    replace_file(place.private / "trusted", _fingerprint(first_page), synced=True)
+def trust(refs: RunRefs, first_page: bytes) -> None:
+    replace_file(refs.private / "trusted", _fingerprint(first_page), synced=True)
 
 
-def link_from_checkout(place: Place, home: Home) -> None:
-    place.repository.exclude(f"/{RUN_DIR}/", f"/{_LINKS}/")
-    link = place.repository.checkout / _LINKS / place.run
-    target = home.path / RUN_DIR
+def link_from_checkout(refs: RunRefs, info: WorktreeInfo) -> None:
+    refs.repository.exclude(f"/{RUN_DIR}/", f"/{_LINKS}/")
+    link = refs.repository.checkout / _LINKS / refs.run
+    target = info.path / RUN_DIR
     if not (link.is_symlink() and link.readlink() == target):
         with suppress(OSError):  # only a convenience; the checkout may be read-only
             link.parent.mkdir(parents=True, exist_ok=True)
@@ -120,36 +122,36 @@ def link_from_checkout(place: Place, home: Home) -> None:
             link.symlink_to(target)
 
 
-def unlink_from_checkout(place: Place) -> None:
-    link = place.repository.checkout / _LINKS / place.run
+def unlink_from_checkout(refs: RunRefs) -> None:
+    link = refs.repository.checkout / _LINKS / refs.run
     with suppress(OSError):
         link.unlink()
         link.parent.rmdir()
         link.parent.parent.rmdir()
 
 
-def job_checkouts(place: Place, home: Home) -> list[Checkout]:
+def job_checkouts(refs: RunRefs, info: WorktreeInfo) -> list[Checkout]:
     """A job's private folder is made before its checkout, and deleted after it."""
-    folders = sorted(place.private.glob("job*.private"))
-    return [home.spare_checkout(place, folder.stem) for folder in folders]
+    folders = sorted(refs.private.glob("job*.private"))
+    return [info.spare_checkout(refs, folder.stem) for folder in folders]
 
 
-def delete_checkouts(place: Place) -> None:
-    if home := find_home(place):
+def delete_checkouts(refs: RunRefs) -> None:
+    if info := find_worktree(refs):
         # Half-deleted files must not be taken for somebody's edits.
-        save_home(place, replace(home, ready=False))
-        spares = [home.spare_checkout(place, purpose) for purpose in ("judge", "landing")]
-        for checkout in (*spares, *job_checkouts(place, home)):
+        save_info(refs, replace(info, ready=False))
+        spares = [info.spare_checkout(refs, purpose) for purpose in ("judge", "landing")]
+        for checkout in (*spares, *job_checkouts(refs, info)):
             checkout.delete()
-        Checkout(place, home.path, "work").delete()
-    unlink_from_checkout(place)
+        Checkout(refs, info.path, "work").delete()
+    unlink_from_checkout(refs)
 
 
-def read_home(private: Path) -> Home | None:
+def read_info(private: Path) -> WorktreeInfo | None:
     try:
         # Paths need not be UTF-8, and only the standard library's JSON can carry those.
         fields = json.loads((private / "home.json").read_bytes())
-        return Home(**fields)
+        return WorktreeInfo(**fields)
     except (OSError, ValueError, TypeError):
         return None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from turning_git.errors import OperationalError
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.checkouts.repository_state import Surroundings
+from turning_git.store.checkouts.repository_state import RepositoryState
 from turning_git.store.git import GitError
 from turning_git.store.log import Log, moved_branch
 
@@ -28,9 +28,9 @@ class Repairs:
 class Repairer:
     def __init__(self, checkout: Checkout, log: Log) -> None:
         self._checkout = checkout
-        self._place = checkout.place
+        self._refs = checkout.refs
         self._log = log
-        self._before: Surroundings | None = None
+        self._before: RepositoryState | None = None
 
     def relink(self) -> list[str]:
         checkout = self._checkout
@@ -41,7 +41,7 @@ class Repairer:
         if left := set(checkout.abandon_operations()) - {"AUTO_MERGE"}:
             notes.append(f"cleared what git had left in the worktree: {', '.join(sorted(left))}")
         if not checkout.is_linked():
-            checkout.link(self._place.work_ref)
+            checkout.link(self._refs.work_ref)
             notes.append("the worktree's .git link was disturbed; it has been put back")
         elif not _SOUND_HEAD.fullmatch(checkout.head_file()):
             notes.append(self._mend_head())
@@ -51,47 +51,47 @@ class Repairer:
     def repairing(self, work: str, tags: dict[str, str]) -> Iterator[Repairs]:
         """Git works in the block, but the branches are right only once it has ended."""
         repairs = Repairs(self.relink())
-        answer = Surroundings.ask(self._place, self._checkout.git)
+        answer = RepositoryState.ask(self._refs, self._checkout.git)
         yield repairs
         try:
             now = answer()
         except GitError:
             repairs.notes.append(self._mend_head())
-            now = Surroundings.ask(self._place, self._checkout.git)()
+            now = RepositoryState.ask(self._refs, self._checkout.git)()
         self._put_refs_back(now, work, tags, repairs)
         if self._before:
             repairs.notes += now.changes_since(self._before, self._checkout.git)
         self._before = now
 
     def _mend_head(self) -> str:
-        self._checkout.link(self._place.work_ref)
+        self._checkout.link(self._refs.work_ref)
         return "the worktree's HEAD was damaged; it has been put back"
 
     def _put_refs_back(
-        self, now: Surroundings, work: str, tags: dict[str, str], repairs: Repairs
+        self, now: RepositoryState, work: str, tags: dict[str, str], repairs: Repairs
     ) -> None:
-        checkout, place = self._checkout, self._place
-        if now.head != place.work_ref or now.refs.get(place.work_ref) != work:
+        checkout, refs = self._checkout, self._refs
+        if now.head != refs.work_ref or now.refs.get(refs.work_ref) != work:
             self._read_commits_beyond(work, repairs)
-        if now.head != place.work_ref:
-            checkout.link(place.work_ref)
+        if now.head != refs.work_ref:
+            checkout.link(refs.work_ref)
             repairs.notes.append(
                 f"HEAD was moved to {now.head or 'no branch'}; it has been put back"
             )
-        targets = {place.log_ref: self._log.tip, place.work_ref: work, **tags}
+        targets = {refs.log_ref: self._log.tip, refs.work_ref: work, **tags}
         moved = [ref for ref, target in targets.items() if now.refs.get(ref) != target]
         for ref in moved:
             self._log.derive(ref, targets[ref])
             found = now.refs.get(ref)
             folded = f"commits made in the worktree (up to {found}) are folded into one"
-            is_folded = ref == place.work_ref and repairs.folded
+            is_folded = ref == refs.work_ref and repairs.folded
             repairs.notes.append(folded if is_folded else moved_branch(ref, found))
         if moved:  # otherwise the snapshot's objects can share a pack with their event
             self._log.flush()
 
     def _read_commits_beyond(self, work: str, repairs: Repairs) -> None:
         known = [work, self._log.tip, *(self._before.refs.values() if self._before else ())]
-        revisions = ("HEAD", self._place.work_ref, *(f"^{oid}" for oid in known))
+        revisions = ("HEAD", self._refs.work_ref, *(f"^{oid}" for oid in known))
         options = ("--ignore-missing", "--first-parent", "--reverse", f"-{_MOST_FOLDED}")
         listing = self._checkout.git.attempt(
             "log",

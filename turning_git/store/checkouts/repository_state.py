@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from turning_git.store.git import Git, split_paths
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _MOST_NOTES = 20
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class RepositoryState:
     refs: dict[str, str]
     head: str | None
     """The branch that the worktree is on."""
@@ -19,22 +19,24 @@ class Surroundings:
     config: bytes
 
     @classmethod
-    def ask(cls, place: Place, git: Git) -> Callable[[], "Surroundings"]:
+    def ask(cls, refs: RunRefs, git: Git) -> Callable[[], "RepositoryState"]:
         """Git looks in the background. What this returns waits for it."""
         fields = "--format=%(HEAD)%(refname) %(objectname)"
         listing = git.begin("for-each-ref", fields, "refs/heads", "refs/tags", "refs/stash")
-        return lambda: cls._of(place, git, os.fsdecode(listing()))
+        return lambda: cls._of(refs, git, os.fsdecode(listing()))
 
     @classmethod
-    def _of(cls, place: Place, git: Git, listing: str) -> "Surroundings":
+    def _of(cls, refs: RunRefs, git: Git, listing: str) -> "RepositoryState":
         rows = [(row[0], *row[1:].split(" ")) for row in listing.split("\n") if row]
-        refs = {name: oid for _, name, oid in rows}
+        found = {name: oid for _, name, oid in rows}
         head = next((name for mark, name, _ in rows if mark == "*"), None)
-        stashed = git.lookup("rev-list", "-g", "refs/stash") if refs.pop("refs/stash", None) else ""
-        config = (place.repository.common_dir / "config").read_bytes()
-        return cls(refs, head, tuple((stashed or "").split()), config)
+        stashed = (
+            git.lookup("rev-list", "-g", "refs/stash") if found.pop("refs/stash", None) else ""
+        )
+        config = (refs.repository.common_dir / "config").read_bytes()
+        return cls(found, head, tuple((stashed or "").split()), config)
 
-    def changes_since(self, before: "Surroundings", git: Git) -> list[str]:
+    def changes_since(self, before: "RepositoryState", git: Git) -> list[str]:
         notes = [
             f"a stash was dropped; `git stash store {oid}` brings it back"
             for oid in before.stashes

@@ -9,7 +9,7 @@ import msgspec
 
 from turning_git.record.layout import RUN_DIR
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.checkouts.info import Home
+from turning_git.store.checkouts.info import WorktreeInfo
 from turning_git.store.checkouts.repair import Repairer
 from turning_git.store.checkouts.snapshots import Snapshot, Snapshots
 from turning_git.store.durable import overwrite_sector
@@ -18,13 +18,13 @@ from turning_git.store.history import without_record
 from turning_git.store.log import Log
 from turning_git.store.objects.database import MissingObject
 from turning_git.store.objects.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _SNAPSHOT_RETRIES = 4
 _MOST_BYTES_LOADED = 1 << 20
 
 
-class Ledger(msgspec.Struct, frozen=True):
+class SyncState(msgspec.Struct, frozen=True):
     """Which of the worktree's files the log has accounted for.
 
     After a crash this tells a person's edits, which must be kept, from code that was rejected
@@ -39,24 +39,24 @@ class Ledger(msgspec.Struct, frozen=True):
 
 
 class Worktree:
-    def __init__(self, checkout: Checkout, home: Home, log: Log, private: Path) -> None:
+    def __init__(self, checkout: Checkout, info: WorktreeInfo, log: Log, private: Path) -> None:
         """`private` is where its index and its ledger are kept."""
-        self.home = home
+        self.info = info
         self.path = checkout.path
         self.run_directory = checkout.path / RUN_DIR
         self.checkout = checkout
         self.log = log
         self._objects = log.objects
-        never = (*home.included, *home.set_up)
-        self._snapshots = Snapshots(checkout.git, private / "index", log.objects, never, home.made)
-        self._ledger = private / "ledger.json"
+        never = (*info.included, *info.set_up)
+        self._snapshots = Snapshots(checkout.git, private / "index", log.objects, never, info.made)
+        self._sync_file = private / "ledger.json"
         self._shared_index = 0
         self.repairer = Repairer(checkout, log)
 
     @classmethod
-    def of(cls, place: Place, home: Home, log: Log) -> "Worktree":
-        log.own_worktree = home.path
-        return cls(Checkout(place, home.path, "work"), home, log, place.private)
+    def of(cls, refs: RunRefs, info: WorktreeInfo, log: Log) -> "Worktree":
+        log.own_worktree = info.path
+        return cls(Checkout(refs, info.path, "work"), info, log, refs.private)
 
     def begin(self, seq: int, code: str) -> None:
         """Take up a worktree that has just been made."""
@@ -67,19 +67,19 @@ class Worktree:
         """Finish what the last holder was doing to the files, and leave a person's edits alone."""
         self._snapshots.begin(code)
         try:
-            ledger = msgspec.json.decode(self._ledger.read_bytes(), type=Ledger)
+            sync = msgspec.json.decode(self._sync_file.read_bytes(), type=SyncState)
         except (FileNotFoundError, msgspec.DecodeError):
             return
-        if ledger.judging and self._objects.find(ledger.judging) is not None:
+        if sync.judging and self._objects.find(sync.judging) is not None:
             ended_ns = max(self.last_beat_ns(), died_ns or 0)
-            self._snapshots.put_back(ledger.judging, self.changed_before(ledger.judging, ended_ns))
-        accounted = ledger.after if seq >= ledger.seq else ledger.before
+            self._snapshots.put_back(sync.judging, self.changed_before(sync.judging, ended_ns))
+        accounted = sync.after if seq >= sync.seq else sync.before
         if accounted != code and self._objects.find(accounted) is not None:
             now = Tree(self._objects, self.snapshot().tree)
             changes = differences(self._objects, accounted, code)
             stale = {path for path, old, new in changes if self._is_stale(now.get(path), old, new)}
             self._snapshots.put_back(code, stale)
-        self._note(Ledger(seq, code, code))
+        self._note(SyncState(seq, code, code))
 
     def snapshot(self) -> Snapshot:
         """Git leaves the objects loose and unreachable, so copy them before a gc can prune them."""
@@ -122,7 +122,7 @@ class Worktree:
 
     def expect(self, seq: int, before: str, files: str, *, setting_aside: bool) -> None:
         """Note, before event `seq` is committed, that it accounts for the files as they stand."""
-        self._note(Ledger(seq, before, files), synced=setting_aside)
+        self._note(SyncState(seq, before, files), synced=setting_aside)
 
     def settle(self, seq: int, code: str) -> None:
         """Make the files the recorded code."""
@@ -131,13 +131,13 @@ class Worktree:
         index = self.checkout.admin / "index"
         self._snapshots.share_index(index)
         self._shared_index = index.stat().st_ctime_ns
-        self._note(Ledger(seq, code, code))
+        self._note(SyncState(seq, code, code))
 
     @contextmanager
     def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
         """Show the tree `judged` to a gate, then go back to `files`, without its droppings."""
         self.log.packs.write()
-        self._note(Ledger(seq, code, code, judging=files))
+        self._note(SyncState(seq, code, code, judging=files))
         try:
             self._snapshots.put_back(judged)
             yield
@@ -145,16 +145,16 @@ class Worktree:
             self.beat()
             self._snapshots.clean()
             self._snapshots.put_back(files)
-            self._note(Ledger(seq, code, code))
+            self._note(SyncState(seq, code, code))
 
     def beat(self) -> None:
         """If even the warden dies, this tells the next holder roughly when."""
         with suppress(FileNotFoundError):
-            os.utime(self._ledger)
+            os.utime(self._sync_file)
 
     def last_beat_ns(self) -> int:
         try:
-            return self._ledger.stat().st_mtime_ns
+            return self._sync_file.stat().st_mtime_ns
         except FileNotFoundError:
             return 0
 
@@ -181,8 +181,8 @@ class Worktree:
             return False
         return self._objects.read(new.oid).startswith(self._objects.read(now.oid))
 
-    def _note(self, ledger: Ledger, *, synced: bool = False) -> None:
-        overwrite_sector(self._ledger, msgspec.json.encode(ledger), synced=synced)
+    def _note(self, sync: SyncState, *, synced: bool = False) -> None:
+        overwrite_sector(self._sync_file, msgspec.json.encode(sync), synced=synced)
 
 
 def _changed_ns(path: Path) -> int:

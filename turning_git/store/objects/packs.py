@@ -15,7 +15,7 @@ from turning_git.store.durable import hurry, sync_directory, synced_file
 from turning_git.store.git import GitError
 from turning_git.store.objects.database import MissingObject, NewObject, Objects
 from turning_git.store.objects.pack_format import ids_in, write_pack
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _MOST_KEPT = 64
 _MOST_MERGED = 8
@@ -27,10 +27,10 @@ _MOST_BYTES_HELD = 4 << 20
 class Packs:
     """A pack goes by its path without the suffix."""
 
-    def __init__(self, place: Place, objects: Objects) -> None:
+    def __init__(self, refs: RunRefs, objects: Objects) -> None:
         self._objects = objects
-        self._repository = place.repository
-        self._prefix = f"turning-{hashlib.sha256(place.run.encode()).hexdigest()[:12]}"
+        self._repository = refs.repository
+        self._prefix = f"turning-{hashlib.sha256(refs.run.encode()).hexdigest()[:12]}"
         self._folder = self._repository.common_dir / "objects" / "pack"
         self._drafts = self._folder.parent / self._prefix
         self._kept_packs = 0

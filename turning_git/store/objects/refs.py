@@ -8,19 +8,19 @@ from time import sleep
 
 from turning_git.store.durable import hurry, sync_directory, synced_file
 from turning_git.store.git import Conversation, GitError
-from turning_git.store.repository import Place
+from turning_git.store.repository import RunRefs
 
 _LONGEST_LOCK_SECONDS = 1.0
 
 
-class Refs:
-    def __init__(self, place: Place) -> None:
-        self._place = place
+class RefWriter:
+    def __init__(self, refs: RunRefs) -> None:
+        self._refs = refs
         self._writer: Conversation | None = None
         self._last_set: dict[str, str | None] = {}
-        self._draft, self._drafted = f"{place.private}/tip", ""
-        repository = place.repository
-        renamed = "reftable/tables.list" if repository.uses_reftable else place.log_ref
+        self._draft, self._drafted = f"{refs.private}/tip", ""
+        repository = refs.repository
+        renamed = "reftable/tables.list" if repository.uses_reftable else refs.log_ref
         self._folders = [str(repository.common_dir / up) for up in Path(renamed).parents[:-1]]
         # A power cut can leave it linked to a branch's own file, which must not be written over.
         Path(self._draft).unlink(missing_ok=True)
@@ -37,7 +37,7 @@ class Refs:
 
     def advance_log(self, new: str, old: str | None) -> None:
         """Move the branch, unless anyone else has moved it from `old`."""
-        ref = self._place.log_ref
+        ref = self._refs.log_ref
         if not (old and new == self._drafted and self._swap_in_draft(ref, old)):
             self._transact(f"update {ref} {new} {old or '0' * len(new)}\n")
         # Git syncs the ref's file but not the directory that it renames the file in.
@@ -58,9 +58,9 @@ class Refs:
 
         A `git gc` locks them too, but for an instant, so a lock that stays is not its.
         """
-        place = self._place
-        folders = (Path(place.log_ref).parent, Path(place.tag_prefix))
-        found = (p for f in folders for p in (place.repository.common_dir / f).rglob("*.lock"))
+        refs = self._refs
+        folders = (Path(refs.log_ref).parent, Path(refs.tag_prefix))
+        found = (p for f in folders for p in (refs.repository.common_dir / f).rglob("*.lock"))
         seen = {lock: _identity(lock) for lock in found}
         if seen:
             sleep(_LONGEST_LOCK_SECONDS)
@@ -84,7 +84,7 @@ class Refs:
 
     def _swap_in_draft(self, ref: str, old: str) -> bool:
         """Git's own steps for a branch that is a file. All else, and each error, is left to git."""
-        path = f"{self._place.repository.common_dir}/{ref}"
+        path = f"{self._refs.repository.common_dir}/{ref}"
         lock = f"{path}.lock"
         try:
             os.link(self._draft, lock)
@@ -104,9 +104,7 @@ class Refs:
 
     def _transact(self, orders: str) -> None:
         if self._writer is None:
-            self._writer = self._place.repository.git.converse(
-                "update-ref", "--no-deref", "--stdin"
-            )
+            self._writer = self._refs.repository.git.converse("update-ref", "--no-deref", "--stdin")
         self._writer.send(f"start\n{orders}commit\n".encode())
         try:
             while self._writer.read_line() != b"commit: ok\n":

@@ -9,53 +9,53 @@ from typing import Any
 from turning_git.record.layout import FLEET, RUN_DIR
 from turning_git.store.durable import replace_file
 from turning_git.store.remote.remote import Remote, configured_remotes
-from turning_git.store.repository import Place, Repository
+from turning_git.store.repository import Repository, RunRefs
 
 _MARKER = "remote"
 
 
-def remote_of(place: Place) -> Remote | None:
+def remote_of(refs: RunRefs) -> Remote | None:
     try:
-        return Remote(place.repository, os.fsdecode((place.private / _MARKER).read_bytes()))
+        return Remote(refs.repository, os.fsdecode((refs.private / _MARKER).read_bytes()))
     except FileNotFoundError:
         return None
 
 
-def remember_remote(place: Place, remote: Remote) -> None:
-    place.private.mkdir(parents=True, exist_ok=True)
-    if remote_of(place) != remote:
-        replace_file(place.private / _MARKER, os.fsencode(remote.address), synced=True)
+def remember_remote(refs: RunRefs, remote: Remote) -> None:
+    refs.private.mkdir(parents=True, exist_ok=True)
+    if remote_of(refs) != remote:
+        replace_file(refs.private / _MARKER, os.fsencode(remote.address), synced=True)
 
 
-def forget_remote(place: Place) -> None:
-    (place.private / _MARKER).unlink(missing_ok=True)
+def forget_remote(refs: RunRefs) -> None:
+    (refs.private / _MARKER).unlink(missing_ok=True)
 
 
-def find_remote(place: Place) -> Remote | None:
+def find_remote(refs: RunRefs) -> Remote | None:
     """The one remembered, else the one from which `git fetch` brought a fleet's run."""
-    if known := remote_of(place):
+    if known := remote_of(refs):
         return known
-    repository, ending = place.repository, f"/turning/{place.run}/log"
+    repository, ending = refs.repository, f"/turning/{refs.run}/log"
     for ref, tip in repository.refs(f"refs/remotes/**{ending}").items():
         name = ref.removeprefix("refs/remotes/").removesuffix(ending)
-        is_a_fleets = _fleet_page(place, tip) and name in configured_remotes(repository)
-        if is_a_fleets and are_in_line(place, place.tip(), tip):
-            remember_remote(place, Remote(repository, name))
+        is_a_fleets = _fleet_page(refs, tip) and name in configured_remotes(repository)
+        if is_a_fleets and are_in_line(refs, refs.tip(), tip):
+            remember_remote(refs, Remote(repository, name))
             break
-    return remote_of(place)
+    return remote_of(refs)
 
 
-def are_in_line(place: Place, one: str, other: str) -> bool:
-    return place.repository.is_ancestor(one, other) or place.repository.is_ancestor(other, one)
+def are_in_line(refs: RunRefs, one: str, other: str) -> bool:
+    return refs.repository.is_ancestor(one, other) or refs.repository.is_ancestor(other, one)
 
 
-def is_queued(place: Place) -> bool:
+def is_queued(refs: RunRefs) -> bool:
     """Whether a fleet had the run in hand when its log was last fetched."""
-    return bool(remote_of(place) and _fleet_page(place, place.log_ref).get("queued"))
+    return bool(remote_of(refs) and _fleet_page(refs, refs.log_ref).get("queued"))
 
 
-def is_claimed(place: Place) -> bool:
-    return bool(_fleet_page(place, place.log_ref).get("worker"))
+def is_claimed(refs: RunRefs) -> bool:
+    return bool(_fleet_page(refs, refs.log_ref).get("worker"))
 
 
 def worker_name(repository: Repository) -> str:
@@ -65,8 +65,8 @@ def worker_name(repository: Repository) -> str:
     return f"{host.partition('.')[0]}-{digest}"
 
 
-def _fleet_page(place: Place, commit: str) -> dict[str, Any]:
-    text = place.repository.git.lookup("cat-file", "blob", f"{commit}:{RUN_DIR}/{FLEET}")
+def _fleet_page(refs: RunRefs, commit: str) -> dict[str, Any]:
+    text = refs.repository.git.lookup("cat-file", "blob", f"{commit}:{RUN_DIR}/{FLEET}")
     try:
         return dict(json.loads(text or "{}"))
     except (ValueError, TypeError):  # `verify` names the commit

@@ -16,19 +16,19 @@ _PIP = re.compile(r"pip[\d.]*")
 
 
 @cache
-def stand_in_for(programs: Path) -> Path:
+def shims_for(programs: Path) -> Path:
     """Has the same programs, but its `python` and `pip` are those outside the environment."""
     folder = Path(mkdtemp(prefix="turning-path-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     python = _base_python(programs)
     for program in programs.glob("*"):
-        stand_in = folder / program.name
+        shim = folder / program.name
         if _PYTHON.fullmatch(program.name):
-            _write_script(stand_in, python)
+            _write_script(shim, python)
         elif _PIP.fullmatch(program.name):
-            _write_script(stand_in, python, "-m", "pip")
+            _write_script(shim, python, "-m", "pip")
         elif not program.name.lower().startswith("activate"):
-            stand_in.symlink_to(program)
+            shim.symlink_to(program)
     return folder
 
 

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from turning_git.system.environment.path_shims import stand_in_for
+from turning_git.system.environment.path_shims import shims_for
 from turning_git.system.processes.supervisor import Supervisor
 
 _STARTUP = Path(__file__).with_name("python_startup")
@@ -88,7 +88,7 @@ def setup_env(checkout: Path, env: Mapping[str, str]) -> dict[str, str]:
         prefix = Path(entry).parent
         is_environment = prefix in active or _is_environment(prefix)
         is_users = prefix.is_absolute() and not prefix.resolve().is_relative_to(checkout)
-        return str(stand_in_for(Path(entry))) if is_environment and is_users else entry
+        return str(shims_for(Path(entry))) if is_environment and is_users else entry
 
     result = {name: env[name] for name in env if not _NAMES_AN_ENVIRONMENT.fullmatch(name)}
     path = map(made_safe, _entries(env, "PATH", os.defpath))

@@ -22,7 +22,7 @@ exec "$2" -P "$3" "$4" "$1" $sessions
 """
 
 
-class Warden:
+class OrphanGuard:
     """Guards the children of whoever holds `home`. Made, it has dealt with the last holder's."""
 
     def __init__(self, home: Path) -> None:

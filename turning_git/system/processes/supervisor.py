@@ -19,7 +19,7 @@ import psutil
 from turning_git.errors import Interrupted
 from turning_git.system.processes import reaper
 from turning_git.system.processes.clip import Clip
-from turning_git.system.processes.orphan_guard import Warden
+from turning_git.system.processes.orphan_guard import OrphanGuard
 
 _LONGEST_LINE = 32 << 20
 _CHUNK = 1 << 16
@@ -46,12 +46,12 @@ class LiveInput:
 class Supervisor:
     """Runs children, from any thread. Each gets its own session, and takes its family with it."""
 
-    def __init__(self, warden: Warden | None = None) -> None:
+    def __init__(self, guard: OrphanGuard | None = None) -> None:
         self.cancelled = threading.Event()
-        self.cut_off: set[str] = set(warden.cut_off if warden else ())
+        self.cut_off: set[str] = set(guard.cut_off if guard else ())
         """Files that were open for writing in a process that had to be stopped."""
-        self._warden = warden
-        self._mark = warden.mark if warden else f"{os.getpid()}.{id(self)}"
+        self._guard = guard
+        self._mark = guard.mark if guard else f"{os.getpid()}.{id(self)}"
         self._numbers = count()
         self._sessions: dict[str, int] = {}
         self._changed = threading.Condition()
@@ -104,8 +104,8 @@ class Supervisor:
                 del self._sessions[mark]
             else:
                 self._sessions[mark] = session
-            if self._warden:
-                self._warden.guard(self._sessions.values())
+            if self._guard:
+                self._guard.guard(self._sessions.values())
             self._changed.notify_all()
 
     def _follow(

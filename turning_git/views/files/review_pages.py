@@ -8,7 +8,7 @@ from turning_git.language.tree import ancestors, find
 from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
 from turning_git.record.review_parts import Evidence, Finding, Quotation
-from turning_git.record.state import Part, State
+from turning_git.record.state import ReviewPart, State
 from turning_git.views.text import one_line, quoted
 
 CAVEAT = (
@@ -47,7 +47,7 @@ def _debate(state: State, team: str) -> dict[str, str]:
     }
 
 
-def _was_closing_turn(state: State, part: Part) -> bool:
+def _was_closing_turn(state: State, part: ReviewPart) -> bool:
     team = ancestors(state.team, part.address)[-1]
     is_last_round = slot_at(state.team, part.turn).rounds[-1] == team.rounds
     return is_last_round and part.address == team.members[-1].address
@@ -105,7 +105,7 @@ def _evidence(piece: Evidence) -> str:
     return f"reported, not checked: {_code(piece.command)} gave {_code(piece.output)}"
 
 
-def findings_of(state: State) -> list[tuple[Finding, Part]]:
+def findings_of(state: State) -> list[tuple[Finding, ReviewPart]]:
     """Worst first, and each once."""
     found = {f: p for p in reversed(state.parts) for m in p.messages for f in parts.findings(m)}
     return sorted(found.items(), key=lambda f: (parts.SEVERITIES.index(f[0].severity), f[1].turn))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from turning_git.record.events import Message
-from turning_git.record.state import Request, State
+from turning_git.record.state import OpenRequest, State
 from turning_git.views.feedback import result_of
 from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, quoted
@@ -42,7 +42,7 @@ def _line(message: Message) -> str:
     return f"{message.id} from {message.sender}: {headline(message.body, 160)}"
 
 
-def _owned(request: Request) -> str:
+def _owned(request: OpenRequest) -> str:
     due = f", due {request.message.due}" if request.message.due else ""
     return f"{request.owner} owns {_line(request.message)}{due}"
 
