@@ -13,10 +13,10 @@ from peers import INSTANT_AGENT
 from sandbox import NEEDS_REVIEW, TURNING, Sandbox, allocated_mb, instant
 
 from turning_git.coordinator.messages.post import post
-from turning_git.coordinator.recovery import open_desk
+from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import find_run
-from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.record.board import Draft
 from turning_git.record.events import Claim
 
@@ -78,13 +78,13 @@ def start_up(home):
 def snapshot(home, files):
     sandbox = _team(home, ["true"], "a", files)
     sandbox.run("sh", "-c", "sleep 1; git status")  # git distrusts files as new as its index
-    with _journal(sandbox) as journal, open_desk(journal) as desk:
+    with _journal(sandbox) as journal, open_context(journal) as context:
 
         def edit_and_take():
             (sandbox.worktree / "src/0/0/0.py").write_text(os.urandom(8).hex())
-            tree = desk.worktree.snapshot().tree
+            tree = context.main.worktree.snapshot().tree
             assert tree != journal.state.code
-            desk.worktree.settle(journal.state.seq, tree)
+            context.main.worktree.settle(journal.state.seq, tree)
 
         def edit_and_ask():
             (sandbox.path / "src/0/0/0.py").write_text(os.urandom(8).hex())
@@ -124,7 +124,7 @@ def _team(home, command, members, files=1, resumes=True):
 def _journal(sandbox):
     os.environ["HOME"] = str(sandbox.home)
     refs = find_run("r", sandbox.path)
-    with writing(refs, take_lock(refs, "benchmark"), Reporter()) as journal:
+    with open_journal(take_lock(refs, "benchmark"), Reporter()) as journal:
         yield journal
 
 

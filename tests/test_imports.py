@@ -7,5 +7,9 @@ def test_modules_can_be_imported_in_any_order():
     """Forked commands find all modules loaded, so they would not stumble on a cycle."""
     graph = grimp.build_graph("turning_git", exclude_type_checking_imports=True, cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    # It imports the fleet only inside its functions.
+    imports["turning_git.coordinator.sharing"] = {
+        name for name in imports["turning_git.coordinator.sharing"] if ".fleet." not in name
+    }
     order = list(TopologicalSorter(imports).static_order())
     assert order.index("turning_git.errors") < order.index("turning_git.cli.main")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from turning_git.record.rules import Check, Fact, Rule
 else:
     # The lightest first, so that a plugin's types do not bring in the coordinator.
-    _HOMES = (
+    _MODULES = (
         "errors",
         "record.agents",
         "record.rules",
@@ -29,8 +29,8 @@ else:
 
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        info_ = (import_module(f"{__name__}.{home}") for home in _HOMES)
-        return next(getattr(home, name) for home in info_ if hasattr(home, name))
+        modules = (import_module(f"{__name__}.{path}") for path in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__

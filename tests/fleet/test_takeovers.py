@@ -96,10 +96,10 @@ def test_an_assignment_older_than_the_claim_is_refused(fleet):
     script = """
 from pathlib import Path
 from threading import Event
-from turning_git.fleet.worker_job import Place, Remote, Reporter, Shift, work_on
+from turning_git.fleet.worker_job import Remote, Reporter, RunRefs, WorkerJob, work_on
 from turning_git.store.repository import Repository
 here = Repository.discover(Path.cwd())
-work_on(Place(here, "r"), Remote(here, "origin"), Shift("2000-01-01T00:00:00.000000Z", Event()), Reporter())
+work_on(RunRefs(here, "r"), Remote(here, "origin"), WorkerJob("2000-01-01T00:00:00.000000Z", Event()), Reporter())
 """
     assert (
         "Superseded: run 'r' has been taken over" in fleet.clone().sh(["python", "-c", script]).err

@@ -7,6 +7,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from tests.support.states import Story
 from turning_git.errors import TurningError
+from turning_git.modes.registry import mode_of
 from turning_git.record import events, fold
 from turning_git.record.board import blocker_for_user
 
@@ -185,7 +186,7 @@ class Board(RuleBasedStateMachine):
 
     def teardown(self):
         decoded = events.decode(b"".join(map(events.encode, self.story.events)))
-        replayed = fold.fold(decoded)
+        replayed = fold.fold(decoded, mode_of)
         replayed.names = self.story.state.names
         assert replayed == self.story.state
 

@@ -41,8 +41,8 @@ class Story:
             base_checks=Judgement("UNCHECKED"),
         )
         self.events = [started]
-        self.state = fold.begin(started)
-        self.mode = mode_of(definition)
+        self.state = fold.begin(started, mode_of)
+        self.mode = self.state.mode
 
     def add(self, event):
         self.events.append(replace(event, seq=self.state.seq + 1))

@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from turning_git.errors import TurningError
-from turning_git.items import format_of, identity, items_from_files, read_items
+from turning_git.items import identity
+from turning_git.items.reader import items_from_files, read_items
+from turning_git.record.item_formats import format_of
 from turning_git.record.items import Item, field_key
 
 MIB = 1 << 20

@@ -14,7 +14,7 @@ from turning_git.store.repository import RunRefs
 _BAD_INPUT_OR_FAILURE = (2, 4)
 
 
-def in_background(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:
+def detach_loop(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:
     """Returns once the loop is going. If it cannot start, shows why and exits as it did."""
     for name in ("turns", "usd", "tokens", "minutes"):
         if (cap := getattr(budgets, f"max_{name}", None)) is not None:

@@ -97,7 +97,7 @@ def next_(
     cold: Annotated[bool, Option("--cold", help="The whole prompt, not only what is new.")] = False,
 ) -> None:
     """Print the next prompt and nothing else. Changes nothing."""
-    from turning_git.commands.resume import next_prompt, not_taken_in
+    from turning_git.commands.next import next_prompt, not_taken_in
     from turning_git.coordinator.runs import open_run
 
     opened = open_run(run)
@@ -117,7 +117,7 @@ def submit(
     import msgspec
 
     from turning_git.cli.terminal.progress import Warnings
-    from turning_git.commands import resume
+    from turning_git.commands.submit import submit
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
     from turning_git.views.feedback import feedback
@@ -126,11 +126,8 @@ def submit(
     refs = find_run(run, Path.cwd())
     if file == "-" and sys.stdin.isatty():
         progress("Type the result, then press Ctrl-D.")
-    recorded = resume.submit(refs, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
+    recorded = submit(refs, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
     after = read_run(refs)
-    if recorded.failure:
-        cause, _, hint = recorded.failure.detail.rpartition("\n")
-        raise OperationalError(cause, hint=hint)
     if json:
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
     else:
@@ -150,11 +147,11 @@ def drive(
     discard: bool = False,
     jobs: int = 1,
 ) -> NoReturn:
-    from turning_git.cli.background import in_background
+    from turning_git.cli.background import detach_loop
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.cli.terminal.status import print_status
-    from turning_git.commands import resume
-    from turning_git.coordinator.budget import cost_caveats
+    from turning_git.commands.resume import resume
+    from turning_git.commands.start.advice import cost_caveats
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import read_run
 
@@ -166,11 +163,11 @@ def drive(
         require_user("resume --trust")
     if detach:
         flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
-        in_background(refs, budgets, flags)
+        detach_loop(refs, budgets, flags)
         print_status(read_run(refs), json=json)
         raise Exit(0)
     try:
-        run = resume.resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
+        run = resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
     except TurningError as error:
         if json and error.exit_code == 130:
             print_status(read_run(refs), json=True)

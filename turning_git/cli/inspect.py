@@ -44,7 +44,7 @@ def artifacts(
     json: a.Json = False,
 ) -> None:
     """List the artifacts, print a version, or diff two."""
-    from turning_git.commands.show import artifact_content, artifact_diff
+    from turning_git.commands.artifacts import artifact_content, artifact_diff
     from turning_git.coordinator.runs import open_run
     from turning_git.views.text import one_line
 
@@ -81,7 +81,7 @@ def export(
 ) -> None:
     """Print each concluded item of a quest once: id, state, tries and result."""
     from turning_git.coordinator.runs import find_shards, read_run
-    from turning_git.coordinator.writer.export_file import exported
+    from turning_git.views.export import exported
 
     runs = map(read_run, find_shards(run, Path.cwd())[1])
     shards = ((opened.state, opened.events()) for opened in runs)

@@ -105,14 +105,20 @@ def _decide(command: str, name: str | None, item: str | None, note: str) -> None
 
 def _give(command: str, run: str | None, order: "Order") -> str:
     from turning_git.cli.terminal.progress import Warnings
-    from turning_git.coordinator.orders.delivery import require_user
+    from turning_git.coordinator.orders.delivery import give, require_user
     from turning_git.coordinator.runs import find_run, find_shards
-    from turning_git.fleet.orders.send import steer, steer_all
+    from turning_git.store.remote.shared_runs import remote_of
 
     require_user(command)
     if command in ("say", "pause", "cancel"):
-        return steer_all(find_shards(run, Path.cwd())[1], order, Warnings())
-    return steer(find_run(run, Path.cwd()), order, Warnings())
+        all_refs = find_shards(run, Path.cwd())[1]
+    else:
+        all_refs = [find_run(run, Path.cwd())]
+    if len(all_refs) == 1 and not remote_of(all_refs[0]):
+        return give(all_refs[0], order, Warnings())
+    from turning_git.fleet.orders.send import steer_all
+
+    return steer_all(all_refs, order, Warnings())
 
 
 def _attachments(paths: list[Path]) -> dict[str, bytes]:

@@ -6,15 +6,16 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from turning_git.commands.scan import add
+from turning_git.commands.scan import add_items
 from turning_git.commands.start.agents import AgentChooser
-from turning_git.commands.start.create import create, reserve_name
+from turning_git.commands.start.create import create
 from turning_git.commands.start.options import Options
-from turning_git.coordinator.recovery import open_desk
+from turning_git.commands.start.run_name import reserve_name
+from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.coordinator.writer.lock import closing_log, take_lock, writing
+from turning_git.coordinator.writer.lock import closing_log, open_journal, take_lock
 from turning_git.errors import NothingToDo, TurningError
 from turning_git.language.tree import is_within, leaves_of
 from turning_git.record import events as e
@@ -43,8 +44,11 @@ def fork(
         reporter.note(line)
     with reserve_name(run.refs.repository, name, f"{run.name[:70]}-fork") as refs:
         _replay(run, refs, definition, turn)
-    with writing(refs, take_lock(refs, "fork"), reporter) as journal, open_desk(journal) as desk:
-        desk.intake.open_outboxes()
+    with (
+        open_journal(take_lock(refs, "fork"), reporter) as journal,
+        open_context(journal) as context,
+    ):
+        context.main.intake.open_outboxes()
     return refs
 
 
@@ -53,7 +57,7 @@ def fork_failed(
 ) -> RunRefs:
     """A new quest on the items that did not pass, from the code that those which did have made."""
     state, repository = run.state, run.refs.repository
-    if state.definition.quest is None:
+    if not state.mode.has_items:
         raise TurningError(f"run {run.name!r} is a team, and has no items", hint="use --at TURN")
     passed = {turn for turn, o in state.outcomes.items() if o.state in ("PASS", "SKIPPED")}
     items = [item for turn, item in enumerate(state.items, 1) if turn not in passed]
@@ -63,7 +67,13 @@ def fork_failed(
     definition, settings = _with_agents(run, agents), load_settings(repository.checkout)
     stem = f"{run.name[:70]}-failed"
     return create(
-        repository, definition, options, settings, reporter, lambda d: add(d, items), stem
+        repository,
+        definition,
+        options,
+        settings,
+        reporter,
+        lambda main: add_items(main, items),
+        stem,
     )
 
 
@@ -91,7 +101,7 @@ def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) 
                     if entry and is_attachment(path)
                 }
                 journal.add(_renamed(event, refs.run), attachments)
-            for address in [] if definition.quest else list(journal.state.sessions):
+            for address in list(journal.state.sessions) if run.state.mode.keeps_sessions else []:
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
             journal.flush()
 
@@ -153,6 +163,4 @@ def _with_agents(run: RecordedRun, choices: Sequence[str]) -> Definition:
             old = agents[address]
             access = "read" if old.access == "read" else new.access
             agents[address] = replace(new, role=old.role, focus=old.focus, access=access)
-    # Two quests must not write one export.
-    quest = state.definition.quest and replace(state.definition.quest, export=None)
-    return replace(state.definition, agents=agents, quest=quest)
+    return replace(state.definition, agents=agents).without_export()

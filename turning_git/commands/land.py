@@ -1,17 +1,21 @@
 """`land`: the run's work as the user's own commit, or nothing at all."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.finish import finish, judge_commit
-from turning_git.coordinator.orders.delivery import approval
-from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.coordinator.orders.approve import approval
+from turning_git.coordinator.recovery import (
+    may_have_unrecorded_work,
+    open_context,
+    record_hand_edits,
+)
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import require_trust
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.coordinator.writer.lock import supervising, take_lock, writing
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import Refused, TurningError
 from turning_git.record.events import LooseEnd, RunLanded
@@ -20,6 +24,7 @@ from turning_git.store.checkouts.info import choose_worktree, find_worktree
 from turning_git.store.land import Landing
 from turning_git.store.objects.trees import Tree, differences
 from turning_git.store.repository import RunRefs
+from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.views.commits import landing_message
 from turning_git.views.feedback import feedback
 from turning_git.views.text import listed
@@ -41,22 +46,24 @@ class _Step:
 
 
 def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
-    with writing(refs, take_lock(refs, "land"), reporter) as journal, ExitStack() as stack:
+    with open_journal(take_lock(refs, "land"), reporter) as journal, ExitStack() as stack:
         state = journal.state
         seen = state.ending.doubts if state.ending else ()
-        if needs_desk(journal) or state.edited_since_verdict:
-            desk = stack.enter_context(open_desk(journal))
-            record_hand_edits(desk)
+        if may_have_unrecorded_work(journal) or state.edited_since_verdict:
+            context = stack.enter_context(open_context(journal))
+            record_hand_edits(context.main)
             if state.edited_since_verdict and state.status != "cancelled":
-                run_event_loop(desk, finish)
+                run_event_loop(context, finish)
                 _require_no_new_doubts(state, seen)
-            runner = desk.runner
+            runner = context.main.runner
         else:
             require_trust(journal, granted=False)
             rebuild_refs(journal)
-            runner = CheckRunner(refs, state.definition, stack.enter_context(supervising(refs))[0])
+            runner = CheckRunner(
+                refs, state.definition, stack.enter_context(closing(OrphanGuard(refs.private)))
+            )
         is_fit = state.status in ("completed", "needs_review")
-        if not (is_fit or options.force or state.definition.quest):
+        if not (is_fit or options.force or state.mode.lands_in_part):
             raise Refused(
                 f"run {state.run!r} is {state.status}, so its work has not passed",
                 hint="see `turning status`, or land it as it is with --force",

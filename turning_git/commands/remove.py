@@ -3,10 +3,14 @@
 from collections.abc import Collection
 from contextlib import closing, suppress
 
-from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.coordinator.recovery import (
+    may_have_unrecorded_work,
+    open_context,
+    record_hand_edits,
+)
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused
 from turning_git.record.events import DamagedRecord
 from turning_git.store.checkouts.checkout import remove as remove_path
@@ -20,7 +24,7 @@ from turning_git.views.text import listed
 
 def remove(refs: RunRefs, reporter: Reporter, *, purge: bool, force: bool) -> None:
     try:
-        with writing(refs, take_lock(refs, "remove"), reporter, offline=purge) as journal:
+        with open_journal(take_lock(refs, "remove"), reporter, offline=purge) as journal:
             _record_last_edits(journal, purge=purge, force=force)
             journal.log.tidy()
             erase(refs) if purge else delete_checkouts(refs)
@@ -50,13 +54,13 @@ def erase(refs: RunRefs, keep: Collection[str] = ()) -> None:
 
 def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
     state = journal.state
-    if needs_desk(journal):
-        with open_desk(journal) as desk:
-            record_hand_edits(desk)
+    if may_have_unrecorded_work(journal):
+        with open_context(journal) as context:
+            record_hand_edits(context.main)
         if state.unrecorded and not force:
             raise Refused(
                 f"the worktree has work that git does not: {listed(state.unrecorded)}",
-                hint=f"move it out of {desk.worktree.path}, or add --force to lose it",
+                hint=f"move it out of {context.main.worktree.path}, or add --force to lose it",
             )
     is_landed = state.landed is not None and state.landed.work == state.work
     if state.landed and is_landed:

@@ -11,23 +11,25 @@ from msgspec.structs import replace
 
 from turning_git.commands.scan_items import beside, items_of
 from turning_git.commands.start.agents import AgentChooser
-from turning_git.commands.start.create import create, slug
+from turning_git.commands.start.create import create
 from turning_git.commands.start.definition import frozen
 from turning_git.commands.start.options import Options
-from turning_git.coordinator.recovery import open_desk, record_hand_edits
+from turning_git.commands.start.run_name import slug
+from turning_git.coordinator.recovery import open_context, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.workspace.workspace import Desk
-from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.workspace.workspace import Workspace
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import TurningError
-from turning_git.fleet.shard_status import shard_count
 from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.gates.parser.quest_file import QuestFile, parse_quest
 from turning_git.gates.scene import CannotRun
 from turning_git.items.entries import MOST_ITEMS
+from turning_git.modes.quest import QuestMode
 from turning_git.record.definition import ESCALATION, WORKER, Definition, Quest
 from turning_git.record.events import AttemptRecorded, ItemsAdded
 from turning_git.record.items import Item
 from turning_git.record.rules import Judgement
+from turning_git.record.shard_names import shard_count
 from turning_git.record.verdict import decide
 from turning_git.store.remote.shared_runs import find_remote
 from turning_git.store.repository import Repository, RunRefs, is_run_name
@@ -78,17 +80,17 @@ def scan_items(
             reporter.warn("only the first scan takes flags other than --name")
         return _scan_again(refs, file, items, reporter)
     definition = _define(file, path, options, settings, repository.checkout)
-    _require_renderable(definition, items)
+    _require_renderable(file.task, items)
     options = with_fields(options, name=refs.run)
-    create(repository, definition, options, settings, reporter, lambda d: add(d, items))
+    create(repository, definition, options, settings, reporter, lambda main: add_items(main, items))
     return len(items)
 
 
-def add(desk: Desk, items: Sequence[Item]) -> None:
+def add_items(main: Workspace, items: Sequence[Item]) -> None:
     """Stage the items, and the verdicts of the rules that need no model. One flush takes all."""
-    journal, state = desk.journal, desk.state
+    journal, state = main.journal, main.state
     first = state.turns_total + 1
-    screened = _screen(desk, items)
+    screened = _screen(main, items)
     for batch in _batches(items):
         journal.add(ItemsAdded(items=batch))
     for offset, judgement in screened.items():
@@ -108,9 +110,9 @@ def add(desk: Desk, items: Sequence[Item]) -> None:
 
 
 def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
-    with writing(refs, take_lock(refs, "scan"), reporter) as journal:
+    with open_journal(take_lock(refs, "scan"), reporter) as journal:
         state = journal.state
-        quest = state.definition.quest
+        quest = state.mode.quest if isinstance(state.mode, QuestMode) else None
         if quest is None or state.status == "cancelled":
             what = "a team" if quest is None else "cancelled"
             raise TurningError(f"run {refs.run!r} is {what}", hint="choose another --name")
@@ -128,11 +130,11 @@ def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter:
         if len(known) + len(new) > MOST_ITEMS:
             hint = "scan the rest under another --name"
             raise TurningError(f"a quest holds up to {MOST_ITEMS:,} items", hint=hint)
-        _require_renderable(state.definition, new)
+        _require_renderable(quest.task, new)
         if new:
-            with open_desk(journal) as desk:
-                record_hand_edits(desk)
-                add(desk, new)
+            with open_context(journal) as context:
+                record_hand_edits(context.main)
+                add_items(context.main, new)
                 journal.flush()
     return len(new)
 
@@ -176,22 +178,21 @@ def _export_path(file: QuestFile, quest_path: Path, checkout: Path) -> str | Non
     return os.path.relpath(path, checkout)
 
 
-def _require_renderable(definition: Definition, items: Sequence[Item]) -> None:
+def _require_renderable(task: str, items: Sequence[Item]) -> None:
     """Otherwise an item that the task cannot be filled in for would stop the quest for good."""
-    assert definition.quest
     for item in items:
-        task_for(definition.quest, item)
+        task_for(task, item)
 
 
-def _screen(desk: Desk, items: Sequence[Item]) -> dict[int, Judgement]:
-    state, found = desk.state, {}
+def _screen(main: Workspace, items: Sequence[Item]) -> dict[int, Judgement]:
+    state, found = main.state, {}
     rules = [rule for rule in state.definition.rules if rule.screens_items]
     if not rules:
         return {}
     try:
-        with desk.worktree.judging(state.seq, state.code, state.code, state.code):
+        with main.worktree.judging(state.seq, state.code, state.code, state.code):
             for offset, item in enumerate(items):
-                checks = desk.runner.check(rules, desk.worktree.path, (), item=item.fields)
+                checks = main.runner.check(rules, main.worktree.path, (), item=item.fields)
                 if any(check.fired for check in checks):
                     found[offset] = decide(state.definition.rules, checks)
     except CannotRun as error:

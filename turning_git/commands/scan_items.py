@@ -7,8 +7,9 @@ from pathlib import Path
 from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.parser.quest_file import QuestFile
-from turning_git.items import format_of, items_from_files, read_items
 from turning_git.items.entries import LARGEST_ITEM
+from turning_git.items.reader import items_from_files, read_items
+from turning_git.record.item_formats import format_of
 from turning_git.record.items import Item, field_key
 from turning_git.store.repository import Repository
 from turning_git.views.text import listed

@@ -7,6 +7,7 @@ from contextlib import closing
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.writer.journal import tag_object, work_commit
 from turning_git.errors import Refused
+from turning_git.modes.registry import mode_of
 from turning_git.record import events as e
 from turning_git.record import fold, layout
 from turning_git.record.state import State
@@ -73,7 +74,7 @@ def _check_commit(
         raise e.DamagedRecord("it has no event")
     event = e.decode(line)[-1]
     if state is None:
-        state = fold.begin(event)
+        state = fold.begin(event, mode_of)
     else:
         if isinstance(event, e.CodeEvent) and event.change and event.seq == state.seq + 1:
             _require(

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from turning_git.coordinator.activity import current_wait, read_activity
+from turning_git.coordinator.sharing import fetch_if_shared
 from turning_git.errors import TurningError, nearest
-from turning_git.fleet.shard_status import quest_of, shard_count, shard_names
+from turning_git.modes.registry import mode_of
 from turning_git.record.events import AnyEvent, header_of
 from turning_git.record.fold import fold
 from turning_git.record.layout import RUN_DIR
+from turning_git.record.shard_names import quest_of, shard_count, shard_names
 from turning_git.record.state import State, Status
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.history import History
@@ -46,7 +48,7 @@ class RecordedRun:
 
     @cached_property
     def state(self) -> State:
-        return fold(self.events())
+        return fold(self.events(), mode_of)
 
     @property
     def status(self) -> Status:
@@ -87,7 +89,7 @@ def find_run(name: str | None, start: Path, *, fetch: bool = True) -> RunRefs:
 
 
 def find_shards(name: str | None, start: Path, *, fetch: bool = True) -> tuple[str, list[RunRefs]]:
-    """As `find_place`, but the name of a sharded quest stands for all its runs."""
+    """As `find_run`, but the name of a sharded quest stands for all its runs."""
     repository = Repository.discover(start)
     tips = repository.run_tips()
     name = name or repository.standing_in
@@ -103,15 +105,8 @@ def find_shards(name: str | None, start: Path, *, fetch: bool = True) -> tuple[s
         hint = f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
         raise TurningError(f"no run named {missing!r}", hint=hint)
     all_refs = [RunRefs(repository, run) for run in names]
-    _refresh(all_refs if fetch else [])
+    fetch_if_shared(all_refs if fetch else [])
     return name, all_refs
-
-
-def _refresh(all_refs: list[RunRefs], *, lenient: bool = False) -> None:
-    if shared := [refs for refs in all_refs if find_remote(refs)]:
-        from turning_git.fleet.clone.fetch import refresh  # most runs never need it
-
-        refresh(shared, lenient=lenient)
 
 
 def open_run(name: str | None = None, start: Path | None = None) -> RecordedRun:
@@ -133,7 +128,7 @@ def all_runs(start: Path) -> list[RecordedRun]:
     repository = Repository.discover(start)
     names = _newest_first(repository, repository.run_tips())
     all_refs = [RunRefs(repository, name) for name in names]
-    _refresh(all_refs, lenient=True)
+    fetch_if_shared(all_refs, lenient=True)
     return [read_run(refs) for refs in all_refs]
 
 

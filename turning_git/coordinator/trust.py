@@ -4,7 +4,7 @@ from turning_git.coordinator.writer.export_file import ExportFile
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.gates.runner import commands_of
-from turning_git.record.definition import Definition
+from turning_git.record.state import State
 from turning_git.store.checkouts.info import is_trusted, trust
 from turning_git.views.text import one_line
 
@@ -13,7 +13,7 @@ def require_trust(journal: Journal, *, granted: bool) -> None:
     first_page = next(journal.history.pages())
     if is_trusted(journal.refs, first_page):
         return
-    commands = "\n".join(f"  {line}" for line in _commands(journal.state.definition))
+    commands = "\n".join(f"  {line}" for line in _commands(journal.state))
     if not granted:
         raise TurningError(
             f"this run was started in another repository. Here it would run:\n{commands}",
@@ -24,7 +24,8 @@ def require_trust(journal: Journal, *, granted: bool) -> None:
     ExportFile.follow(journal)
 
 
-def _commands(definition: Definition) -> list[str]:
+def _commands(state: State) -> list[str]:
+    definition = state.definition
     lines = [f"setup: {definition.setup}"] if definition.setup else []
     lines += [f"notify: {definition.notify}"] if definition.notify else []
     lines += [f"check: {command}" for command in commands_of(definition.rules)]
@@ -34,7 +35,6 @@ def _commands(definition: Definition) -> list[str]:
             f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
         )
         lines.append(f"agent: {words} ({agent.access} access{target})")
-    if definition.quest and definition.quest.export:
-        lines.append(f"overwrite: {definition.quest.export}")
+    lines += [f"overwrite: {state.mode.export}"] if state.mode.export else []
     lines += [f"copy ignored files: {definition.include}"] if definition.include else []
     return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]

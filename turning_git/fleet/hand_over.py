@@ -1,10 +1,13 @@
 """Giving a run to a fleet: its log goes to the remote, and says that a worker is wanted."""
 
-from turning_git.commands.start.options import Options
-from turning_git.coordinator.budget import budget_with
-from turning_git.coordinator.recovery import needs_desk, open_desk, record_hand_edits
+from turning_git.commands.start.options import Options, budget_with
+from turning_git.coordinator.recovery import (
+    may_have_unrecorded_work,
+    open_context,
+    record_hand_edits,
+)
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import OperationalError, TurningError
 from turning_git.fleet.clone.claim import has_work
@@ -37,7 +40,7 @@ def hand_over(
     """Returns None if the run has nothing left to do. Doing this twice is harmless."""
     _publish(refs, remote)
     lock = take_lock(refs, "resume")
-    with writing(refs, lock, reporter, even_if_queued=True) as journal:
+    with open_journal(lock, reporter, even_if_queued=True) as journal:
         state = journal.state
         budget = budget_with(state.budget, budgets)
         if is_queued(refs):
@@ -46,9 +49,9 @@ def hand_over(
                 raise TurningError("a run's limits cannot change while it is going", hint=hint)
             return state.fleet
         rebuild_refs(journal)
-        if needs_desk(journal):
-            with open_desk(journal) as desk:
-                record_hand_edits(desk)
+        if may_have_unrecorded_work(journal):
+            with open_context(journal) as context:
+                record_hand_edits(context.main)
         if not has_work(state):
             return None
         if budget != state.budget:

@@ -1,14 +1,12 @@
-"""The names of a quest's shards, and where they stand taken together."""
+"""Where a quest's shards stand, taken together."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turning_git.record.state import Status
 from turning_git.views.text import headline
 
-_SHARD = re.compile(r"(.+)\.([1-9][0-9]{0,4})-of-([1-9][0-9]{0,4})")
 _MOST_PRESSING_FIRST: tuple[Status, ...] = (
     "running",
     "halted",
@@ -23,20 +21,6 @@ _MOST_PRESSING_FIRST: tuple[Status, ...] = (
 _MOST_ROWS = 20
 
 Summary = Mapping[str, Any]
-
-
-def shard_names(quest: str, count: int) -> list[str]:
-    return [f"{quest}.{n}-of-{count}" for n in range(1, count + 1)] if count > 1 else [quest]
-
-
-def quest_of(run: str) -> str | None:
-    found = _SHARD.fullmatch(run)
-    return found[1] if found else None
-
-
-def shard_count(quest: str, runs: Iterable[str]) -> int | None:
-    matches = filter(None, map(_SHARD.fullmatch, runs))
-    return max((int(found[3]) for found in matches if found[1] == quest), default=None)
 
 
 def summary_of_shards(quest: str, shards: Sequence[Summary]) -> dict[str, Any]:

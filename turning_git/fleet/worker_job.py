@@ -3,14 +3,16 @@
 from contextlib import suppress
 
 from turning_git.commands.remove import erase
-from turning_git.commands.resume import resume
+from turning_git.commands.resume import drive_journal
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.activity import ActivityRecorder
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import read_run
-from turning_git.coordinator.workspace.checks import redactor_for
-from turning_git.coordinator.writer.lock import take_lock, writing
+from turning_git.coordinator.secrets import redactor_for
+from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import NothingToDo, OperationalError, TurningError
 from turning_git.fleet.clone.catch_up import NameClash
-from turning_git.fleet.clone.claim import WorkerJob, require_current
+from turning_git.fleet.clone.claim import WorkerJob, claim, require_current
 from turning_git.fleet.clone.fetch import join
 from turning_git.record.events import RunHalted
 from turning_git.store.checkouts.checkout import Checkout
@@ -33,7 +35,13 @@ def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -
             raise
         join(refs, remote, tip)
     with suppress(NothingToDo):
-        state = resume(refs, reporter, trust=True, job=job).state
+        lock = take_lock(refs, "resume", drives=True)
+        with (
+            open_journal(lock, ActivityRecorder(refs, reporter), even_if_queued=True) as journal,
+            claim(journal, job, trust=True),
+        ):
+            drive_journal(journal, lock, Options(), trust=True)
+        state = journal.state
         if state.status in ("completed", "cancelled") and not state.unrecorded:
             lock = take_lock(refs, "remove")
             try:
@@ -45,7 +53,7 @@ def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -
 def give_up(refs: RunRefs, job: WorkerJob, error: TurningError, reporter: Reporter) -> None:
     """Halt a run that no worker can take up, so that every clone can see why."""
     lock = take_lock(refs, "worker")
-    with writing(refs, lock, reporter, even_if_queued=True) as journal:
+    with open_journal(lock, reporter, even_if_queued=True) as journal:
         if journal.log.lease is None:
             raise error
         require_current(journal.state, job)

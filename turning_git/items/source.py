@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from turning_git.items.entries import LARGEST_ITEM, BadLine, too_large
-from turning_git.items.formats import SAVE_AS_CSV
+from turning_git.record.item_formats import SAVE_AS_CSV
 
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _ZIP_MARK = "PK\x03\x04"

@@ -1,33 +1,47 @@
 """A quest: one agent works through a list, an item at a time, with no memory between items."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from turning_git.record.definition import ESCALATION, WORKER
+from turning_git.errors import TurningError
+from turning_git.record.definition import ESCALATION, WORKER, Quest
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
 from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
+from turning_git.views.feedback import standings, tally
 from turning_git.views.prompts.quest import quest_envelope
 from turning_git.views.text import counted, listed
 
 
 class QuestMode:
-    checks_every_change = False
+    has_items = lands_in_part = True
+    keeps_sessions = checks_every_change = False
+
+    def __init__(self, quest: Quest) -> None:
+        self.quest, self.holds_edits, self.export = quest, quest.edits, quest.export
+
+    def turns_total(self, state: State) -> int:
+        return len(state.items)
+
+    def assignment(self, state: State, turn: int) -> Assignment:
+        definition, item = state.definition, state.items[turn - 1]
+        rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
+        address = ESCALATION if state.progress_of(turn).escalated else WORKER
+        return Assignment(turn, address, definition.agents[address], rules, item)
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
         for turn in range(state.next_turn, state.turns_total + 1):
             if turn not in state.outcomes:
-                yield assignment_of(state, turn)
+                yield self.assignment(state, turn)
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
-        return quest_envelope(state, assignment.turn, assignment.address)
+        return quest_envelope(state, self.quest, assignment.turn, assignment.address)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
         return Examination()
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
-        edits = state.definition.quest and state.definition.quest.edits
-        return not edits or standing in ("TODO", "PASS", "UNCHECKED")
+        return not self.holds_edits or standing in ("TODO", "PASS", "UNCHECKED")
 
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
         return iter(())
@@ -47,12 +61,19 @@ class QuestMode:
             if state.standings[standing]
         ]
 
+    def result(self, state: State, checks: Sequence[Check]) -> str:
+        accepting = {rule.name for rule in state.definition.acceptance_rules}
+        checks = [check for check in checks if check.rule in accepting]
+        return standings(state) + (f"; {tally(checks)}" if checks else "")
 
-def assignment_of(state: State, turn: int) -> Assignment:
-    definition, item = state.definition, state.items[turn - 1]
-    rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
-    address = ESCALATION if state.progress_of(turn).escalated else WORKER
-    return Assignment(turn, address, definition.agents[address], rules, item, keeps_session=False)
+    def require_rounds(self) -> None:
+        hint = "`turning scan` adds items, and `turning fork --failed` tries them again"
+        raise TurningError("a quest has no rounds", hint=hint)
+
+    def require_independent_turns(self) -> None:
+        if self.holds_edits:
+            cause = "with `edits: true` each item starts from the last one's code"
+            raise TurningError(f"{cause}, so --jobs cannot apply", hint="leave it out")
 
 
 def _those(state: State, standing: Standing) -> str:

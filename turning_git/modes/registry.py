@@ -7,4 +7,4 @@ from turning_git.record.mode import Mode
 
 
 def mode_of(definition: Definition) -> Mode:
-    return QuestMode() if definition.quest else TeamMode()
+    return QuestMode(definition.quest) if definition.quest else TeamMode()

@@ -1,8 +1,9 @@
 """A team: agents take the turns of a schedule, one at a time."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from turning_git.errors import TurningError
 from turning_git.language.schedule import passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, Team, ancestors, parent_of
 from turning_git.modes.reviews import review
@@ -10,6 +11,7 @@ from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message,
 from turning_git.record.mode import Assignment, Examination, Publication
 from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import Result, State
+from turning_git.views.feedback import tally
 from turning_git.views.files.final_page import unheard
 from turning_git.views.prompts.team import team_envelope
 from turning_git.views.subjects import title
@@ -20,19 +22,26 @@ _HANDOFF_CHARACTERS = 60_000
 
 
 class TeamMode:
-    checks_every_change = True
+    keeps_sessions = checks_every_change = True
+    has_items = holds_edits = lands_in_part = False
+    export: str | None = None
+
+    def turns_total(self, state: State) -> int:
+        return state.team.turns
+
+    def assignment(self, state: State, turn: int) -> Assignment:
+        leaf = slot_at(state.team, turn).leaf
+        names = {None, *names_of(state.team, leaf)}
+        rules = tuple(
+            rule
+            for rule in state.definition.rules
+            if rule.when == "turn" and (rule.turn_of and rule.turn_of.lower()) in names
+        )
+        return Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
         if state.turns_done < state.turns_total:
-            turn = state.next_turn
-            leaf = slot_at(state.team, turn).leaf
-            names = {None, *names_of(state.team, leaf)}
-            rules = tuple(
-                rule
-                for rule in state.definition.rules
-                if rule.when == "turn" and (rule.turn_of and rule.turn_of.lower()) in names
-            )
-            yield Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
+            yield self.assignment(state, state.next_turn)
 
     def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
         brief = review.brief(state, assignment.turn, cold=cold)
@@ -70,6 +79,16 @@ class TeamMode:
             for turn, outcome in state.outcomes.items()
             if outcome.state in endings
         ]
+
+    def result(self, state: State, checks: Sequence[Check]) -> str:
+        return tally(checks)
+
+    def require_rounds(self) -> None:
+        pass
+
+    def require_independent_turns(self) -> None:
+        hint = "leave it out, or start several runs"
+        raise TurningError("--jobs is for quests; a team takes turns", hint=hint)
 
 
 def names_of(team: Team, leaf: Leaf) -> set[str]:

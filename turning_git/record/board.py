@@ -147,7 +147,7 @@ def _owner(state: State, sender: str, to: list[str]) -> str:
     scopes = {_scope(name, sender) for name in to} - {USER}
     if len(set(to)) == 1 and isinstance(find(state.team, to[0]), Leaf):
         return to[0]
-    if state.definition.quest:
+    if not state.mode.keeps_sessions:
         return USER
     after = state.current_turn if state.acting else state.turns_done
     turns = (_next_other_turn(state, scope, sender, after) for scope in scopes)

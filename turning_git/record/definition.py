@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from turning_git.record.agents import Agent
 from turning_git.record.rules import Rule
@@ -64,3 +65,7 @@ class Definition(Struct, frozen=True, kw_only=True):
     @property
     def acceptance_rules(self) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.when == "finish")
+
+    def without_export(self) -> "Definition":
+        """For a fork, since two runs must not write one file."""
+        return replace(self, quest=self.quest and replace(self.quest, export=None))

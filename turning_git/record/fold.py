@@ -3,7 +3,7 @@
 `apply` updates the state in place, since copying it would make each event cost more than the last.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import singledispatch
 
 from msgspec.structs import replace
@@ -12,6 +12,8 @@ from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
 from turning_git.record.artifacts import spelling
+from turning_git.record.definition import Definition
+from turning_git.record.mode import Mode
 from turning_git.record.names import Names
 from turning_git.record.state import (
     Fleet,
@@ -34,20 +36,21 @@ _RESULT_KEPT = 16_000
 _MOST_UNHEARD = 100
 
 
-def fold(events: Iterable[e.Event]) -> State:
+def fold(events: Iterable[e.Event], mode_of: Callable[[Definition], Mode]) -> State:
     stream = iter(events)
-    state = begin(next(stream))
+    state = begin(next(stream), mode_of)
     for event in stream:
         apply(state, event)
     return state
 
 
-def begin(first: e.Event) -> State:
+def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
     if not isinstance(first, e.RunStarted) or first.seq != 1:
         raise e.DamagedRecord("it does not begin with run_started")
     team = parse_with_goal(first.definition.expression, first.definition.goal)
     return State(
         started=first,
+        mode=mode_of(first.definition),
         team=team,
         names=Names(team),
         budget=first.definition.budget,
@@ -122,7 +125,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         return
     progress.errors_in_a_row = 0
     progress.tries += event.driver != "scan"
-    if not state.definition.quest:
+    if state.mode.keeps_sessions:
         _hear_result(event, state, progress)
         _move_cursor(event, state, session, progress.tries)
     if event.acceptance:

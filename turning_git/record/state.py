@@ -24,6 +24,7 @@ from turning_git.record.events import (
     UserEdit,
 )
 from turning_git.record.items import Item
+from turning_git.record.mode import Mode
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement
 
@@ -126,6 +127,7 @@ class Fleet:
 @dataclass
 class State:
     started: RunStarted
+    mode: Mode = field(compare=False)
     team: Team
     names: Names
     budget: Budget
@@ -194,7 +196,7 @@ class State:
 
     @property
     def turns_total(self) -> int:
-        return len(self.items) if self.definition.quest else self.team.turns
+        return self.mode.turns_total(self)
 
     @property
     def current_turn(self) -> int:
@@ -208,8 +210,7 @@ class State:
     @property
     def settled(self) -> tuple[str, str]:
         """The tree and work commit without the edits of an item that has not passed yet."""
-        quest = self.definition.quest
-        pending = next(iter(self.progress.values()), None) if quest and quest.edits else None
+        pending = next(iter(self.progress.values()), None) if self.mode.holds_edits else None
         return (pending.code_before, pending.work_before) if pending else (self.code, self.work)
 
     @property

@@ -22,6 +22,7 @@ class Holder(msgspec.Struct, frozen=True):
 
 class RunLock:
     def __init__(self, refs: RunRefs) -> None:
+        self.refs = refs
         self._path = refs.private / "lock"
         self._file: IO[bytes] | None = None
         self.after_crash = False

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Protocol
 
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.lease import Lease
 from turning_git.record.layout import RUN_DIR
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.git import GitError
@@ -15,6 +15,16 @@ from turning_git.store.objects.trees import FILE, Entry, Tree, carry_new_objects
 from turning_git.store.repository import RunRefs
 
 _HEAVY_BYTES = 8 << 20
+
+
+class Lease(Protocol):
+    """The right to extend a log that is on a remote too."""
+
+    def advance(self, new: str) -> None:
+        """Push a new tip, or raise."""
+
+    def check(self) -> None:
+        """Called while the loop waits. Raises if the run must be let go."""
 
 
 class Log:

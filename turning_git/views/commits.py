@@ -3,7 +3,7 @@
 from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback, result_of
+from turning_git.views.feedback import feedback
 from turning_git.views.subjects import subject
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
 
@@ -65,7 +65,7 @@ def landing_message(state: State, given: str | None) -> str:
         return given
     goal = state.definition.goal
     first = headline(goal)
-    fared = result_of(state, state.acceptance.checks)
+    fared = state.mode.result(state, state.acceptance.checks)
     made = f"Made by turning in {counted(state.turns_done, 'turn')}: {fared}."
     return _paragraphs(first, _text(goal) if goal.strip() != first else "", made)
 

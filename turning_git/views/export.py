@@ -2,9 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from turning_git.errors import TurningError
+from turning_git.record.events import AttemptRecorded, Event
 from turning_git.record.results import UnreadableJson, find_json
+from turning_git.record.state import State
 from turning_git.views.text import plain
 
 _BEYOND_ASCII = re.compile(r"[^ -~]")
@@ -63,3 +67,31 @@ def _cell(text: str) -> str:
     """Always in quotes, as a spreadsheet may also split at semicolons and tabs."""
     guard = "'" if _FORMULA.match(text) else ""
     return '"' + guard + plain(text).replace('"', '""') + '"'
+
+
+def exported(shards: Iterable[tuple[State, Iterable[Event]]], *, csv: bool) -> Iterator[str]:
+    """Items are dealt to shards like cards, so taking one from each in turn restores the list."""
+    lines = {
+        (turn, shard): line
+        for shard, (state, events) in enumerate(shards)
+        for turn, line in _lines_by_turn(state, events, csv=csv).items()
+    }
+    yield from [csv_header()] if csv else []
+    yield from (lines[key] for key in sorted(lines))
+
+
+def _lines_by_turn(state: State, events: Iterable[Event], *, csv: bool) -> dict[int, str]:
+    if not state.mode.has_items:
+        hint = f"see `turning events {state.run}`, or `turning show TURN`"
+        raise TurningError(f"run {state.run!r} is a team, and only a quest has items", hint=hint)
+    return {e.turn: item_line(state, e, csv=csv) for e in concluding(events)}
+
+
+def concluding(events: Iterable[Event]) -> Iterator[AttemptRecorded]:
+    return (e for e in events if isinstance(e, AttemptRecorded) and e.state != "TODO")
+
+
+def item_line(state: State, event: AttemptRecorded, *, csv: bool) -> str:
+    outcome = state.outcomes[event.turn]
+    row = Row(event.item or "", outcome.state, outcome.tries, event.result.strip())
+    return csv_line(row) if csv else json_line(row)

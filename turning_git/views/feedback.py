@@ -39,14 +39,5 @@ def standings(state: State) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in item_counts(state).items() if count)
 
 
-def result_of(state: State, checks: Sequence[Check]) -> str:
-    """How a run has fared, in a few words."""
-    if not state.definition.quest:
-        return tally(checks)
-    accepting = {rule.name for rule in state.definition.acceptance_rules}
-    checks = [check for check in checks if check.rule in accepting]
-    return standings(state) + (f"; {tally(checks)}" if checks else "")
-
-
 def _in_quotes(text: str) -> str:
     return plain(json.dumps(text, ensure_ascii=False))

@@ -2,11 +2,10 @@
 
 from functools import singledispatch
 
-from turning_git.language.schedule import slot_at
 from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import result_of, tally
+from turning_git.views.feedback import tally
 from turning_git.views.text import counted, headline, listed, one_line
 
 
@@ -20,9 +19,8 @@ def upcoming(state: State) -> str | None:
     """The address, or the item's id, of the turn under way or the next."""
     if state.schedule_over or state.cancellation or state.turns_done == state.turns_total:
         return None
-    if state.definition.quest:
-        return state.items[state.next_turn - 1].id
-    return slot_at(state.team, state.next_turn).leaf.address
+    due = state.mode.assignment(state, state.next_turn)
+    return due.item_id if due.item else due.address
 
 
 def route(message: e.Message) -> str:
@@ -44,7 +42,7 @@ def subject(event: e.Event, state: State) -> str:
 
 @subject.register
 def _run_started(event: e.RunStarted, state: State) -> str:
-    if event.definition.quest:
+    if state.mode.has_items:
         return f"quest started: {headline(event.definition.goal)}"
     size = f"{counted(state.team.leaves, 'agent')}, {counted(state.turns_total, 'turn')}"
     base = f"; on the base {tally(event.base_checks.checks)}" if event.base_checks.checks else ""
@@ -148,7 +146,9 @@ def _ended(event: e.Ending, state: State) -> str:
         return f"review requested: {one_line(event.doubts[0].what, 100)}"
     word = "completed" if isinstance(event, e.RunCompleted) else "failed"
     cause = f" ({one_line(event.root_cause, 40)})" if event.root_cause else ""
-    return f"run {word}{' by ruling' * event.ruled}: {result_of(state, event.checks)}{cause}"
+    return (
+        f"run {word}{' by ruling' * event.ruled}: {state.mode.result(state, event.checks)}{cause}"
+    )
 
 
 @subject.register

@@ -46,7 +46,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "cost_usd": state.cost_usd,
         "log_branch": f"turning/{state.run}/log",
         "work_branch": f"turning/{state.run}/work",
-        **({"items": item_counts(state)} if state.definition.quest else {}),
+        **({"items": item_counts(state)} if state.mode.has_items else {}),
         **({"worker": _worker(state)} if state.fleet else {}),
     }
 
@@ -108,7 +108,7 @@ def next_steps(state: State, status: Status) -> str:
         "cancelled": [],
         "waiting": [*_unblocking_steps(state), resume],
     }.get(status, [resume])
-    if state.definition.quest and state.ending and status != "cancelled":
+    if state.mode.has_items and state.ending and status != "cancelled":
         steps = _steps_after_quest(state)
     if state.definition.reviews and state.ending:
         read = (f"git show turning/{run}/log:.turning/run/final.md", "prints the review")

@@ -4,7 +4,8 @@ import json
 
 import msgspec
 
-from turning_git.commands.show import artifact_content, artifact_diff, load_attempt
+from turning_git.commands.artifacts import artifact_content, artifact_diff
+from turning_git.commands.show import load_attempt
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement

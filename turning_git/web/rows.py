@@ -68,7 +68,7 @@ def _point(event: e.Event, state: State) -> dict[str, float | None]:
     """Running totals for the plot. A quest's items end in any order, so they go by count."""
     turn, checks = state.turns_done, state.acceptance.checks
     passing, out_of = sum(not check.fired for check in checks), len(checks)
-    if state.definition.quest:
+    if state.mode.has_items:
         passing, out_of = state.standings["PASS"], state.turns_total
         if isinstance(event, e.AttemptRecorded) and event.state == "TODO":
             turn += 1  # a failed try is spent on the item that ends next

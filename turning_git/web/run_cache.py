@@ -9,6 +9,7 @@ from zlib import crc32
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.language.tree import leaves_of
+from turning_git.modes.registry import mode_of
 from turning_git.record.events import USER, AnyEvent, decode
 from turning_git.record.fold import apply, begin
 from turning_git.record.layout import EVENTS, SEALED_EVENTS
@@ -36,7 +37,7 @@ class _FoldedRun(RecordedRun):
 class RunCache:
     def __init__(self, run: RecordedRun) -> None:
         self.events = list(run.events())
-        state = begin(self.events[0])
+        state = begin(self.events[0], mode_of)
         self.rows = [row_of(self.events[0], state)]
         self.run = _FoldedRun(run.refs, run.tip, run.was_live, state)
         self._fold_the_rest()
@@ -71,7 +72,7 @@ class RunCache:
         state = self.run.state
         return self.overview() | {
             "id": state.started.id,
-            "expression": "" if state.definition.quest else plain(state.definition.expression),
+            "expression": "" if state.mode.has_items else plain(state.definition.expression),
             "stop": state.stop and one_line(state.stop.detail, 400),
             "wait": self.run.wait,
             "lanes": _lanes(state),

@@ -49,7 +49,7 @@ class Terminal(Warnings):
     def committed(self, state: State, event: e.Event, subject: str) -> None:
         if state.items and isinstance(event, e.AttemptStarted | e.AttemptRecorded):
             self._bar = self._bar or QuestBar(state)
-            self._shows_activity = bool(state.definition.quest and state.definition.quest.edits)
+            self._shows_activity = state.mode.holds_edits
             if isinstance(event, e.AttemptRecorded) and event.verdict != "PASS":
                 self._show(event, subject)
             self._bar.update(state)

@@ -6,6 +6,7 @@ from pathlib import Path
 from turning_git.coordinator.activity import Line, activity_file, read_activity
 from turning_git.coordinator.runs import is_live
 from turning_git.fleet.clone.fetch import Refresher
+from turning_git.modes.registry import mode_of
 from turning_git.record.events import Event, decode
 from turning_git.record.fold import apply, begin
 from turning_git.record.layout import EVENTS, SEALED_EVENTS
@@ -24,7 +25,7 @@ class Follower:
         self._history: History | None = None
         self._stamps: dict[Path, tuple[int, int, int] | None] = {}
         self._told_until_ns = 0
-        self.state = begin(next(History(self._objects, refs.tip()).events()))
+        self.state = begin(next(History(self._objects, refs.tip()).events()), mode_of)
         self.activity: list[Line] = []
         self.is_live = True
 

@@ -21,12 +21,12 @@ _BAR_WIDTH = 20
 def frame(state: State, lines: list[Line], width: int, height: int) -> Layout:
     header = [_title(state), _progress(state), _now(state, lines)]
     room = height - len(header) - 1
-    who = panes.counts(state) if state.definition.quest else panes.team(state)
+    who = panes.counts(state) if state.mode.has_items else panes.team(state)
     schedule, activity = panes.schedule(state), Layout(panes.activity(lines))
     board, checks = panes.board(state), panes.checks(state)
     # A quest is judged item by item, and seldom has either.
     boards, checklists = (
-        [pane] if pane.length or not state.definition.quest else [] for pane in (board, checks)
+        [pane] if pane.length or not state.mode.has_items else [] for pane in (board, checks)
     )
     if width >= _TWO_COLUMNS_FROM:
         left = _stacked(
@@ -64,7 +64,7 @@ def _progress(state: State) -> Text:
     return row(
         ("█" * filled, "green"),
         ("░" * (_BAR_WIDTH - filled), "dim"),
-        f" {done:,} of {counted(total, 'item' if state.definition.quest else 'turn')}  {spend}",
+        f" {done:,} of {counted(total, 'item' if state.mode.has_items else 'turn')}  {spend}",
         (caps and f" (cap {caps})", "dim"),
     )
 

@@ -75,7 +75,7 @@ def schedule(state: State) -> Pane:
     def row_at(index: int) -> Text:
         turn = index + 1
         is_acting, outcome = turn in state.in_flight, state.outcomes.get(turn)
-        if state.definition.quest:
+        if state.mode.has_items:
             name, address = one_line(state.items[index].id, 60), ""
         else:
             leaf = slot_at(state.team, turn).leaf
@@ -92,7 +92,7 @@ def schedule(state: State) -> Pane:
             (f"  try {tries}" if tries > 1 else "", "yellow"),
         )
 
-    title = "Items" if state.definition.quest else "Schedule"
+    title = "Items" if state.mode.has_items else "Schedule"
     return Pane(title, state.turns_total, row_at, state.current_turn - 1)
 
 

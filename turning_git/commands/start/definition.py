@@ -6,10 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.commands.start.agents import AgentChooser
-from turning_git.commands.start.options import Options
+from turning_git.commands.start.options import Options, budget_with
 from turning_git.coordinator.attempt import interpreter
 from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
-from turning_git.coordinator.budget import budget_with, require_within_turn_limit
+from turning_git.coordinator.budget import require_within_turn_limit
 from turning_git.errors import TurningError, nearest
 from turning_git.gates.parser.gate_file import parse_gate, rules_from_flags
 from turning_git.language.parser import parse_with_goal

@@ -4,6 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from turning_git.errors import TurningError
+from turning_git.record.definition import Budget
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -31,3 +36,11 @@ class Options:
     """The agents will run on other machines, so they need not be on this one."""
     taken: Sequence[str] = field(default=(), compare=False)
     """The names of the runs on the fleet's remote."""
+
+
+def budget_with(budget: Budget, options: Options) -> Budget:
+    given = {name: getattr(options, f"max_{name}") for name in Budget.__struct_fields__}
+    for name, cap in given.items():
+        if cap is not None and not 0 < cap < 10**15:
+            raise TurningError(f"--max-{name} cannot be {cap}", hint="give a number above 0")
+    return replace(budget, **{name: cap for name, cap in given.items() if cap is not None})

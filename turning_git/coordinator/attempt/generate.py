@@ -8,47 +8,52 @@ from pathlib import Path
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.results import Collected, Composed, Generated
 from turning_git.record import layout
 from turning_git.record.events import AttemptStarted
+from turning_git.system.processes.background import in_background
 from turning_git.system.processes.clip import clipped
 
 
-async def generate(attempt: Attempt) -> None:
-    desk, assignment, session = attempt.desk, attempt.assignment, attempt.session
+async def generate(attempt: Attempt, prompt: Composed) -> Generated:
+    workspace, assignment, session = attempt.workspace, attempt.assignment, attempt.session
     outbox = _begin(attempt)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
     request = Request(
         agent=assignment.agent,
-        prompt=attempt.envelope,
+        prompt=prompt.envelope,
         session=session.id,
         meter=session.meter,
         history=lambda: history,
-        worktree=desk.worktree.path,
+        worktree=workspace.worktree.path,
         outbox=outbox,
-        env=desk.runner.environment(desk.worktree.path) | _variables(attempt, outbox),
+        env=workspace.runner.environment(workspace.worktree.path) | _variables(attempt, outbox),
         seconds=attempt.state.definition.limits.attempt_seconds,
-        supervisor=desk.runner.supervisor,
+        supervisor=workspace.runner.supervisor,
         show=partial(_show, attempt),
     )
     harness = harness_for(assignment.agent.harness)
-    _keep(attempt, await desk.in_background(lambda: harness.generate(request)))
+    reply = await in_background(request.supervisor, lambda: harness.generate(request))
+    return Generated(prompt, _redacted(attempt, reply))
 
 
-async def read_submission(attempt: Attempt) -> None:
+async def read_submission(attempt: Attempt, prompt: Composed) -> Generated:
     _begin(attempt)
-    _keep(attempt, Reply(text=clipped(attempt.submission)))
+    return Generated(prompt, _redacted(attempt, Reply(text=clipped(attempt.submission))))
 
 
-async def collect(attempt: Attempt) -> None:
-    desk = attempt.desk
-    attempt.found = desk.inspect()
-    desk.take_in()
-    if not attempt.reply.failure:
-        desk.intake.take_reply(attempt.assignment.address, attempt.reply.text)
+async def collect(attempt: Attempt, generated: Generated) -> Collected:
+    workspace, (prompt, reply) = attempt.workspace, generated
+    found = workspace.inspect()
+    workspace.take_in()
+    if not reply.failure:
+        workspace.intake.take_reply(attempt.assignment.address, reply.text)
+    may_edit = attempt.assignment.agent.access != "read"
+    return Collected(prompt, reply, found, found.snapshot.tree if may_edit else attempt.state.code)
 
 
 def _begin(attempt: Attempt) -> Path:
-    assignment, desk = attempt.assignment, attempt.desk
+    assignment, workspace = attempt.assignment, attempt.workspace
     if assignment.turn not in attempt.state.in_flight:
         started = AttemptStarted(
             turn=assignment.turn,
@@ -56,24 +61,26 @@ def _begin(attempt: Attempt) -> Path:
             address=assignment.address,
             item=assignment.item_id,
         )
-        desk.journal.record(started)
-        desk.throttle.began[assignment.turn] = attempt.began
-    return desk.intake.begin_attempt(assignment.address, assignment.turn)
+        workspace.journal.record(started)
+        attempt.throttle.began[assignment.turn] = attempt.began
+    return workspace.intake.begin_attempt(assignment.address, assignment.turn)
 
 
 def _show(attempt: Attempt, line: str) -> None:
     whose = f"item {attempt.assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
-    attempt.desk.reporter.activity(whose + attempt.desk.runner.redactor.text(line))
+    attempt.workspace.journal.reporter.activity(
+        whose + attempt.workspace.runner.redactor.text(line)
+    )
 
 
-def _keep(attempt: Attempt, reply: Reply) -> None:
-    redactor = attempt.desk.runner.redactor
+def _redacted(attempt: Attempt, reply: Reply) -> Reply:
+    redactor = attempt.workspace.runner.redactor
     text, log, failure = redactor.within((reply.text, reply.log, reply.failure))
-    attempt.reply = replace(reply, text=text, log=log, failure=failure)
+    return replace(reply, text=text, log=log, failure=failure)
 
 
 def _history(attempt: Attempt) -> list[tuple[str, str]]:
-    address, history = attempt.assignment.address, attempt.desk.journal.history
+    address, history = attempt.assignment.address, attempt.workspace.journal.history
 
     def read(turn: int, tries: int, name: str) -> str:
         return (history.read(layout.try_file(address, turn, tries, name)) or b"").decode()
@@ -85,13 +92,13 @@ def _variables(attempt: Attempt, outbox: Path) -> dict[str, str]:
     assignment, state = attempt.assignment, attempt.state
     number = attempt.progress.attempts + 1
     generation = attempt.session.reconstructions if assignment.agent.memory != "none" else 0
-    life = generation if assignment.keeps_session else f"{assignment.turn}.{number}"
+    life = generation if state.mode.keeps_sessions else f"{assignment.turn}.{number}"
     variables = {
         "TURNING_ADDRESS": assignment.address,
         "TURNING_TURN": assignment.turn,
         "TURNING_ATTEMPT": number,
         "TURNING_SESSION": uuid.uuid5(uuid.UUID(state.started.id), f"{assignment.address} {life}"),
-        "TURNING_RUN_DIR": attempt.desk.worktree.run_directory,
+        "TURNING_RUN_DIR": attempt.workspace.worktree.run_directory,
         "TURNING_OUTBOX": outbox,
         "TURNING_ITEM": assignment.item_id,
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.results import StepResult
 from turning_git.coordinator.attempt.vocabulary import (
     CONDITIONS,
     DRIVER_CONDITIONS,
@@ -37,16 +38,16 @@ class _Refused(TurningError):
         super().__init__(f"{TURN_TEMPLATE}, line {line}: {cause}", hint=hint)
 
 
-async def run_attempt(attempt: Attempt) -> None:
+async def run_attempt(attempt: Attempt) -> StepResult:
     rules = load(attempt.state.definition.templates[TURN_TEMPLATE])
-    name = next(iter(rules))
+    name, result = next(iter(rules)), None
     for _ in range(_MOST_VISITS):
         rule = rules[name]
         for step in rule.steps:
-            await STEPS[step].run(attempt)
-        name = next(to for test, to in rule.routes if test is None or CONDITIONS[test](attempt))
+            result = await STEPS[step].run(attempt, result)
+        name = next(to for test, to in rule.routes if not test or CONDITIONS[test](attempt, result))
         if name == _END:
-            return
+            return result
     raise _Refused(rule.line, "an attempt keeps going round in a circle")
 
 

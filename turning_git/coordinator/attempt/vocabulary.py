@@ -1,22 +1,32 @@
-"""The steps and conditions that turn.md may name. Their order is turn.md's alone."""
+"""The steps and conditions that turn.md may name.
+
+Runs freeze their turn.md, so a name here can never be taken away.
+"""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from turning_git.coordinator.attempt import compose, generate, judge, record, stop
 from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.results import StepResult, error_in, failed_with, verdict_in
+from turning_git.gates.scene import CannotRun
 
 
 @dataclass(frozen=True)
 class Step:
     """An attempt moves through stages. Each step starts from certain ones and leads to another."""
 
-    run: Callable[[Attempt], Awaitable[None]]
+    run: Callable[[Attempt, Any], Awaitable[StepResult]]
+    """turn.md is refused unless each step gets a result of the type that it takes."""
     after: tuple[str, ...]
     leads_to: str
 
 
 START, FINISHED = "begun", ("shown", "recorded", "stopped")
+_for_good = partial(record.record_attempt, if_failed="DONE")
+_for_retry = partial(record.record_attempt, if_failed="TODO")
 
 STEPS = {
     "compose": Step(compose.compose, (START, "composed"), "composed"),
@@ -27,10 +37,10 @@ STEPS = {
     "read the submission": Step(generate.read_submission, ("composed",), "generated"),
     "collect": Step(generate.collect, ("generated",), "collected"),
     "judge": Step(judge.judge, ("collected", "judged"), "judged"),
-    "lock": Step(record.record_for_good, ("judged",), "recorded"),
-    "record as done": Step(record.record_for_good, ("judged",), "recorded"),
-    "record the failure": Step(record.record_for_retry, ("judged",), "recorded"),
-    "record the error": Step(record.record_for_retry, ("without a result",), "recorded"),
+    "lock": Step(_for_good, ("judged",), "recorded"),
+    "record as done": Step(_for_good, ("judged",), "recorded"),
+    "record the failure": Step(_for_retry, ("judged",), "recorded"),
+    "record the error": Step(_for_retry, ("without a result",), "recorded"),
     "back off": Step(stop.back_off, ("recorded",), "recorded"),
     "halt": Step(stop.halt, ("recorded",), "stopped"),
 }
@@ -40,28 +50,27 @@ DRIVER_CONDITIONS = {f"the driver is {driver}": driver for driver in ("loop", "n
 NO_RESULT = "there is no result"
 
 
-def _failed_with(*kinds: str) -> Callable[[Attempt], bool]:
-    return lambda a: a.reply.failure is not None and a.reply.failure.kind in kinds
+Condition = Callable[[Attempt, StepResult], object]
 
 
-def _verdict_is(verdict: str) -> Callable[[Attempt], bool]:
-    return lambda a: a.judgement is not None and a.judgement.verdict == verdict
+def _verdict_is(verdict: str) -> Condition:
+    return lambda _, result: verdict_in(result) == verdict
 
 
-def _driver_is(driver: str) -> Callable[[Attempt], bool]:
-    return lambda a: a.driver == driver
+def _driver_is(driver: str) -> Condition:
+    return lambda attempt, _: attempt.driver == driver
 
 
-CONDITIONS: dict[str, Callable[[Attempt], bool]] = {
+CONDITIONS: dict[str, Condition] = {
     **{words: _driver_is(driver) for words, driver in DRIVER_CONDITIONS.items()},
     **{f"the verdict is {v.lower()}": _verdict_is(v) for v in ("PASS", "REVIEW", "FAIL")},
-    "the agent is a person": lambda a: a.assignment.agent.harness == "human",
-    "the session cannot be resumed": lambda a: bool(a.held and compose.why_session_is_lost(a)),
-    NO_RESULT: lambda a: a.reply.failure is not None,
-    "tries are left": lambda a: a.progress.tries + 1 < a.state.definition.limits.tries,
-    "a person must act": _failed_with("login", "gate"),
-    "the agent is rate limited": _failed_with("rate_limit"),
-    "the breaker has tripped": lambda a: (
+    "the agent is a person": lambda a, _: a.assignment.agent.harness == "human",
+    "the session cannot be resumed": lambda a, r: a.held and compose.why_session_is_lost(a, r),
+    NO_RESULT: lambda _, r: error_in(r),
+    "tries are left": lambda a, _: a.progress.tries + 1 < a.state.definition.limits.tries,
+    "a person must act": lambda _, r: isinstance(error_in(r), CannotRun) or failed_with(r, "login"),
+    "the agent is rate limited": lambda _, r: failed_with(r, "rate_limit"),
+    "the breaker has tripped": lambda a, _: (
         a.progress.errors_in_a_row >= a.state.definition.limits.breaker
     ),
 }

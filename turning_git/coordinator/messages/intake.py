@@ -47,7 +47,7 @@ class MessageIntake:
 
     @property
     def _turn(self) -> int:
-        """Several may be under way, each with a mailroom of its own."""
+        """Several may be under way, each with an intake of its own."""
         return self._begun if self._begun in self._state.in_flight else self._state.current_turn
 
     def open_outboxes(self) -> None:

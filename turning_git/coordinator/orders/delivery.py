@@ -1,25 +1,19 @@
-"""What the user asks of a run, carried out by whoever holds its lock."""
+"""Getting an order to the lock's holder, and its answer back."""
 
 import os
 from time import sleep
 
-from msgspec.structs import replace
-
-from turning_git.coordinator.budget import require_within_turn_limit
-from turning_git.coordinator.messages.post import post
+from turning_git.coordinator.orders.approve import approval, rule_on_item
+from turning_git.coordinator.orders.extend import add_rounds
+from turning_git.coordinator.orders.say import post_for_user
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.workspace.checks import redactor_for
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.coordinator.writer.lock import writing
+from turning_git.coordinator.writer.lock import open_journal
 from turning_git.errors import NothingToDo, OperationalError, Refused, TurningError
 from turning_git.outbox.inbox import Answer, Cancel, Decide, Extend, Inbox, Order, Pause, Say
-from turning_git.outbox.message_files import LARGEST_MESSAGE
 from turning_git.record import events as e
-from turning_git.record.state import State
-from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
-from turning_git.views.subjects import route
 
 _ERRORS = {kind.exit_code: kind for kind in (TurningError, Refused, NothingToDo, OperationalError)}
 
@@ -46,7 +40,7 @@ def give(refs: RunRefs, order: Order, reporter: Reporter) -> str:
             if not lock.try_acquire(command, drives=False):
                 sleep(0.02)
                 continue
-            with writing(refs, lock, reporter, even_if_queued=True) as journal:
+            with open_journal(lock, reporter, even_if_queued=True) as journal:
                 serve(journal)
             answer = inbox.answer_to(name)
             if answer is None:
@@ -87,27 +81,6 @@ def carry_out(journal: Journal, inbox: Inbox, name: str, order: Order) -> None:
         inbox.answer(name, Answer(text))
 
 
-def approval(state: State, *, approved: bool, note: str = "") -> list[e.Event]:
-    """A person's word on a run that needs review."""
-    ending = state.ending
-    if state.status != "needs_review" or ending is None:
-        hint = "only a run that needs review takes a ruling; see `turning status`"
-        raise TurningError(f"run {state.run!r} is {state.status}", hint=hint)
-    if state.edited_since_verdict:
-        raise Refused("the code has changed since it was judged", hint="run `turning resume` first")
-    kind = e.RunCompleted if approved else e.RunFailed
-    verdict = kind(
-        verdict=ending.verdict,
-        facts=ending.facts,
-        checks=ending.checks,
-        doubts=ending.doubts,
-        ruled=True,
-        tree=ending.tree,
-        commit=ending.commit,
-    )
-    return [e.Ruling(approved=approved, note=note), verdict]
-
-
 def _carry_out(journal: Journal, name: str, order: Order) -> str:
     state = journal.state
     if state.status == "cancelled":
@@ -118,11 +91,11 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
         )
     match order:
         case Say():
-            return _say(journal, name, order)
+            return post_for_user(journal, name, order)
         case Extend():
-            return _extend(journal, order)
+            return add_rounds(journal, order)
         case Decide() if order.item is not None:
-            return _rule_on_item(journal, order)
+            return rule_on_item(journal, order)
         case Decide():
             for event in approval(state, approved=order.approved, note=order.note):
                 journal.add(event)
@@ -135,58 +108,3 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
         case Cancel():
             journal.add(e.RunCancelled())
     return f"{state.run} is {state.status}"
-
-
-def _say(journal: Journal, name: str, order: Say) -> str:
-    state = journal.state
-    if name not in state.receipts:
-        if len(order.draft.body.encode()) > LARGEST_MESSAGE:
-            hint = "send the text as a file, with --attach"
-            raise TurningError(f"the message is larger than {LARGEST_MESSAGE >> 10} KiB", hint=hint)
-        info = find_worktree(journal.refs)
-        redactor = redactor_for(journal.refs, info.included if info else ())
-        files = {redactor.text(n): redactor.data(data) for n, data in order.attachments.items()}
-        draft, claim = redactor.within(order.draft), e.Claim(name, "turning say")
-        post(journal, e.USER, state.current_turn, draft, files, claim)
-    [message] = state.receipts[name]
-    assert isinstance(message, e.Message)
-    request = state.requests.get(message.reply_to or "")
-    if message.kind == "answer" and request:
-        return (
-            f"{route(message)}\n{request.message.id} stays open, since {request.owner} owns it; "
-            f"take it over with --kind steer --reply-to {request.message.id} --owner user"
-        )
-    if message.kind == "answer" and not message.reply_to:
-        return f"{route(message)}\nit closes no request; for that, add --reply-to ID"
-    if state.definition.quest and message.kind not in ("steer", "answer"):
-        return f"{route(message)}\nin a quest, only --kind steer reaches the agent"
-    return route(message)
-
-
-def _rule_on_item(journal: Journal, order: Decide) -> str:
-    state = journal.state
-    turn = next((n for n, item in enumerate(state.items, 1) if item.id == order.item), None)
-    outcome = state.outcomes.get(turn or 0)
-    if turn is None or outcome is None or outcome.state != "REVIEW":
-        what = "not in this run" if turn is None else outcome.state if outcome else "TODO"
-        hint = "only an item in REVIEW takes a ruling; `turning export` lists them"
-        raise TurningError(f"item {order.item!r} is {what}", hint=hint)
-    journal.add(e.Ruling(approved=order.approved, turn=turn, item=order.item, note=order.note))
-    text = f"item {order.item} is {outcome.state}"
-    if order.approved and state.definition.quest and state.definition.quest.edits:
-        text += "; its edits were rolled back, and `turning show` has the patch to apply"
-    return text
-
-
-def _extend(journal: Journal, order: Extend) -> str:
-    state = journal.state
-    if state.definition.quest:
-        hint = "`turning scan` adds items, and `turning fork --failed` tries them again"
-        raise TurningError("a quest has no rounds", hint=hint)
-    budget = replace(state.budget, turns=order.max_turns or state.budget.turns)
-    planned = state.turns_done if state.schedule_over else state.turns_total
-    require_within_turn_limit(planned + order.rounds * state.team.turns_per_round, budget)
-    if budget != state.budget:
-        journal.add(e.LimitsChanged(budget=budget))
-    journal.add(e.RunExtended(rounds=order.rounds))
-    return f"{state.run} now has {state.turns_total} turns; `turning resume {state.run}` runs them"

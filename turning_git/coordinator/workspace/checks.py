@@ -3,11 +3,11 @@
 All of it blocks and none of it touches the log, so it may run beside the writer's thread.
 """
 
-import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from turning_git.coordinator.secrets import redactor_for
 from turning_git.errors import TurningError
 from turning_git.gates.runner import run_rules, runs_commands
 from turning_git.gates.scene import Scene
@@ -18,8 +18,8 @@ from turning_git.store.checkouts.extra_files import copy_included_files, fetch_s
 from turning_git.store.repository import RunRefs
 from turning_git.system.environment.inherited import child_environment
 from turning_git.system.environment.project import project_env, setup_env
-from turning_git.system.processes.supervisor import Finished, Supervisor
-from turning_git.views.redaction import Redactor, dotenv_variables
+from turning_git.system.processes.orphan_guard import OrphanGuard
+from turning_git.system.processes.supervisor import Supervisor
 
 _LAST_LINES = 15
 
@@ -29,9 +29,9 @@ class SetupFailed(TurningError):
 
 
 class CheckRunner:
-    def __init__(self, refs: RunRefs, definition: Definition, supervisor: Supervisor) -> None:
+    def __init__(self, refs: RunRefs, definition: Definition, guard: OrphanGuard) -> None:
         self.refs = refs
-        self.supervisor = supervisor
+        self.supervisor = Supervisor(guard)
         self.redactor = redactor_for(refs, ())
         self.setup = definition.setup
         self._definition = definition
@@ -40,10 +40,11 @@ class CheckRunner:
     def environment(self, directory: Path) -> dict[str, str]:
         return project_env(directory, self.refs.repository.checkout, self.inherited)
 
-    def prepare(self, checkout: Checkout, commit: str) -> None:
+    def prepare(self, checkout: Checkout, commit: str) -> list[str]:
         """The one routine for every checkout."""
-        self.add_extra_files(checkout)
+        included = self.add_extra_files(checkout)
         self.set_up(checkout, commit)
+        return included
 
     def add_extra_files(self, checkout: Checkout) -> list[str]:
         """Returns the ignored files that it copied in."""
@@ -83,17 +84,6 @@ class CheckRunner:
         scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item)
         return self.redactor.within(run_rules(rules, scene))
 
-    def run_for_user(self, command: str, stdin: str, seconds: float) -> Finished:
-        """In the user's checkout, where no agent can have edited what it runs."""
-        checkout = self.refs.repository.checkout
-        return Supervisor().run(
-            ["/bin/sh", "-c", command],
-            cwd=checkout,
-            env=self.inherited,
-            seconds=seconds,
-            stdin=stdin,
-        )
-
     def _run_setup(self, directory: Path, command: str) -> None:
         done = self.supervisor.run(
             ["/bin/sh", "-c", command],
@@ -108,13 +98,3 @@ class CheckRunner:
             raise SetupFailed(
                 self.redactor.text(cause.strip()), hint="make it work in a fresh clone, then retry"
             )
-
-
-def redactor_for(refs: RunRefs, included: Iterable[str]) -> Redactor:
-    variables = list(os.environ.items())
-    for name in included:
-        if "env" in Path(name).name.lower().replace("rc", "").split("."):
-            with suppress(OSError):
-                text = (refs.repository.checkout / name).read_text("utf-8-sig", errors="replace")
-                variables += dotenv_variables(text)
-    return Redactor(variables)

@@ -1,52 +1,49 @@
-"""The checkouts of the second and further jobs, so that no item sees another's files."""
+"""The workspaces of the second and further jobs, so that no item sees another's files."""
 
 import threading
-from dataclasses import replace
 
 from turning_git.coordinator.messages.intake import MessageIntake
-from turning_git.coordinator.workspace.workspace import Desk
+from turning_git.coordinator.workspace.checks import CheckRunner
+from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.runner import runs_commands
-from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import WorktreeInfo, job_checkouts
 from turning_git.store.checkouts.job_worktree import JobWorktree
+from turning_git.system.processes.background import in_background
+from turning_git.system.processes.orphan_guard import OrphanGuard
 
 
-async def open_side_desk(desk: Desk, number: int) -> Desk:
-    definition, main = desk.state.definition, desk.worktree
-    has_tools = any(agent.has_tools for agent in definition.agents.values())
-    if not (has_tools or runs_commands(r for r in definition.rules if r.when == "turn")):
-        return replace(desk, intake=_intake(desk, main.checkout))  # nothing can write a file
-    checkout = main.info.spare_checkout(desk.journal.refs, f"job{number}")
-    commit, over = desk.state.work, threading.Event()
+async def open_job_workspace(main: Workspace, guard: OrphanGuard, number: int) -> Workspace:
+    journal, state, info = main.journal, main.state, main.worktree.info
+    runner = CheckRunner(journal.refs, state.definition, guard)
+    has_tools = any(agent.has_tools for agent in state.definition.agents.values())
+    if not (has_tools or runs_commands(r for r in state.definition.rules if r.when == "turn")):
+        runner.redactor = main.runner.redactor
+        return Workspace(journal, main.worktree, runner)  # nothing can write a file
+    checkout = info.spare_checkout(journal.refs, f"job{number}")
+    commit, over = state.work, threading.Event()
 
     def build() -> WorktreeInfo:
         try:
             checkout.create(commit)
-            included = desk.runner.add_extra_files(checkout)
-            desk.runner.set_up(checkout, commit)
-            return main.info.holding(checkout, included)
+            return info.holding(checkout, runner.prepare(checkout, commit))
         finally:
             over.set()
 
     try:
-        worktree = JobWorktree(main, checkout, await desk.in_background(build), commit)
+        built = await in_background(runner.supervisor, build)
     finally:
         over.wait()  # if we are interrupted, git must not be writing what is about to be deleted
-    worktree.begin(desk.state.seq, desk.state.code)
-    desk.side_desks.append(replace(desk, worktree=worktree, intake=_intake(desk, checkout)))
-    return desk.side_desks[-1]
+    worktree = JobWorktree(main.worktree, checkout, built, commit)
+    worktree.begin(state.seq, state.code)
+    return Workspace(journal, worktree, runner)
 
 
-def clear_side_desks(desk: Desk) -> None:
+def clear_job_workspaces(main: Workspace, jobs: list[Workspace]) -> None:
     """Those that a crash left behind too. Their messages are kept, and nothing else."""
-    while desk.side_desks:
-        desk.side_desks.pop().take_in()
-    for checkout in job_checkouts(desk.journal.refs, desk.worktree.info):
-        _intake(desk, checkout).take_in(patient=False, cut_off=desk.runner.supervisor.cut_off)
+    while jobs:
+        jobs.pop().take_in()
+    info, runner = main.worktree.info, main.runner
+    for checkout in job_checkouts(main.journal.refs, info):
+        intake = MessageIntake(main.journal, checkout.path, runner.redactor, info.included)
+        intake.take_in(patient=False, cut_off=runner.supervisor.cut_off)
         checkout.delete()
-
-
-def _intake(desk: Desk, checkout: Checkout) -> MessageIntake:
-    return MessageIntake(
-        desk.journal, checkout.path, desk.runner.redactor, desk.worktree.info.included
-    )

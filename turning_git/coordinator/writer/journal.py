@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
+from turning_git.modes.registry import mode_of
 from turning_git.record import events, fold
 from turning_git.record.events import Artifact, CodeEvent, Event, RunStarted
 from turning_git.record.layout import is_event_page
@@ -40,7 +41,7 @@ class Journal:
     def begin(cls, refs: RunRefs, log: Log, started: RunStarted, reporter: Reporter) -> "Journal":
         """Stage the first event. The run exists once that is flushed."""
         started = replace(started, seq=1, at=now())
-        journal = cls(refs, log, fold.begin(started), reporter)
+        journal = cls(refs, log, fold.begin(started, mode_of), reporter)
         journal._stage(started, {})
         return journal
 

@@ -5,10 +5,11 @@ from contextlib import closing, contextmanager
 from time import monotonic, sleep
 
 from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.sharing import lease_if_shared
 from turning_git.coordinator.writer.export_file import ExportFile
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.catch_up import take_lease
+from turning_git.modes.registry import mode_of
 from turning_git.record.fold import fold
 from turning_git.store.checkouts.info import find_worktree, is_trusted
 from turning_git.store.checkouts.run_directory import RunDirectory
@@ -17,8 +18,6 @@ from turning_git.store.lock import RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
-from turning_git.system.processes.orphan_guard import OrphanGuard
-from turning_git.system.processes.supervisor import Supervisor
 
 _WAIT_SECONDS = 10
 
@@ -44,21 +43,16 @@ def take_lock(refs: RunRefs, command: str, *, drives: bool = False) -> RunLock:
 
 
 @contextmanager
-def writing(
-    refs: RunRefs,
-    lock: RunLock,
-    reporter: Reporter,
-    *,
-    even_if_queued: bool = False,
-    offline: bool = False,
+def open_journal(
+    lock: RunLock, reporter: Reporter, *, even_if_queued: bool = False, offline: bool = False
 ) -> Iterator[Journal]:
     """The journal of a run whose lock is held. The lock is released at the end.
 
     A shared run is fetched first and pushed at each flush, unless `offline`.
     """
-    clean = False
+    refs, clean = lock.refs, False
     try:
-        lease = None if offline else take_lease(refs, reporter)
+        lease = None if offline else lease_if_shared(refs, reporter)
         with closing(Objects(refs.repository)) as objects:
             history = History(objects, refs.tip())
             if not (lease or offline) and (remote := refs.newer_remote_log(history.tip)):
@@ -66,7 +60,7 @@ def writing(
                     f"run {refs.run!r} has gone further in {remote}",
                     hint=f"catch up with `git update-ref {refs.log_ref} {remote}`",
                 )
-            state = fold(history.events())
+            state = fold(history.events(), mode_of)
             if lease and state.fleet and state.fleet.queued and not even_if_queued:
                 raise RunIsHeld(
                     f"run {refs.run!r} is held by the fleet at {state.fleet.temporal}",
@@ -94,17 +88,6 @@ def closing_log(log: Log) -> Iterator[Log]:
         log.tidy()
     finally:
         log.ref_writer.close()
-
-
-@contextmanager
-def supervising(refs: RunRefs) -> Iterator[tuple[Supervisor, OrphanGuard]]:
-    """On entry, nothing that an earlier holder started is still alive."""
-    with closing(OrphanGuard(refs.private)) as guard:
-        supervisor = Supervisor(guard)
-        try:
-            yield supervisor, guard
-        finally:
-            supervisor.cancel()
 
 
 def _attach_run_directory(journal: Journal, history: History, *, after_crash: bool) -> None:

@@ -1,6 +1,7 @@
 """Making the work branch and the tags again from the log alone."""
 
 from turning_git.coordinator.writer.journal import Journal, work_commit
+from turning_git.modes.registry import mode_of
 from turning_git.record import fold
 from turning_git.record.events import CodeEvent, DamagedRecord
 from turning_git.store.history import History
@@ -37,7 +38,7 @@ def _remake_work_commits(journal: Journal) -> None:
     history, objects = journal.history, journal.log.objects
     commits = history.commits(journal.state.started.base)
     events = history.events()
-    state = fold.begin(next(events))
+    state = fold.begin(next(events), mode_of)
     for event, commit in zip(events, commits[1:], strict=False):
         if isinstance(event, CodeEvent) and event.change:
             tree = History(objects, commit).code()

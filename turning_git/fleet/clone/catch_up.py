@@ -6,12 +6,12 @@ from pathlib import Path
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.lease import Lease
+from turning_git.fleet.clone.lease import RemoteLease
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import delete_checkouts, find_worktree
 from turning_git.store.objects.refs import RefWriter
 from turning_git.store.remote.remote import Remote
-from turning_git.store.remote.shared_runs import forget_remote, remote_of
+from turning_git.store.remote.shared_runs import forget_remote
 from turning_git.store.repository import RunRefs
 
 _TOUCH_THE_FILES = {"run_claimed", "attempt_recorded", "attempt_interrupted", "user_edit"}
@@ -26,17 +26,14 @@ class NameClash(OperationalError):
         )
 
 
-def take_lease(refs: RunRefs, reporter: Reporter) -> Lease | None:
-    """None for a run that is this clone's alone."""
-    remote = remote_of(refs)
-    if remote is None:
-        return None
+def take_lease(refs: RunRefs, remote: Remote, reporter: Reporter) -> RemoteLease | None:
+    """None if the remote no longer has the run, which is then this clone's alone."""
     tip = remote.tip(refs.log_ref)
     if tip is None:
         forget_remote(refs)
         return None
     catch_up(refs, remote, tip, reporter)
-    return Lease(refs, remote, tip, reporter.warn)
+    return RemoteLease(refs, remote, tip, reporter.warn)
 
 
 def catch_up(refs: RunRefs, remote: Remote, tip: str, reporter: Reporter) -> None:

@@ -1,6 +1,5 @@
 """Taking a shared run before driving it. The push of the claim shuts the last holder out."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from turning_git.coordinator.orders.delivery import inbox_of, serve
 from turning_git.coordinator.trust import require_trust
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import NothingToDo, OperationalError
-from turning_git.fleet.clone.lease import Lease, Superseded
+from turning_git.fleet.clone.lease import Superseded, lease_of
 from turning_git.fleet.orders.relay import Relay, clear_pauses, drop_relayed, pauses
 from turning_git.record.events import RunClaimed, RunWaiting
 from turning_git.record.state import State
@@ -38,15 +37,15 @@ def require_current(state: State, job: WorkerJob) -> None:
     if not (state.fleet and state.fleet.queued):
         raise NothingToDo(f"run {state.run!r} is {state.status}", hint="see `turning status`")
     # A worker that wakes from a freeze may still have an old assignment in hand.
-    claim = state.fleet.claim
-    if claim and claim.assigned and claim.assigned > job.assigned:
+    latest = state.fleet.claim
+    if latest and latest.assigned and latest.assigned > job.assigned:
         raise Superseded(state.run)
 
 
 @contextmanager
-def claiming(journal: Journal, job: WorkerJob | None, *, trust: bool) -> Iterator[None]:
-    """Does nothing for a run that has no remote."""
-    refs, state, lease = journal.refs, journal.state, journal.log.lease
+def claim(journal: Journal, job: WorkerJob | None, *, trust: bool) -> Iterator[None]:
+    """`job` is None for a plain `resume`."""
+    refs, state, lease = journal.refs, journal.state, lease_of(journal.log)
     if job:
         _begin_job(journal, job)
     if lease is None or not has_work(state):
@@ -69,16 +68,8 @@ def claiming(journal: Journal, job: WorkerJob | None, *, trust: bool) -> Iterato
         clear_pauses(refs, lease.remote)
 
 
-def check_lease(lease: Lease) -> None:
-    """Called by the loop whenever it looks for orders."""
-    lease.is_listening = True
-    lease.require_held()
-    if lease.giving_up.is_set():
-        raise asyncio.CancelledError
-
-
 def _begin_job(journal: Journal, job: WorkerJob) -> None:
-    refs, lease = journal.refs, journal.log.lease
+    refs, lease = journal.refs, lease_of(journal.log)
     if lease is None:
         raise OperationalError(f"the remote has no run {refs.run!r}", hint="hand it over again")
     require_current(journal.state, job)

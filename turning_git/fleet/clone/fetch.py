@@ -7,7 +7,7 @@ from contextlib import suppress
 from time import monotonic
 
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.writer.lock import RunIsHeld, take_lock, writing
+from turning_git.coordinator.writer.lock import RunIsHeld, open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import TurningError
 from turning_git.fleet.clone.catch_up import catch_up
@@ -71,7 +71,7 @@ def join(refs: RunRefs, remote: Remote, tip: str) -> None:
         remember_remote(refs, remote)
         if not is_queued(refs):
             # Whatever stands in the way is for `verify`, or the next writer, to report.
-            with suppress(TurningError), writing(refs, lock, Reporter(), offline=True) as journal:
+            with suppress(TurningError), open_journal(lock, Reporter(), offline=True) as journal:
                 rebuild_refs(journal)
     finally:
         lock.release_as_found()

@@ -1,5 +1,6 @@
 """The right to extend a log on a remote. It lasts until somebody else does."""
 
+from asyncio import CancelledError
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +9,7 @@ from threading import Event
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.outages import retry_outages
 from turning_git.fleet.timeout import timeout_seconds
+from turning_git.store.log import Log
 from turning_git.store.remote.remote import Remote
 from turning_git.store.repository import RunRefs
 
@@ -20,7 +22,7 @@ class Superseded(OperationalError):
         )
 
 
-class Lease:
+class RemoteLease:
     def __init__(
         self, refs: RunRefs, remote: Remote, tip: str, warn: Callable[[str], None]
     ) -> None:
@@ -30,7 +32,7 @@ class Lease:
         self.giving_up = Event()
         """Set, from any thread, to have the holder stop."""
         self.is_listening = False
-        """Whether the holder's loop has begun to heed orders."""
+        """Whether the holder's loop has begun to take orders."""
         self._refs, self._tip, self._warn = refs, tip, warn
         self._own = deque([tip], maxlen=1000)
         self._is_lost = False
@@ -53,6 +55,12 @@ class Lease:
         if self._is_lost:
             raise Superseded(self._refs.run)
 
+    def check(self) -> None:
+        self.is_listening = True
+        self.require_held()
+        if self.giving_up.is_set():
+            raise CancelledError
+
     def _push(self, new: str) -> bool:
         """Whether `new` is in the remote's log afterwards."""
         ref = self._refs.log_ref
@@ -65,3 +73,7 @@ class Lease:
             return False
         self.remote.fetch(ref)
         return self._refs.repository.is_ancestor(new, theirs)
+
+
+def lease_of(log: Log) -> RemoteLease | None:
+    return log.lease if isinstance(log.lease, RemoteLease) else None

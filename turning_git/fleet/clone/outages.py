@@ -20,7 +20,7 @@ def retry_outages(
     warn: Callable[[str], None] | None = None,
     giving_up: Event | None = None,
 ) -> T:
-    """Repeat a call, by default for the fleet's patience. It must be safe to make twice."""
+    """Repeat a call, by default for the fleet's time-out. It must be safe to make twice."""
     deadline = monotonic() + (seconds or timeout_seconds())
     while True:
         try:

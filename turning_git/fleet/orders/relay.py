@@ -10,7 +10,7 @@ import msgspec
 from msgspec.msgpack import decode, encode
 
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.lease import Lease
+from turning_git.fleet.clone.lease import RemoteLease
 from turning_git.fleet.clone.outages import retry_outages
 from turning_git.fleet.timeout import poll_seconds
 from turning_git.outbox.inbox import Inbox, Order, Pause, new_name
@@ -54,7 +54,7 @@ def clear_pauses(refs: RunRefs, remote: Remote) -> None:
 class Relay:
     """Beside a run's holder: carries orders to its inbox, and notices if it has been replaced."""
 
-    def __init__(self, refs: RunRefs, lease: Lease, inbox: Inbox, claim: int) -> None:
+    def __init__(self, refs: RunRefs, lease: RemoteLease, inbox: Inbox, claim: int) -> None:
         self._refs, self._lease, self._remote, self._inbox = refs, lease, lease.remote, inbox
         self._claim = claim
         self._seen: set[str] = set()

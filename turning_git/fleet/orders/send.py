@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from turning_git.coordinator.orders.delivery import carry_out, give, inbox_of, text_of
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import read_run
-from turning_git.coordinator.workspace.checks import redactor_for
-from turning_git.coordinator.writer.lock import RunIsHeld, take_lock, writing
+from turning_git.coordinator.secrets import redactor_for
+from turning_git.coordinator.writer.lock import RunIsHeld, open_journal, take_lock
 from turning_git.errors import OperationalError, TurningError
 from turning_git.fleet.clone.lease import Superseded
 from turning_git.fleet.orders.ask import ask
@@ -74,7 +74,7 @@ def _commit_unless_claimed(
     refs: RunRefs, name: str, order: Order, silent: RunClaimed | None, reporter: Reporter
 ) -> Answer | RunClaimed:
     lock = take_lock(refs, type(order).__name__.lower())
-    with writing(refs, lock, reporter, even_if_queued=True) as journal:
+    with open_journal(lock, reporter, even_if_queued=True) as journal:
         claim = journal.state.fleet and journal.state.fleet.claim
         # This clone's own claim is dead, or we would not have its lock.
         if claim and claim.worker != worker_name(refs.repository):

@@ -52,7 +52,7 @@ class WorkerActivity:
 
     def _on_thread(self, request: JobRequest, job: WorkerJob) -> asyncio.Future[JobReport]:
         report: Future[JobReport] = Future()
-        # A daemon, so that a worker can exit during a long `setup`. The warden then stops that.
+        # A daemon, so that a worker can exit during a long `setup`. The orphan guard stops that.
         Thread(target=lambda: report.set_result(self._work(request, job)), daemon=True).start()
         return asyncio.wrap_future(report)
 

@@ -10,10 +10,10 @@ from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from turning_git.errors import OperationalError
-from turning_git.fleet.shard_status import quest_of
 from turning_git.fleet.temporal.connection import ANSWER_SECONDS, ServerAway, connect, task_queue
 from turning_git.fleet.temporal.workflow import WAKE, WORKFLOW, JobRequest
 from turning_git.fleet.timeout import timeout_seconds
+from turning_git.record.shard_names import quest_of
 from turning_git.record.state import Fleet
 from turning_git.store.remote.remote import Remote
 
@@ -25,7 +25,7 @@ class Dispatcher:
 
     def __init__(self, address: str, remote: Remote) -> None:
         self.address, self.remote = address, remote
-        self._patience = timeout_seconds()
+        self._timeout = timeout_seconds()
         self._client = asyncio.run(connect(address))
         self._queue = task_queue(remote)
 
@@ -36,10 +36,10 @@ class Dispatcher:
         self._call(
             lambda: self._client.start_workflow(
                 WORKFLOW,
-                JobRequest(run, self._patience, last_worker),
+                JobRequest(run, self._timeout, last_worker),
                 id=self._workflow_id(run),
                 task_queue=self._queue,
-                task_timeout=timedelta(seconds=min(self._patience, 60)),
+                task_timeout=timedelta(seconds=min(self._timeout, 60)),
                 start_signal=WAKE,
             )
         )

@@ -29,7 +29,7 @@ _GRACE = timedelta(seconds=15)
 def serve(
     address: str, url: str, runs: int, reporter: Reporter, reporter_for: Callable[[str], Reporter]
 ) -> None:
-    patience = timeout_seconds()
+    timeout = timeout_seconds()
     logging.getLogger("temporalio").setLevel(logging.CRITICAL)
     client = asyncio.run(connect(address))
     remote = Remote.given(_clone_to_work_in(url, reporter), url)
@@ -40,9 +40,9 @@ def serve(
             f"worker {jobs.name} takes runs from {address}, {runs} at a time\n"
             f"it will run the commands of whoever can push to {remote.address}"
         )
-        # Not asyncio.run, which would wait for a shift that is stuck in `setup`.
+        # Not asyncio.run, which would wait for a job that is stuck in `setup`.
         asyncio.new_event_loop().run_until_complete(
-            _serve(client, address, queue, jobs, runs, patience, reporter)
+            _serve(client, address, queue, jobs, runs, timeout, reporter)
         )
     raise Interrupted("the worker has stopped", hint="other workers carry on with its runs")
 
@@ -53,7 +53,7 @@ async def _serve(
     queue: str,
     jobs: WorkerActivity,
     runs: int,
-    patience: float,
+    timeout: float,
     reporter: Reporter,
 ) -> None:
     stopping = asyncio.Event()
@@ -64,7 +64,7 @@ async def _serve(
         _worker(client, own_queue(queue, jobs.name), jobs, None, []),
     ]
     running = [asyncio.create_task(worker.run()) for worker in workers]
-    watching = asyncio.create_task(_watch_server(client, address, patience, reporter))
+    watching = asyncio.create_task(_watch_server(client, address, timeout, reporter))
     stopped = asyncio.create_task(stopping.wait())
     await asyncio.wait([*running, stopped], return_when=asyncio.FIRST_COMPLETED)
     failure = next((task.exception() for task in running if task.done()), None)

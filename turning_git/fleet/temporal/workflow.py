@@ -16,6 +16,7 @@ _MOST_FAILURES = 3
 class JobRequest:
     run: str
     patience: float
+    """The fleet's time-out. Workflows under way have it stored by this name."""
     worker: str | None = None
     """Who holds the run's sessions, and so is asked first."""
     is_last_try: bool = False
@@ -40,7 +41,7 @@ class RunWorkflow:
 
     @workflow.signal(name=WAKE)
     def wake(self) -> None:
-        """The run was handed over again, perhaps just as its last shift ended."""
+        """The run was handed over again, perhaps just as its last job ended."""
         self._is_wanted = True
 
     @workflow.run
@@ -68,15 +69,15 @@ class RunWorkflow:
 
 
 async def _run_job(request: JobRequest) -> JobReport:
-    queue, patience = workflow.info().task_queue, timedelta(seconds=request.patience)
+    queue, timeout = workflow.info().task_queue, timedelta(seconds=request.patience)
     report: JobReport = await workflow.execute_activity(
         ACTIVITY,
         request,
         result_type=JobReport,
         task_queue=own_queue(queue, request.worker) if request.worker else queue,
-        schedule_to_start_timeout=patience if request.worker else None,
+        schedule_to_start_timeout=timeout if request.worker else None,
         start_to_close_timeout=timedelta(days=365),
-        heartbeat_timeout=patience,
+        heartbeat_timeout=timeout,
         retry_policy=RetryPolicy(maximum_attempts=1),
     )
     return report

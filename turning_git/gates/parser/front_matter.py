@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from turning_git.gates.parser.outline import Malformed
-from turning_git.items import Format
+from turning_git.record.item_formats import Format
 from turning_git.system import yaml_text
 from turning_git.system.settings import typed
 from turning_git.system.yaml_text import Fields

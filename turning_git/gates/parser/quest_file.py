@@ -14,7 +14,7 @@ from turning_git.gates.parser.quest_sections import QuestSection, parts_of
 from turning_git.gates.parser.settings import SHAPES, line_of
 from turning_git.gates.parser.task import fields_read_by
 from turning_git.gates.scene import Read
-from turning_git.items import Format, format_of
+from turning_git.record.item_formats import Format, format_of
 from turning_git.record.items import field_key
 from turning_git.record.rules import Rule
 from turning_git.system.yaml_text import YamlError

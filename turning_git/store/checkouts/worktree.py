@@ -28,7 +28,7 @@ class SyncState(msgspec.Struct, frozen=True):
     """Which of the worktree's files the log has accounted for.
 
     After a crash this tells a person's edits, which must be kept, from code that was rejected
-    and from a gate's droppings, which must not come back.
+    and from what a gate left behind, which must not come back.
     """
 
     seq: int
@@ -40,7 +40,7 @@ class SyncState(msgspec.Struct, frozen=True):
 
 class Worktree:
     def __init__(self, checkout: Checkout, info: WorktreeInfo, log: Log, private: Path) -> None:
-        """`private` is where its index and its ledger are kept."""
+        """`private` is where its index and its SyncState are kept."""
         self.info = info
         self.path = checkout.path
         self.run_directory = checkout.path / RUN_DIR
@@ -135,7 +135,7 @@ class Worktree:
 
     @contextmanager
     def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
-        """Show the tree `judged` to a gate, then go back to `files`, without its droppings."""
+        """Show the tree `judged` to a gate, then go back to `files`, without what it wrote."""
         self.log.packs.write()
         self._note(SyncState(seq, code, code, judging=files))
         try:
@@ -148,7 +148,7 @@ class Worktree:
             self._note(SyncState(seq, code, code))
 
     def beat(self) -> None:
-        """If even the warden dies, this tells the next holder roughly when."""
+        """If even the orphan guard dies, this tells the next holder roughly when."""
         with suppress(FileNotFoundError):
             os.utime(self._sync_file)
 

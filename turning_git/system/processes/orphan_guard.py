@@ -6,9 +6,10 @@ import os
 import subprocess
 import sys
 import uuid
-from collections.abc import Collection
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 from turning_git.system.processes import reaper
 
@@ -23,15 +24,17 @@ exec "$2" -P "$3" "$4" "$1" $sessions
 
 
 class OrphanGuard:
-    """Guards the children of whoever holds `home`. Made, it has dealt with the last holder's."""
+    """For whoever holds a run's private folder. Making one stops the last holder's children."""
 
-    def __init__(self, home: Path) -> None:
-        family = hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:16]
+    def __init__(self, folder: Path) -> None:
+        family = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
         self.mark = f"{family}.{uuid.uuid4().hex[:8]}"
-        self._report = home / "cut-off"
-        self._lock = (home / "warden.lock").open("wb")
+        self._report = folder / "cut-off"
+        self._lock = (folder / "warden.lock").open("wb")
         self._shell: subprocess.Popen[bytes] | None = None
-        # An earlier warden holds this lock until its work is done.
+        self._sessions: dict[str, int] = {}
+        self._one_at_a_time = Lock()
+        # An earlier guard holds this lock until its work is done.
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         self.cut_off = reaper.stop(family)
         """Files that the last holder's children were writing when they were stopped."""
@@ -44,11 +47,20 @@ class OrphanGuard:
     def forget_last_holder(self) -> None:
         self._report.unlink(missing_ok=True)
 
-    def guard(self, sessions: Collection[int]) -> None:
+    def track(self, mark: str, session: int | None) -> None:
+        """Note, from any thread, that a child is running in a session, or with None has ended."""
+        with self._one_at_a_time:
+            if session is None:
+                del self._sessions[mark]
+            else:
+                self._sessions[mark] = session
+            self._tell_shell(self._sessions.values())
+
+    def _tell_shell(self, sessions: Iterable[int]) -> None:
         if self._shell is None:
             words = [self._report, sys.executable, reaper.__file__, self.mark]
             self._shell = subprocess.Popen(
-                ["/bin/sh", "-c", _SCRIPT, "turning-warden", *map(str, words)],
+                ["/bin/sh", "-c", _SCRIPT, "turning-orphan-guard", *map(str, words)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

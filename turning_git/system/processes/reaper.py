@@ -1,8 +1,8 @@
 """Finding and stopping everything that a child process started.
 
 Agents put their shells in other process groups, and those outlive a signal to the agent's. So each
-child carries a mark in its environment, which its descendants inherit. The warden runs this module
-as a script, so it imports nothing from the package.
+child carries a mark in its environment, which its descendants inherit. The orphan guard runs this
+module as a script, so it imports nothing from the package.
 """
 
 import os

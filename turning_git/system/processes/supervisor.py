@@ -24,6 +24,7 @@ from turning_git.system.processes.orphan_guard import OrphanGuard
 _LONGEST_LINE = 32 << 20
 _CHUNK = 1 << 16
 _NO_SESSION_YET = -1
+_numbers = count()
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,15 @@ class LiveInput:
 
 
 class Supervisor:
-    """Runs children, from any thread. Each gets its own session, and takes its family with it."""
+    """Runs one workspace's children. Each gets its own session, and takes its family with it."""
 
     def __init__(self, guard: OrphanGuard | None = None) -> None:
         self.cancelled = threading.Event()
         self.cut_off: set[str] = set(guard.cut_off if guard else ())
         """Files that were open for writing in a process that had to be stopped."""
         self._guard = guard
-        self._mark = guard.mark if guard else f"{os.getpid()}.{id(self)}"
-        self._numbers = count()
-        self._sessions: dict[str, int] = {}
+        self._mark = guard.mark if guard else str(os.getpid())
+        self._running: set[str] = set()
         self._changed = threading.Condition()
 
     def run(
@@ -68,7 +68,7 @@ class Supervisor:
         on_stderr: Callable[[str], None] | None = None,
     ) -> Finished:
         """Raises OSError if the program cannot start, and Interrupted once cancelled."""
-        mark = f"{self._mark}.{next(self._numbers)}."
+        mark = f"{self._mark}.{next(_numbers)}."
         strangers = set(psutil.pids())
         over = stdin.over if isinstance(stdin, LiveInput) else threading.Event()
         self._track(mark, _NO_SESSION_YET)
@@ -92,7 +92,7 @@ class Supervisor:
         """Stop every child, and return once they are gone."""
         self.cancelled.set()
         with self._changed:
-            self._changed.wait_for(lambda: not self._sessions)
+            self._changed.wait_for(lambda: not self._running)
 
     def _raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -101,11 +101,11 @@ class Supervisor:
     def _track(self, mark: str, session: int | None) -> None:
         with self._changed:
             if session is None:
-                del self._sessions[mark]
+                self._running.remove(mark)
             else:
-                self._sessions[mark] = session
+                self._running.add(mark)
             if self._guard:
-                self._guard.guard(self._sessions.values())
+                self._guard.track(mark, session)
             self._changed.notify_all()
 
     def _follow(

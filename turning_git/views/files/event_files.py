@@ -47,7 +47,7 @@ def files_of(state: State, event: e.Event, line: bytes, read: Read) -> dict[str,
 def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, bytes]:
     path = layout.attempt_file(event, state.tries_of(event.turn), "result.md")
     files = {path: event.result.encode()}
-    if not state.definition.quest:
+    if state.mode.keeps_sessions:
         session = _session(state, event.address)
         if session != read(layout.session(event.address)):
             files[layout.session(event.address)] = session

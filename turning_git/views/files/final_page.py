@@ -4,7 +4,7 @@ from turning_git.record import layout
 from turning_git.record.events import USER, Ending, LooseEnd, MessageRejected
 from turning_git.record.rules import Check
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback, result_of
+from turning_git.views.feedback import feedback
 from turning_git.views.files.review_pages import CAVEAT, review_sections
 from turning_git.views.subjects import title
 from turning_git.views.text import counted, excerpt, headline, one_line, quoted
@@ -38,7 +38,7 @@ def outcome(state: State) -> str:
         return f"Extended {turns}, so there is no verdict yet."
     words = {"completed": "Completed", "failed": "Failed", "needs_review": "Needs review"}
     ruling = " by the user's ruling" if ending.ruled else ""
-    return f"{words[state.status]}{ruling} {turns}: {result_of(state, ending.checks)}."
+    return f"{words[state.status]}{ruling} {turns}: {state.mode.result(state, ending.checks)}."
 
 
 def loose_ends(state: State) -> list[LooseEnd]:
@@ -69,7 +69,7 @@ def _evidence(state: State, ending: Ending) -> str:
     if "root" in state.definition.reviews and not state.definition.acceptance_rules:
         return f"The code under review is commit {state.started.head or ending.commit}. {CAVEAT}"
     if not ending.checks:
-        if state.definition.quest:
+        if state.mode.has_items:
             return "Each item was judged in its turn; `turning export` lists the verdicts."
         return f"There were no checks to run on commit {ending.commit}."
     where = "a fresh checkout" if state.definition.judge == "checkout" else "the worktree"

@@ -5,7 +5,6 @@ from itertools import islice
 
 from turning_git.record.events import Message
 from turning_git.record.state import OpenRequest, State
-from turning_git.views.feedback import result_of
 from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, quoted
 
@@ -35,7 +34,7 @@ def _progress(state: State) -> list[str]:
     lines = [f"Status: {state.status}", f"Turns done: {state.turns_done} of {state.turns_total}"]
     if who := upcoming(state):
         lines.append(f"{'Acting' if state.acting else 'Next'}: {title(state, who)}")
-    return [*lines, f"So far: {result_of(state, state.acceptance.checks) or 'nothing'}"]
+    return [*lines, f"So far: {state.mode.result(state, state.acceptance.checks) or 'nothing'}"]
 
 
 def _line(message: Message) -> str:

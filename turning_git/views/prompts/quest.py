@@ -15,15 +15,14 @@ from turning_git.views.text import quoted
 QUEST_TEMPLATE = "quest.md"
 
 
-def quest_envelope(state: State, turn: int, address: str) -> str:
+def quest_envelope(state: State, quest: Quest, turn: int, address: str) -> str:
     definition, progress = state.definition, state.progress_of(turn)
-    assert definition.quest
     return render(
         QUEST_TEMPLATE,
         definition.templates[QUEST_TEMPLATE],
-        task=task_for(definition.quest, state.items[turn - 1]),
-        manual=definition.quest.manual.strip(),
-        edits=definition.quest.edits,
+        task=task_for(quest.task, state.items[turn - 1]),
+        manual=quest.manual.strip(),
+        edits=quest.edits,
         agent=definition.agents[address],
         role=definition.roles.get(definition.agents[address].role or ""),
         steers=[quoted(steer.body) for steer in state.steers],
@@ -32,9 +31,9 @@ def quest_envelope(state: State, turn: int, address: str) -> str:
     )
 
 
-def task_for(quest: Quest, item: Item) -> str:
+def task_for(task: str, item: Item) -> str:
     try:
-        return render("the task", quest.task, item=_Fields(item)).strip()
+        return render("the task", task, item=_Fields(item)).strip()
     except TurningError as error:
         raise TurningError(f"item {item.id!r}: {error}", hint=error.hint) from None
 

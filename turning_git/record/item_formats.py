@@ -1,7 +1,7 @@
 """Telling the format of a quest's items from their name."""
 
 import re
-from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import Literal
 
 from turning_git.errors import TurningError
@@ -26,7 +26,7 @@ def format_of(items: str, override: Format | None = None) -> Format:
         return override
     if re.search(r"[*?]|/$", items):
         return "glob"
-    suffix = PurePosixPath(items).suffix.lower()
+    suffix = splitext(items)[1].lower()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _WORKBOOKS:

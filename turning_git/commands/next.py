@@ -1,0 +1,42 @@
+"""`next`: the prompt of the turn that is due. It changes nothing."""
+
+import asyncio
+
+from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.interpreter import run_attempt
+from turning_git.coordinator.attempt.results import Composed
+from turning_git.coordinator.runs import RecordedRun
+from turning_git.errors import NothingToDo
+from turning_git.outbox.intake import Outbox
+from turning_git.record.layout import OUTBOX, RUN_DIR
+from turning_git.record.mode import Assignment
+from turning_git.record.state import State
+from turning_git.store.checkouts.checkout import Checkout
+from turning_git.views.text import counted
+
+
+def next_prompt(run: RecordedRun, *, cold: bool = False) -> str:
+    attempt = Attempt(run.state, next_assignment(run.state), "next", cold=cold)
+    shown = asyncio.run(run_attempt(attempt))
+    assert isinstance(shown, Composed)
+    return shown.envelope
+
+
+def not_taken_in(run: RecordedRun) -> list[str]:
+    """What is in the worktree but not yet in the log, and so not in the prompt."""
+    if run.worktree is None:
+        return []
+    warnings = []
+    if Checkout(run.refs, run.worktree, "work").has_changes():
+        warnings.append("the worktree has edits that are not recorded yet")
+    if waiting := Outbox(run.worktree / RUN_DIR / OUTBOX, ()).count_waiting():
+        warnings.append(f"the outbox has {counted(waiting, 'file')} not taken in yet")
+    return warnings
+
+
+def next_assignment(state: State) -> Assignment:
+    is_over = state.schedule_over or state.status == "cancelled"
+    assignment = None if is_over else next(state.mode.upcoming(state), None)
+    if assignment is None:
+        raise NothingToDo(f"run {state.run!r} has no turn left", hint="see `turning status`")
+    return assignment

@@ -1,0 +1,45 @@
+"""`submit`: judge a result made by hand, with whatever is in the worktree and the outbox."""
+
+from turning_git.commands.next import next_assignment
+from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.interpreter import run_attempt
+from turning_git.coordinator.attempt.results import Recorded, StepResult, Stopped
+from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.event_loop import run_event_loop
+from turning_git.coordinator.finish import finish
+from turning_git.coordinator.notify import notify
+from turning_git.coordinator.recovery import open_context
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.writer.lock import open_journal, take_lock
+from turning_git.errors import Refused, TurningError
+from turning_git.gates.scene import CannotRun
+from turning_git.record.events import AttemptRecorded
+from turning_git.store.repository import RunRefs
+
+
+def submit(refs: RunRefs, text: str, reporter: Reporter) -> AttemptRecorded:
+    if not text.strip():
+        raise TurningError("the result is blank", hint="say what you did, on stdin or in a file")
+    result: StepResult = None
+
+    async def take_turn(context: RunContext) -> None:
+        nonlocal result
+        state, held = context.state, (context, context.main)
+        result = await run_attempt(Attempt(state, next_assignment(state), "submit", held, text))
+        if isinstance(result, Stopped):
+            context.record_stop(result.stop)
+            result = result.recorded
+        elif not next(state.mode.upcoming(state), None):
+            await finish(context)
+
+    with open_journal(take_lock(refs, "submit"), reporter) as journal:
+        next_assignment(journal.state)
+        with open_context(journal) as context:
+            seq = journal.state.seq
+            run_event_loop(context, take_turn)
+            notify(context, since=seq)
+    if not isinstance(result, Recorded):
+        raise Refused("the run was cancelled while this was judged", hint="see `turning status`")
+    if isinstance(result.error, CannotRun):
+        raise result.error
+    return result.event

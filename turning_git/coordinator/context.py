@@ -1,0 +1,33 @@
+"""What belongs to a whole run while it is driven, whichever workspace is at work."""
+
+from dataclasses import dataclass, field
+
+from turning_git.coordinator.throttle import Throttle
+from turning_git.coordinator.workspace.workspace import Workspace
+from turning_git.coordinator.writer.journal import Journal
+from turning_git.record.events import Stop
+from turning_git.record.state import State
+from turning_git.system.processes.orphan_guard import OrphanGuard
+
+
+@dataclass
+class RunContext:
+    journal: Journal
+    guard: OrphanGuard
+    main: Workspace
+    """The one on the work branch."""
+    jobs: list[Workspace] = field(default_factory=list)
+    """Those of the second and further jobs."""
+    throttle: Throttle = field(default_factory=Throttle)
+    is_concluding: bool = False
+    """While the verdict is being reached, nothing may add turns."""
+
+    @property
+    def state(self) -> State:
+        return self.journal.state
+
+    def record_stop(self, event: Stop) -> None:
+        """Unless the run had already stopped for that."""
+        stop = self.state.stop
+        if stop is None or (stop.reason, stop.detail) != (event.reason, event.detail):
+            self.journal.record(event)
