@@ -76,6 +76,6 @@ def test_a_moved_tag_is_found_and_resume_puts_it_back(recorded, harm):
 
 
 def test_a_newer_format_is_refused_by_name(recorded):
-    rewrite(recorded, f'sed -i.b \'s/"format":1/"format":7/\' {EVENTS}; rm {EVENTS}.b', 2)
+    rewrite(recorded, f'sed -i.b \'s/"format":2/"format":7/\' {EVENTS}; rm {EVENTS}.b', 2)
     for command in ("status", "resume", "events"):
         assert "format 7" in recorded.turning(command, expect=2).err

@@ -35,7 +35,8 @@ def log(objects, blank):
 
 
 def commit(log, number):
-    log.stage({"n": b"%d\n" % number}, AUTHOR, f"{number}\n")
+    log.put({"n": b"%d\n" % number})
+    log.commit(AUTHOR, f"{number}\n")
     log.flush()
 
 

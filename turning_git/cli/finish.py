@@ -90,13 +90,13 @@ def remove(
 @app.command(rich_help_panel=_PANEL)
 def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Check a run's whole history, and name the first bad commit."""
-    from turning_git.commands import verify
+    from turning_git.commands.verify.log import Fault, verify
     from turning_git.coordinator.runs import find_shards, read_run
 
     name, all_refs = find_shards(run, Path.cwd())
     try:
-        count = sum(verify.verify(read_run(refs)) for refs in all_refs)
-    except verify.Fault as fault:
+        count = sum(verify(read_run(refs)) for refs in all_refs)
+    except Fault as fault:
         if json:
             say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})
         raise

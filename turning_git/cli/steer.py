@@ -1,5 +1,6 @@
 """Commands with which the user speaks to a run, whether or not its loop is live."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +49,7 @@ def say(
         artifacts=tuple(attachments),
     )
     answer = _give("say", run, Say(draft, attachments))
-    say_json({"id": answer.split()[1]}) if json else show(answer)
+    say_json({"id": re.findall(r"\bm[0-9]+\b", answer)[0]}) if json else show(answer)
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -81,6 +81,7 @@ def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) 
     origin = f"{run.name} after turn {turn}"
     started = replace(
         run.state.started,
+        format=e.FORMAT,
         run=refs.run,
         id=str(uuid.uuid4()),
         definition=definition,

@@ -16,13 +16,11 @@ def require_within_turn_limit(turns: int, budget: Budget) -> None:
 
 
 def overspent(state: State) -> RunHalted | None:
-    spent = {"usd": state.cost_usd, "tokens": state.tokens, "minutes": state.seconds / 60}
-    for name, amount in spent.items():
-        cap = getattr(state.budget, name)
-        if cap is not None and amount is not None and amount >= cap:
-            return RunHalted(
-                reason="budget",
-                detail=f"the budget is spent: {round(amount, 4):,} of {cap:,} {name}",
-                hint=f"carry on with `turning resume {state.run} --max-{name} N`",
-            )
-    return None
+    if state.cap_reached is None:
+        return None
+    name, amount, cap = state.cap_reached
+    return RunHalted(
+        reason="budget",
+        detail=f"the budget is spent: {round(amount, 4):,} of {cap:,} {name}",
+        hint=f"carry on with `turning resume {state.run} --max-{name} N`",
+    )

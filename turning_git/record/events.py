@@ -11,7 +11,7 @@ from turning_git.record.definition import Budget, Definition
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Fact, Judgement, Verdict
 
-FORMAT = 1
+FORMAT = 2
 USER = "user"
 
 Kind = Literal["update", "question", "answer", "blocker", "decision", "handoff", "ack", "steer"]
@@ -19,6 +19,14 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 Driver = Literal["loop", "submit", "scan"]
 Standing = Literal["TODO", "PASS", "REVIEW", "SKIPPED", "BLOCKED", "UNCHECKED", "DONE"]
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
+
+
+class CommitText(Struct, frozen=True):
+    """The words of a work commit or a tag. Its id depends on them, so the event keeps them."""
+
+    author: str
+    email: str
+    message: str
 
 
 class Change(Struct, frozen=True):
@@ -31,6 +39,8 @@ class Change(Struct, frozen=True):
     folded: tuple[str, ...] = ()
     """The subjects of commits that the agent made itself."""
     commit: str = ""
+    text: CommitText | None = None
+    """None in format 1, where it follows from the event."""
 
 
 class Claim(Struct, frozen=True):
@@ -48,6 +58,11 @@ class Event(Struct, frozen=True, kw_only=True, tag_field="type"):
     @property
     def type(self) -> str:
         return str(self.__struct_config__.tag)
+
+    @property
+    def actor(self) -> str | None:
+        """The address of the agent that it is about, or the user, if it names either."""
+        return getattr(self, "address", None) or getattr(self, "sender", None)
 
 
 class RunStarted(Event, frozen=True, kw_only=True, tag="run_started"):
@@ -171,6 +186,7 @@ class Artifact(Event, frozen=True, kw_only=True, tag="artifact"):
     digest: str
     size: int
     claim: Claim | None = None
+    text: CommitText | None = None
 
 
 class SessionReconstructed(Event, frozen=True, kw_only=True, tag="session_reconstructed"):
@@ -353,6 +369,6 @@ def require_known_format(first_page: bytes) -> None:
     found = header_of(first_page).format
     if found > FORMAT:
         raise TurningError(
-            f"this run is recorded in format {found}, and this turning reads format {FORMAT}",
+            f"this run is recorded in format {found}, and this turning reads up to {FORMAT}",
             hint="upgrade turning-git",
         )

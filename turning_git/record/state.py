@@ -214,6 +214,16 @@ class State:
         return (pending.code_before, pending.work_before) if pending else (self.code, self.work)
 
     @property
+    def cap_reached(self) -> tuple[str, float, float] | None:
+        """The name of a budget that is spent, the amount used, and the cap."""
+        spent = {"usd": self.cost_usd, "tokens": self.tokens, "minutes": self.seconds / 60}
+        for name, amount in spent.items():
+            cap = getattr(self.budget, name)
+            if cap is not None and amount is not None and amount >= cap:
+                return name, amount, cap
+        return None
+
+    @property
     def edited_since_verdict(self) -> bool:
         return self.ending is not None and self.ending.tree != self.code
 

@@ -67,13 +67,20 @@ class Log:
         self._root = Tree(self.objects, new)
         self._root.set(RUN_DIR, record)
 
-    def stage(self, files: Mapping[str, bytes], author: Signature, message: str) -> str:
+    def put(self, files: Mapping[str, bytes]) -> dict[str, str]:
+        """The next commit carries these files. Returns the blob of each that this changes."""
+        changed = {}
         for path, data in files.items():
             blob = self.objects.add("blob", data, path.rpartition("/")[2])
-            self._root.set(f"{RUN_DIR}/{path}", Entry(FILE, blob))
+            if self._root.get(f"{RUN_DIR}/{path}") != Entry(FILE, blob):
+                self._root.set(f"{RUN_DIR}/{path}", Entry(FILE, blob))
+                changed[path] = blob
             self._staged_bytes += len(data)
             if path in self._recent:
                 self._recent[path] = data
+        return changed
+
+    def commit(self, author: Signature, message: str) -> str:
         self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message)
         return self.tip
 

@@ -22,7 +22,7 @@ _BY_THE_USER = (
 
 def author(state: State, event: e.Event) -> tuple[str, str]:
     """The name and address of whoever acted."""
-    actor = _address(event)
+    actor = event.actor
     if isinstance(event, _BY_THE_USER) or getattr(event, "driver", None) == "submit":
         actor = e.USER
     if actor == e.USER:
@@ -38,26 +38,17 @@ def author(state: State, event: e.Event) -> tuple[str, str]:
 
 
 def log_message(state: State, event: e.Event) -> str:
-    trailers = {
-        "Run": state.run,
-        "Seq": event.seq,
-        "Event": event.type,
-        "Turn": getattr(event, "turn", None),
-        "Address": one_line(_address(event) or "", 400) or None,
-        "Verdict": getattr(event, "verdict", None),
-    }
-    footer = "\n".join(f"Turning-{key}: {to}" for key, to in trailers.items() if to is not None)
-    return _paragraphs(subject(event, state), *_body(event), footer)
+    return _paragraphs(subject(event, state), *_body(event))
 
 
-def work_message(state: State, event: e.CodeEvent) -> str:
+def work_text(state: State, event: e.CodeEvent) -> e.CommitText:
     if isinstance(event, e.AttemptRecorded) and not event.failure:
         first = headline(event.result) or f"Take turn {event.turn}"
         first = f"{one_line(event.item, 60)}: {first}" if event.item else first
         text = event.result if event.result.strip() != first else ""
     else:
         first, text = subject(event, state), ""
-    return _paragraphs(first, _text(text), _folded(event))
+    return e.CommitText(*author(state, event), _paragraphs(first, _text(text), _folded(event)))
 
 
 def landing_message(state: State, given: str | None) -> str:
@@ -70,13 +61,9 @@ def landing_message(state: State, given: str | None) -> str:
     return _paragraphs(first, _text(goal) if goal.strip() != first else "", made)
 
 
-def tag_message(event: e.Artifact) -> str:
-    return f"{one_line(event.name, 200)} v{event.version}, from {event.sender}\n"
-
-
-def _address(event: e.Event) -> str | None:
-    found: str | None = getattr(event, "address", None) or getattr(event, "sender", None)
-    return found
+def tag_text(state: State, event: e.Artifact) -> e.CommitText:
+    message = f"{one_line(event.name, 200)} v{event.version}, from {event.sender}\n"
+    return e.CommitText(*author(state, event), message)
 
 
 def _body(event: e.Event) -> list[str]:

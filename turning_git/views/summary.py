@@ -96,8 +96,8 @@ def next_steps(state: State, status: Status) -> str:
     run = state.run
     by_fleet = f" --temporal {state.fleet.temporal}" if state.fleet and state.fleet.temporal else ""
     resume = (f"turning resume {run}{by_fleet}", "carries on")
-    if state.stop and state.stop.reason == "budget":
-        resume = (f"{resume[0]} --max-{state.stop.detail.split()[-1]} N", "allows more")
+    if state.stop and state.stop.reason == "budget" and state.cap_reached:
+        resume = (f"{resume[0]} --max-{state.cap_reached[0]} N", "allows more")
     land, diff = (f"turning land {run}", "commits the work"), (f"turning diff {run}", "shows it")
     extend = (f"turning extend {run} --rounds 1", "gives the team another round")
     steps = {

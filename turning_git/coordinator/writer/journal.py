@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.modes.registry import mode_of
-from turning_git.record import events, fold
+from turning_git.record import events, fold, format1
 from turning_git.record.events import Artifact, CodeEvent, Event, RunStarted
-from turning_git.record.layout import is_event_page
+from turning_git.record.pages import with_event
 from turning_git.record.state import State
+from turning_git.record.trailers import trailers_of, with_checksums
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
 from turning_git.store.log import Log
@@ -60,9 +61,14 @@ class Journal:
         event = replace(event, seq=state.seq + 1, at=event.at or now())
         if isinstance(event, CodeEvent) and event.change:
             self.log.change_code(state.code, event.change.tree)
-            commit = work_commit(self.log.objects, state, event, state.work)
+            change = event.change
+            if not change.commit:  # a fork's copy keeps its words, and so its id
+                change = replace(change, text=commits.work_text(state, event))
+            commit = work_commit(self.log.objects, state, replace(event, change=change))
             self.log.derive(self.refs.work_ref, commit)
-            event = replace(event, change=replace(event.change, commit=commit))
+            event = replace(event, change=replace(change, commit=commit))
+        elif isinstance(event, Artifact):
+            event = replace(event, text=commits.tag_text(state, event))
         fold.apply(state, event)
         self._stage(event, attachments or {})
         return event
@@ -93,29 +99,30 @@ class Journal:
 
     def _stage(self, event: Event, attachments: Mapping[str, bytes]) -> None:
         line = events.encode(event)
-        files = {**attachments, **files_of(self.state, event, line, self.log.read)}
-        message = commits.log_message(self.state, event)
-        commit = self.log.stage(
-            files, Signature(*commits.author(self.state, event), event.at), message
-        )
+        files = {**attachments, **files_of(self.state, event, self.log.read)}
+        changed = self.log.put(files | with_event(self.log.read, event.seq, line))
+        message = f"{commits.log_message(self.state, event)}\n{trailers_of(self.state.run, event)}"
+        author = Signature(*commits.author(self.state, event), event.at)
+        commit = self.log.commit(author, with_checksums(message, changed))
         if isinstance(event, Artifact):
             self.log.derive(*self.tag(event, commit))
         self._unflushed.append((event, line, message.partition("\n")[0]))
-        self._files |= {path: data for path, data in files.items() if not is_event_page(path)}
+        self._files |= files
         self.log.spill()
 
 
-def work_commit(objects: Objects, state: State, event: CodeEvent, parent: str) -> str:
-    """`state` is as it was before the event."""
+def work_commit(objects: Objects, state: State, event: CodeEvent) -> str:
+    """`state` is as it was before the event. The log has all of it, so it can be made again."""
     assert event.change
-    author = Signature(*commits.author(state, event), event.at)
-    return objects.add_commit(event.change.tree, parent, author, commits.work_message(state, event))
+    text = event.change.text or format1.work_text(state, event)
+    author = Signature(text.author, text.email, event.at)
+    return objects.add_commit(event.change.tree, state.work, author, text.message)
 
 
 def tag_object(objects: Objects, state: State, event: Artifact, commit: str) -> str:
-    """All of it comes from the event, so a rebuilt tag is the same tag."""
-    tagger = Signature(*commits.author(state, event), event.at)
-    return objects.add_tag(event.tag, commit, tagger, commits.tag_message(event))
+    text = event.text or format1.tag_text(state, event)
+    tagger = Signature(text.author, text.email, event.at)
+    return objects.add_tag(event.tag, commit, tagger, text.message)
 
 
 def now() -> str:

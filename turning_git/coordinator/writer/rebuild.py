@@ -42,7 +42,7 @@ def _remake_work_commits(journal: Journal) -> None:
     for event, commit in zip(events, commits[1:], strict=False):
         if isinstance(event, CodeEvent) and event.change:
             tree = History(objects, commit).code()
-            remade = work_commit(objects, state, event, state.work)
+            remade = work_commit(objects, state, event)
             if (tree, remade) != (event.change.tree, event.change.commit):
                 raise DamagedRecord(f"the code of event {event.seq} is not what the event says")
         fold.apply(state, event)

@@ -1,4 +1,4 @@
-"""The files of the record that each event writes."""
+"""The files that each event writes beside the events."""
 
 import msgspec
 
@@ -6,18 +6,19 @@ from turning_git.language.tree import parent_of
 from turning_git.record import events as e
 from turning_git.record import layout
 from turning_git.record.board import is_on_board, team_of
+from turning_git.record.pages import Read
 from turning_git.record.state import Fleet, State
 from turning_git.views.entries import entry
 from turning_git.views.files.final_page import final_page
-from turning_git.views.files.pages import Read, with_entry, with_event
+from turning_git.views.files.pages import with_entry
 from turning_git.views.files.state_page import state_page
 from turning_git.views.subjects import title
 from turning_git.views.text import plain
 
 
-def files_of(state: State, event: e.Event, line: bytes, read: Read) -> dict[str, bytes]:
-    """`state` includes the event, `line` is its JSON, and `read` sees the commit before it."""
-    files = with_event(read, event.seq, line)
+def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
+    """`state` includes the event, and `read` sees the commit before it."""
+    files: dict[str, bytes] = {}
     page = state_page(state).encode()
     if page != read(layout.STATE):
         files[layout.STATE] = page

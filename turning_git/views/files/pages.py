@@ -1,22 +1,10 @@
-"""Files that grow with every event, cut into pages so that a commit's cost does not."""
+"""The board and the threads, cut into pages so that a commit's cost does not grow."""
 
-from collections.abc import Callable
+from turning_git.record.layout import numbered
+from turning_git.record.pages import Read
 
-from turning_git.record.layout import EVENTS, SEALED_EVENTS, numbered
-
-Read = Callable[[str], bytes]
-
-_MOST_EVENTS = 128
-_MOST_BYTES = 32 << 10
 _MOST_MARKDOWN_BYTES = 16 << 10
 _OLDER = b"[Older entries]("
-
-
-def with_event(read: Read, seq: int, line: bytes) -> dict[str, bytes]:
-    page = read(EVENTS)
-    if len(page) < _MOST_BYTES and page.count(b"\n") < _MOST_EVENTS:
-        return {EVENTS: page + line}
-    return {f"{SEALED_EVENTS}/{numbered(seq - 1)}.jsonl": page, EVENTS: line}
 
 
 def with_entry(read: Read, path: str, title: str, seq: int, entry: str) -> dict[str, bytes]:

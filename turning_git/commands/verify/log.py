@@ -1,9 +1,8 @@
-"""`verify`: replay a log from scratch, and hold every commit to what its event implies."""
+"""Replaying a log from its first commit, and holding the refs to it."""
 
-import hashlib
-from collections.abc import Iterator
 from contextlib import closing
 
+from turning_git.commands.verify.commit import problems_in
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.writer.journal import tag_object, work_commit
 from turning_git.errors import Refused
@@ -13,8 +12,6 @@ from turning_git.record import fold, layout
 from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.store.objects.database import MissingObject, Objects
-from turning_git.views import commits
-from turning_git.views.files.event_files import files_of
 
 
 class Fault(Refused):
@@ -36,7 +33,7 @@ def verify(run: RecordedRun) -> int:
 def _chain(objects: Objects, tip: str) -> list[str]:
     """From the commit with the first event to the tip."""
     chain = [tip]
-    while not objects.commit(chain[-1]).message.endswith("Turning-Event: run_started\n"):
+    while "\nTurning-Event: run_started\n" not in objects.commit(chain[-1]).message:
         parents = objects.commit(chain[-1]).parents
         if not parents or objects.find(parents[0]) is None:
             raise Fault(chain[-1], "the commits before it are missing")
@@ -78,7 +75,7 @@ def _check_commit(
     else:
         if isinstance(event, e.CodeEvent) and event.change and event.seq == state.seq + 1:
             _require(
-                work_commit(objects, state, event, state.work) == event.change.commit,
+                work_commit(objects, state, event) == event.change.commit,
                 "the event does not match the work commit that it names",
             )
         fold.apply(state, event)
@@ -87,37 +84,9 @@ def _check_commit(
         commit.parents == (before.tip if before else state.started.base,), "its parents are wrong"
     )
     _require(after.code() == state.code, "its code is not what the events say")
-    _require(
-        commit.message == commits.log_message(state, event), "its message does not match its event"
-    )
-    for problem in _file_problems(state, event, line, before, after):
+    for problem in problems_in(state, event, line, before, after):
         raise e.DamagedRecord(problem)
     return state, event
-
-
-def _file_problems(
-    state: State, event: e.Event, line: bytes, before: History | None, after: History
-) -> Iterator[str]:
-    expected = files_of(state, event, line, lambda path: (before and before.read(path)) or b"")
-    for path, data in expected.items():
-        if after.read(path) != data:
-            rewritten = path.startswith(layout.SEALED_EVENTS)
-            yield (
-                "earlier events were rewritten"
-                if rewritten
-                else f"{path} is not what the events give"
-            )
-    published = None
-    if isinstance(event, e.Artifact):
-        published = layout.artifact(event.tag)
-        if hashlib.sha256(after.read(published) or b"").hexdigest() != event.digest:
-            yield f"{published} is not the version that the event names"
-    for path, old, _ in after.files(since=before):
-        is_new_attachment = (
-            layout.is_attachment(path) and not old and not path.startswith("artifacts/")
-        )
-        if path not in expected and path != published and not is_new_attachment:
-            yield f"{path} was changed, and the event does not call for that"
 
 
 def _check_refs(run: RecordedRun, state: State, tags: dict[str, tuple[str, str]]) -> None:
