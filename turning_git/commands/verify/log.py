@@ -96,8 +96,8 @@ def _check_refs(run: RecordedRun, state: State, tags: dict[str, tuple[str, str]]
         found = {ref: oid for ref, oid in found.items() if ref in tags}  # the rest are still moving
     hint = f"`turning resume {run.name}` puts it back"
     for ref, (tag, commit) in tags.items():
-        # A clone need not have the tags, but those that it has must be right.
-        if found.get(ref, None if refs.log_ref in found else tag) != tag:
+        # Until a run is taken up, a clone need not have its tags. Those that it has must be right.
+        if found.get(ref, None if refs.work_ref in found else tag) != tag:
             raise Fault(commit, f"its tag {ref} was {'moved' if ref in found else 'deleted'}", hint)
     for ref in found.keys() - tags.keys() - {refs.log_ref, refs.work_ref}:
         cause = f"no event made the tag {ref}; commits may be missing after this one"
