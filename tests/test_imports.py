@@ -13,3 +13,12 @@ def test_modules_can_be_imported_in_any_order():
     }
     order = list(TopologicalSorter(imports).static_order())
     assert order.index("turning_git.errors") < order.index("turning_git.cli.main")
+
+
+def test_a_run_on_one_machine_loads_nothing_of_the_fleet(project):
+    traced = {"PYTHONPROFILEIMPORTTIME": "1"}
+    loaded = project.run("fixer", env=traced).err
+    loaded += project.turning("say", "Hello", env=traced).err
+    loaded += project.turning("land", env=traced).err
+    assert "turning_git.coordinator.loop" in loaded
+    assert "turning_git.fleet" not in loaded

@@ -36,9 +36,7 @@ def test_a_recorded_run_opens_verifies_resumes_forks_and_lands(blank, run, has):
         assert tags(project, run) == []
 
     assert project.status(run.name)["status"] == run.status
-    # Until `resume` has rebuilt them, `verify` takes tags that were never fetched for deleted.
-    if tags(project, run) == recorded_tags:
-        assert project.turning("verify", run.name, "--json").json["events"] == len(events)
+    assert project.turning("verify", run.name, "--json").json["events"] == len(events)
 
     run.finish(project)
     now = project.events(run=run.name)
