@@ -24,7 +24,7 @@ from turning_git.fleet.clone.fetch import Refresher, join, refresh
 from turning_git.fleet.hand_over import hand_over, runs_on
 from turning_git.fleet.shards import scan_shards
 from turning_git.fleet.timeout import timeout_seconds
-from turning_git.record.shard_names import quest_of
+from turning_git.record.format.shard_names import quest_of
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import remote_of
 from turning_git.store.repository import Repository, RunRefs

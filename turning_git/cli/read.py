@@ -93,7 +93,7 @@ def log(context: Context, json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
 def diff(context: Context, json: a.Json = False) -> None:
     """`git diff` from the base to a run's code: `turning diff [RUN] --stat`."""
-    from turning_git.record.layout import RUN_DIR
+    from turning_git.record.format.layout import RUN_DIR
 
     run, flags = _run_and_flags(context)
     git, sides = run.refs.repository.as_user, (run.state.started.base, run.tip)

@@ -123,7 +123,7 @@ def _give(command: str, run: str | None, order: "Order") -> str:
 
 
 def _attachments(paths: list[Path]) -> dict[str, bytes]:
-    from turning_git.record.layout import LARGEST_FILE
+    from turning_git.record.format.layout import LARGEST_FILE
     from turning_git.system.files import read_bytes
 
     if len({path.name for path in paths}) < len(paths):

@@ -4,8 +4,8 @@ import re
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError, nearest
-from turning_git.record import layout
 from turning_git.record.events import Artifact
+from turning_git.record.format import layout
 from turning_git.views.text import listed
 
 

@@ -20,7 +20,7 @@ from turning_git.errors import NothingToDo, TurningError
 from turning_git.language.tree import is_within, leaves_of
 from turning_git.record import events as e
 from turning_git.record.definition import Definition
-from turning_git.record.layout import artifact_tag, is_attachment
+from turning_git.record.format.layout import artifact_tag, is_attachment
 from turning_git.store.checkouts.info import is_trusted, trust
 from turning_git.store.history import History
 from turning_git.store.log import Log

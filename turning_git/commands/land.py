@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from turning_git.coordinator.event_loop import run_event_loop
-from turning_git.coordinator.finish import finish, judge_commit
 from turning_git.coordinator.orders.approve import approval
 from turning_git.coordinator.recovery import (
     may_have_unrecorded_work,
@@ -13,6 +12,7 @@ from turning_git.coordinator.recovery import (
 )
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import require_trust
+from turning_git.coordinator.verdict.finish import finish, judge_commit
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock

@@ -8,7 +8,7 @@ from turning_git.coordinator.attempt.results import Composed
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import NothingToDo
 from turning_git.outbox.intake import Outbox
-from turning_git.record.layout import OUTBOX, RUN_DIR
+from turning_git.record.format.layout import OUTBOX, RUN_DIR
 from turning_git.record.mode import Assignment
 from turning_git.record.state import State
 from turning_git.store.checkouts.checkout import Checkout

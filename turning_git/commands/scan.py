@@ -27,9 +27,9 @@ from turning_git.items.entries import MOST_ITEMS
 from turning_git.modes.quest import QuestMode
 from turning_git.record.definition import ESCALATION, WORKER, Definition, Quest
 from turning_git.record.events import AttemptRecorded, ItemsAdded
+from turning_git.record.format.shard_names import shard_count
 from turning_git.record.items import Item
 from turning_git.record.rules import Judgement
-from turning_git.record.shard_names import shard_count
 from turning_git.record.verdict import decide
 from turning_git.store.remote.shared_runs import find_remote
 from turning_git.store.repository import Repository, RunRefs, is_run_name

@@ -2,8 +2,8 @@
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
-from turning_git.record import layout
 from turning_git.record.events import AttemptRecorded
+from turning_git.record.format import layout
 from turning_git.views.attempts import ShownAttempt
 
 

@@ -6,10 +6,10 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import Recorded, StepResult, Stopped
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
-from turning_git.coordinator.finish import finish
 from turning_git.coordinator.notify import notify
 from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.verdict.finish import finish
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
 from turning_git.gates.scene import CannotRun

@@ -5,8 +5,8 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
-from turning_git.coordinator.finish import finish, stop_if_passing
 from turning_git.coordinator.jobs import ParallelJobs
+from turning_git.coordinator.verdict.finish import finish, stop_if_passing
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
 from turning_git.views.text import headline

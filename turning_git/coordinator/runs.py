@@ -13,8 +13,8 @@ from turning_git.errors import TurningError, nearest
 from turning_git.modes.registry import mode_of
 from turning_git.record.events import AnyEvent, header_of
 from turning_git.record.fold import fold
-from turning_git.record.layout import RUN_DIR
-from turning_git.record.shard_names import quest_of, shard_count, shard_names
+from turning_git.record.format.layout import RUN_DIR
+from turning_git.record.format.shard_names import quest_of, shard_count, shard_names
 from turning_git.record.state import State, Status
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.history import History

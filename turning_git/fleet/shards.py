@@ -12,8 +12,8 @@ from turning_git.coordinator.runs import is_live, read_run
 from turning_git.errors import OperationalError, TurningError
 from turning_git.fleet.clone.fetch import join
 from turning_git.fleet.hand_over import runs_on
+from turning_git.record.format.shard_names import shard_count, shard_names
 from turning_git.record.items import Item
-from turning_git.record.shard_names import shard_count, shard_names
 from turning_git.store.remote.remote import Remote
 from turning_git.store.repository import RunRefs
 from turning_git.views.text import counted

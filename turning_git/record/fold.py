@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
-from turning_git.record.artifacts import spelling
 from turning_git.record.definition import Definition
+from turning_git.record.format.artifacts import spelling
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
 from turning_git.record.state import (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from turning_git.record import events
 from turning_git.record.events import AnyEvent, DamagedRecord
-from turning_git.record.layout import EVENTS, RUN_DIR, SEALED_EVENTS
+from turning_git.record.format.layout import EVENTS, RUN_DIR, SEALED_EVENTS
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import Difference, Tree, differences
 

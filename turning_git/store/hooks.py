@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from turning_git.errors import Refused, TurningError
-from turning_git.record.layout import RUN_DIR
+from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.git import Git
 from turning_git.store.repository import Repository
 from turning_git.system.templates import HOOKS

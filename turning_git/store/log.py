@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from turning_git.errors import OperationalError
-from turning_git.record.layout import RUN_DIR
+from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.git import GitError
 from turning_git.store.objects.database import Objects, Signature

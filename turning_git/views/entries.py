@@ -2,8 +2,8 @@
 
 import json
 
-from turning_git.record import layout
 from turning_git.record.events import Artifact, Message, MessageRejected, UserEdit
+from turning_git.record.format import layout
 from turning_git.record.state import News, Result, State
 from turning_git.views.subjects import route, title
 from turning_git.views.text import headline, listed, one_line, quoted

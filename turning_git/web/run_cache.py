@@ -12,7 +12,7 @@ from turning_git.language.tree import leaves_of
 from turning_git.modes.registry import mode_of
 from turning_git.record.events import USER, AnyEvent, decode
 from turning_git.record.fold import apply, begin
-from turning_git.record.layout import EVENTS, SEALED_EVENTS
+from turning_git.record.format.layout import EVENTS, SEALED_EVENTS
 from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.views.summary import spent, summary

@@ -9,7 +9,7 @@ from turning_git.fleet.clone.fetch import Refresher
 from turning_git.modes.registry import mode_of
 from turning_git.record.events import Event, decode
 from turning_git.record.fold import apply, begin
-from turning_git.record.layout import EVENTS, SEALED_EVENTS
+from turning_git.record.format.layout import EVENTS, SEALED_EVENTS
 from turning_git.store.history import History
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs

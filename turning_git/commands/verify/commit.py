@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from turning_git.commands.verify.format1 import format1_problems
 from turning_git.record import events as e
-from turning_git.record import layout
+from turning_git.record.format import layout
+from turning_git.record.format.trailers import checksum, split_checksums, trailers_of
 from turning_git.record.state import State
-from turning_git.record.trailers import checksum, split_checksums, trailers_of
 from turning_git.store.history import History
 from turning_git.store.objects.trees import Difference
 

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from turning_git.record import events as e
-from turning_git.record import layout
-from turning_git.record.format1 import quotation
+from turning_git.record.format import layout
+from turning_git.record.format.format1 import quotation
 from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.store.objects.trees import Difference

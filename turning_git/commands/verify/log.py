@@ -8,7 +8,8 @@ from turning_git.coordinator.writer.journal import tag_object, work_commit
 from turning_git.errors import Refused
 from turning_git.modes.registry import mode_of
 from turning_git.record import events as e
-from turning_git.record import fold, layout
+from turning_git.record import fold
+from turning_git.record.format import layout
 from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.store.objects.database import MissingObject, Objects

@@ -9,8 +9,8 @@ from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Composed, Generated
-from turning_git.record import layout
 from turning_git.record.events import AttemptStarted
+from turning_git.record.format import layout
 from turning_git.system.processes.background import in_background
 from turning_git.system.processes.clip import clipped
 

@@ -5,9 +5,9 @@ from time import monotonic
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged, Recorded, error_in
 from turning_git.gates.scene import CannotRun
-from turning_git.record import layout
 from turning_git.record.agents import Failure, Usage
 from turning_git.record.events import AttemptRecorded, Standing
+from turning_git.record.format import layout
 from turning_git.record.rules import Judgement
 
 

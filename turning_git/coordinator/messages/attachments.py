@@ -8,9 +8,9 @@ from turning_git.coordinator.messages.post import require_artifact_size
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.outbox.intake import read_regular_file
-from turning_git.record import layout
 from turning_git.record.board import Draft
 from turning_git.record.events import Artifact
+from turning_git.record.format import layout
 from turning_git.views.redaction import Redactor
 
 _MOST_ARTIFACTS = 20

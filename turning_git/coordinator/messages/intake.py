@@ -17,8 +17,9 @@ from turning_git.errors import TurningError
 from turning_git.outbox.intake import Outbox, Taken
 from turning_git.outbox.message_files import LARGEST_MESSAGE, drafts_in_file, suffix_for
 from turning_git.outbox.replies import blocks_in_reply
-from turning_git.record import board, layout
+from turning_git.record import board
 from turning_git.record.events import Artifact, Claim, Message, MessageRejected
+from turning_git.record.format import layout
 from turning_git.views.redaction import Redactor
 
 MOST_FILES = 5000

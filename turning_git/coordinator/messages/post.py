@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
-from turning_git.record import board, layout
-from turning_git.record.artifacts import stored_name
+from turning_git.record import board
 from turning_git.record.board import Draft
 from turning_git.record.events import Artifact, Attached, Claim, Message
+from turning_git.record.format import layout
+from turning_git.record.format.artifacts import stored_name
 from turning_git.record.state import State
 
 

@@ -12,8 +12,8 @@ from turning_git.coordinator.messages.post import publish
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.runner import runs_commands
-from turning_git.record import layout
 from turning_git.record.events import AttemptRecorded, Change, CodeEvent
+from turning_git.record.format import layout
 from turning_git.record.mode import Publication
 from turning_git.record.rules import Check, Rule
 from turning_git.store.checkouts.repair import Repairs

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.modes.registry import mode_of
-from turning_git.record import events, fold, format1
+from turning_git.record import events, fold
 from turning_git.record.events import Artifact, CodeEvent, Event, RunStarted
-from turning_git.record.pages import with_event
+from turning_git.record.format import format1
+from turning_git.record.format.pages import with_event
+from turning_git.record.format.trailers import trailers_of, with_checksums
 from turning_git.record.state import State
-from turning_git.record.trailers import trailers_of, with_checksums
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
 from turning_git.store.log import Log

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from threading import Event
 
-from turning_git.coordinator.finish import needs_verdict
 from turning_git.coordinator.orders.delivery import inbox_of, serve
 from turning_git.coordinator.trust import require_trust
+from turning_git.coordinator.verdict.finish import needs_verdict
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import NothingToDo, OperationalError
 from turning_git.fleet.clone.lease import Superseded, lease_of

@@ -13,7 +13,7 @@ from turning_git.errors import OperationalError
 from turning_git.fleet.temporal.connection import ANSWER_SECONDS, ServerAway, connect, task_queue
 from turning_git.fleet.temporal.workflow import WAKE, WORKFLOW, JobRequest
 from turning_git.fleet.timeout import timeout_seconds
-from turning_git.record.shard_names import quest_of
+from turning_git.record.format.shard_names import quest_of
 from turning_git.record.state import Fleet
 from turning_git.store.remote.remote import Remote
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from turning_git.errors import TurningError
-from turning_git.record.layout import RUN_DIR
+from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import RunRefs

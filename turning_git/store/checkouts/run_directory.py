@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from turning_git.record.events import DamagedRecord
-from turning_git.record.layout import EVENTS, OUTBOX, RUN_DIR, is_entry_page, is_event_page
+from turning_git.record.format.layout import EVENTS, OUTBOX, RUN_DIR, is_entry_page, is_event_page
 from turning_git.store.durable import replace_file
 from turning_git.store.history import History
 from turning_git.system.files import make_directory

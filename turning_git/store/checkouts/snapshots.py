@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from turning_git.record.layout import LARGEST_FILE, RUN_DIR
+from turning_git.record.format.layout import LARGEST_FILE, RUN_DIR
 from turning_git.store.checkouts.checkout import remove
 from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.objects.database import Objects

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from turning_git.record.layout import RUN_DIR
+from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import WorktreeInfo
 from turning_git.store.checkouts.repair import Repairer

@@ -6,7 +6,7 @@ import os
 import socket
 from typing import Any
 
-from turning_git.record.layout import FLEET, RUN_DIR
+from turning_git.record.format.layout import FLEET, RUN_DIR
 from turning_git.store.durable import replace_file
 from turning_git.store.remote.remote import Remote, configured_remotes
 from turning_git.store.repository import Repository, RunRefs

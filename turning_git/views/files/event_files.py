@@ -4,9 +4,9 @@ import msgspec
 
 from turning_git.language.tree import parent_of
 from turning_git.record import events as e
-from turning_git.record import layout
 from turning_git.record.board import is_on_board, team_of
-from turning_git.record.pages import Read
+from turning_git.record.format import layout
+from turning_git.record.format.pages import Read
 from turning_git.record.state import Fleet, State
 from turning_git.views.entries import entry
 from turning_git.views.files.final_page import final_page

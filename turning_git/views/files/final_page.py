@@ -1,7 +1,7 @@
 """final.md: the outcome, the evidence, the loose ends and who owns them."""
 
-from turning_git.record import layout
 from turning_git.record.events import USER, Ending, LooseEnd, MessageRejected
+from turning_git.record.format import layout
 from turning_git.record.rules import Check
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback

@@ -1,7 +1,7 @@
 """The board and the threads, cut into pages so that a commit's cost does not grow."""
 
-from turning_git.record.layout import numbered
-from turning_git.record.pages import Read
+from turning_git.record.format.layout import numbered
+from turning_git.record.format.pages import Read
 
 _MOST_MARKDOWN_BYTES = 16 << 10
 _OLDER = b"[Older entries]("

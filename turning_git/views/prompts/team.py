@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from turning_git.language.schedule import next_turn_of, slot_at
 from turning_git.language.tree import Leaf, ancestors, walk
-from turning_git.record import layout
 from turning_git.record.board import is_overdue, reaches
+from turning_git.record.format import layout
 from turning_git.record.rules import Judgement, Rule
 from turning_git.record.state import State
 from turning_git.views.entries import entry

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.coordinator.context import RunContext
-from turning_git.coordinator.doubts import doubts_about
+from turning_git.coordinator.verdict.doubts import doubts_about
 from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.runner import commands_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from turning_git.record.layout import EVENTS, SEALED_EVENTS, numbered
+from turning_git.record.format.layout import EVENTS, SEALED_EVENTS, numbered
 
 Read = Callable[[str], bytes]
 _MOST_EVENTS = 128
