@@ -1,8 +1,7 @@
 import pytest
 
-from turning_git.agents.diagnosis import diagnose
+from turning_git.agents.diagnosis import diagnose, wait_in_headers, wait_in_text
 from turning_git.agents.usage import since
-from turning_git.agents.waits import wait_in_headers, wait_in_text
 from turning_git.record.agents import Usage
 
 

@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from turning_git.agents.launch import launch, require_program
-from turning_git.agents.protocol import Reply, Request
+from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import our_session, settled, show
-from turning_git.agents.validation import refuse_settings
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.agents.protocol import Reply, Request
-from turning_git.agents.validation import refuse_settings
+from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.record.agents import Agent
 
 

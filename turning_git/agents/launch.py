@@ -11,7 +11,7 @@ from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure
 from turning_git.system.processes.supervisor import Finished, LiveInput
 
-_LAST_WORDS = 400
+_STDERR_TAIL = 400
 
 
 def require_program(
@@ -54,12 +54,12 @@ def launch(
     if finished.timed_out:
         return finished, timed_out(request)
     if finished.exit_code:
-        return finished, Failure("crash", _last_words(argv[0], finished))
+        return finished, Failure("crash", _exit_detail(argv[0], finished))
     return finished, None
 
 
-def _last_words(program: str, finished: Finished) -> str:
+def _exit_detail(program: str, finished: Finished) -> str:
     code = finished.exit_code
     ending = f"exited with {code}" if code > 0 else f"was killed by signal {-code}"
-    said = finished.stderr.strip()[-_LAST_WORDS:]
+    said = finished.stderr.strip()[-_STDERR_TAIL:]
     return f"{program} {ending}: {said}" if said else f"{program} {ending}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure, Usage
 from turning_git.system.processes.supervisor import Supervisor
 
@@ -47,3 +48,13 @@ class Harness(Protocol):
 
     def generate(self, request: Request) -> Reply:
         """Block until the agent has answered. Whatever goes wrong is a `failure` in the reply."""
+
+
+def refuse_settings(agent: Agent, *names: str) -> None:
+    """For `complete`: settings that the harness would otherwise ignore."""
+    for name in names:
+        if getattr(agent, name):
+            raise TurningError(
+                f"the {agent.harness} harness has no use for `{name}`",
+                hint="take it out of the agent's name or settings",
+            )

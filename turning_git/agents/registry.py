@@ -1,10 +1,11 @@
-"""Which module drives which harness."""
+"""Which module drives which harness, and which harnesses say what an attempt cost."""
 
 from importlib import import_module
 
 from turning_git.agents.plugin import plugin_harness
 from turning_git.agents.protocol import Harness
 from turning_git.errors import TurningError, nearest
+from turning_git.record.agents import Agent
 
 # Each module has a HARNESS, and is imported only when a run uses it.
 HARNESSES = {
@@ -21,6 +22,8 @@ HARNESSES = {
     "command": "turning_git.agents.command",
     "human": "turning_git.agents.human",
 }
+_ALWAYS_PRICED = ("claude", "xai", "human")
+_PRICED_IF_KNOWN = ("opencode", "grok", "openai", "acp")
 
 
 def harness_for(name: str) -> Harness:
@@ -34,3 +37,12 @@ def harness_for(name: str) -> Harness:
         hint=f"{nearest(name, HARNESSES)}install the plugin that provides it; "
         f"this version has {', '.join(HARNESSES)}",
     )
+
+
+def cost_caveat(agent: Agent) -> str | None:
+    """Why a cap in dollars may not hold this agent."""
+    if agent.harness in _ALWAYS_PRICED:
+        return None
+    if agent.harness in _PRICED_IF_KNOWN:
+        return f"{agent.title} reports a cost only for some models and servers"
+    return f"{agent.title} reports no cost"

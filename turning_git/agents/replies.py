@@ -1,6 +1,8 @@
 """What holds for every harness's replies and activity."""
 
 import dataclasses
+import json
+from typing import Any
 from uuid import uuid4
 
 from turning_git.agents.protocol import Reply, Request
@@ -10,6 +12,7 @@ from turning_git.views.text import one_line
 
 _ACTIVITY_WIDTH = 160
 _DETAIL_WIDTH = 500
+Document = dict[str, Any]
 
 
 def settled(reply: Reply) -> Reply:
@@ -37,3 +40,12 @@ def our_session(request: Request) -> str:
 def show(request: Request, activity: str) -> None:
     if line := one_line(activity, _ACTIVITY_WIDTH):
         request.show(line)
+
+
+def document(text: str) -> Document:
+    """JSON from a program or a server, whose shape is theirs to change. Empty unless an object."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

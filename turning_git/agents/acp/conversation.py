@@ -54,7 +54,7 @@ async def _converse(request: Request) -> Reply:
     except ConnectionError:
         pass  # how the process ended tells why
     finally:
-        log, ending = await wire.hang_up()
+        log, ending = await wire.stop_agent()
     if not (answer or failure):
         failure = _died(ending, request)
     meter = request.meter if request.session else Usage()

@@ -7,9 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.agents.launch import require_program
-from turning_git.agents.protocol import Reply, Request
+from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import settled
-from turning_git.agents.validation import refuse_settings
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
 

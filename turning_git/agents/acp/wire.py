@@ -8,9 +8,9 @@ import json
 import os
 from typing import IO
 
-from turning_git.agents.documents import Document, document
 from turning_git.agents.launch import launch
 from turning_git.agents.protocol import Request
+from turning_git.agents.replies import Document, document
 from turning_git.record.agents import Failure
 from turning_git.system.processes.clip import Clip
 from turning_git.system.processes.supervisor import LiveInput
@@ -62,7 +62,7 @@ class Wire:
             await asyncio.sleep(_QUIET_SECONDS)
         self._log = Clip()
 
-    async def hang_up(self) -> tuple[str, Failure | None]:
+    async def stop_agent(self) -> tuple[str, Failure | None]:
         """Give the agent a moment to save its session and leave, then stop it. Returns the log."""
         await self.close()
         await asyncio.wait([self._child], timeout=_SECONDS_TO_LEAVE)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from turning_git.agents.documents import Document
+from turning_git.agents.diagnosis import wait_until
 from turning_git.agents.programs.messages import read_message, usage_by_model
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
-from turning_git.agents.waits import wait_until
+from turning_git.agents.replies import Document
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
 

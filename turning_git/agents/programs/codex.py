@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from turning_git.agents.documents import Document
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Request
+from turning_git.agents.replies import Document
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
 

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import ClassVar
 
-from turning_git.agents.documents import Document
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
+from turning_git.agents.replies import Document
 from turning_git.record.agents import Usage
 
 _ALLOW_SHELL = """

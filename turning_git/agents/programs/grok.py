@@ -5,11 +5,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from turning_git.agents.documents import Document
 from turning_git.agents.programs.messages import read_message, usage_by_model
 from turning_git.agents.programs.program import Invocation, Program, option
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
+from turning_git.agents.replies import Document
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
 

@@ -1,7 +1,7 @@
 """Claude Code's stream of messages, which Grok writes too."""
 
-from turning_git.agents.documents import Document
 from turning_git.agents.programs.transcript import Transcript
+from turning_git.agents.replies import Document
 from turning_git.agents.usage import added, tokens
 from turning_git.record.agents import Usage
 

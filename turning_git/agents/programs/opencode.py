@@ -5,12 +5,12 @@ import json
 import os
 from pathlib import Path
 
-from turning_git.agents.documents import Document
+from turning_git.agents.diagnosis import wait_in_headers
 from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Request
+from turning_git.agents.replies import Document
 from turning_git.agents.usage import added, tokens
-from turning_git.agents.waits import wait_in_headers
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Usage
 

@@ -10,13 +10,11 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from turning_git.agents.diagnosis import diagnose
-from turning_git.agents.documents import Document, document
 from turning_git.agents.launch import launch, require_program
 from turning_git.agents.programs.transcript import SessionLost, Transcript
-from turning_git.agents.protocol import Reply, Request
-from turning_git.agents.replies import settled
+from turning_git.agents.protocol import Reply, Request, refuse_settings
+from turning_git.agents.replies import Document, document, settled
 from turning_git.agents.usage import since
-from turning_git.agents.validation import refuse_settings
 from turning_git.record.agents import Agent, Failure, Usage
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turning_git.agents.documents import Document
+from turning_git.agents.replies import Document
 from turning_git.agents.services.service import ChatMessage, Completion, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage

@@ -10,12 +10,9 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from turning_git.agents.diagnosis import diagnose
-from turning_git.agents.documents import Document, document
-from turning_git.agents.protocol import Reply, Request
-from turning_git.agents.replies import our_session, settled, show, timed_out
-from turning_git.agents.validation import refuse_settings
-from turning_git.agents.waits import wait_in_headers
+from turning_git.agents.diagnosis import diagnose, wait_in_headers
+from turning_git.agents.protocol import Reply, Request, refuse_settings
+from turning_git.agents.replies import Document, document, our_session, settled, show, timed_out
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure, Usage
 

@@ -1,6 +1,6 @@
 """What the user should hear before anything is spent."""
 
-from turning_git.agents.costs import cost_caveat
+from turning_git.agents.registry import cost_caveat
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
 from turning_git.gates.runner import runs_commands
