@@ -1,8 +1,7 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from turning_git.errors import TurningError
 from turning_git.gates.parser.quest_file import parse_quest

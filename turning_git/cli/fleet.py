@@ -19,7 +19,6 @@ from turning_git.coordinator.activity import Line
 from turning_git.coordinator.orders.delivery import require_user
 from turning_git.coordinator.runs import find_shards, is_live, read_run
 from turning_git.errors import OperationalError, TurningError
-from turning_git.fleet import require_extra
 from turning_git.fleet.clone.fetch import Refresher, join, refresh
 from turning_git.fleet.hand_over import hand_over, runs_on
 from turning_git.fleet.shards import scan_shards
@@ -28,6 +27,7 @@ from turning_git.record.format.shard_names import quest_of
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import remote_of
 from turning_git.store.repository import Repository, RunRefs
+from turning_git.system.plugins import require_extra
 from turning_git.views.subjects import subject
 from turning_git.views.text import counted
 
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 def require_fleet(temporal: str | None) -> str:
-    require_extra()
+    require_extra("fleet", "temporalio", needed_by="a fleet")
     from turning_git.fleet.temporal.connection import require_address
 
     if temporal is None:

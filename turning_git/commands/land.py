@@ -142,18 +142,13 @@ class _Lander:
     def _with_dirty_changes(self, start: str) -> str:
         """The branch's tree, with what --dirty took in, where the user has not since committed."""
         objects, started = self._journal.log.objects, self._state.started
-        tree, added = Tree(objects, start), []
-        for path, old, new in differences(
-            objects, self._landing.tree_of(started.head), started.tree
-        ):
-            if tree.get(path) == old:
-                added.append((path, new))
-        for path, new in sorted(added, key=lambda change: change[1] is not None):
-            tree.set(path, new)
+        tree = Tree(objects, start)
+        dirty = differences(objects, self._landing.tree_of(started.head), started.tree)
+        added = [change for change in dirty if tree.get(change.path) == change.old]
         if added:
-            paths = listed([path for path, _ in added])
+            paths = listed([change.path for change in added])
             self._journal.reporter.note(f"this includes what --dirty took in: {paths}")
-        return tree.write()
+        return tree.apply(added).write()
 
     def _steps(self, parent: str | None) -> list[_Step]:
         """The commits to make, each already merged with the branch."""

@@ -1,11 +1,11 @@
 """Where a quest's `items` leads: a file of records, or the files that a glob matches."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
+from turning_git.gates.globs import without_braces
 from turning_git.gates.parser.quest_file import QuestFile
 from turning_git.items.entries import LARGEST_ITEM
 from turning_git.items.reader import items_from_files, read_items
@@ -19,9 +19,8 @@ def items_of(file: QuestFile, path: Path, repository: Repository, options: Optio
     kind = format_of(file.items, file.format)
     wanted = [*file.fields_used, *_fields_in_rules(file)]
     if kind != "glob":
-        return list(
-            read_items(beside(path, file.items, repository.checkout), kind, file.id, wanted)
-        )
+        source = beside(path, file.items, repository.checkout)
+        return list(read_items(source, kind, file.id, wanted))
     for name in wanted:
         if field_key(name) not in ("path", "text"):
             line = f", line {file.fields_used[name]}" if name in file.fields_used else ""
@@ -53,31 +52,20 @@ def _fields_in_rules(file: QuestFile) -> Iterator[str]:
 
 def _matching(pattern: str, quest_path: Path, repository: Repository) -> list[str]:
     """As git matches, so that ignored files such as those in .venv are left out."""
-    checkout = repository.checkout
-    if Path(pattern).is_absolute() or not quest_path.resolve().is_relative_to(checkout):
-        folders = [checkout]
-    else:
-        folders = [quest_path.resolve().parent, checkout]
+    checkout, quest_file = repository.checkout, quest_path.resolve()
+    is_beside = quest_file.is_relative_to(checkout) and not Path(pattern).is_absolute()
+    folders = [quest_file.parent, checkout] if is_beside else [checkout]
+    choices = [pattern] if pattern.count(",") > 20 else without_braces([pattern])
+    patterns = [f"{p}**" if p.endswith("/") else p for p in choices]
     for folder in folders:
-        patterns = [f"{p}**" if p.endswith("/") else p for p in _without_braces(pattern)]
         names = repository.files_matching(folder, patterns)
-        found = [
-            n for n in names if (checkout / n).is_file() and checkout / n != quest_path.resolve()
-        ]
+        found = [n for n in names if (checkout / n).is_file() and checkout / n != quest_file]
         if found:
             return sorted(found)
     raise TurningError(
         f"{quest_path}: no file matches {pattern}",
         hint="`**/` matches any folders; files that git ignores are left out",
     )
-
-
-def _without_braces(pattern: str) -> list[str]:
-    choice = re.search(r"\{([^{}]*,[^{}]*)\}", pattern)
-    if choice is None or pattern.count(",") > 20:
-        return [pattern]
-    head, tail = pattern[: choice.start()], pattern[choice.end() :]
-    return [p for word in choice[1].split(",") for p in _without_braces(head + word.strip() + tail)]
 
 
 def _require_committed(paths: list[str], repository: Repository, base: str) -> None:

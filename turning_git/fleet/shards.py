@@ -1,9 +1,11 @@
 """A sharded quest: one run for each share of the items."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cache
 from heapq import heapify, heapreplace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from turning_git.commands.scan import read_quest, scan_items
 from turning_git.commands.start.options import Options
@@ -84,15 +86,10 @@ class _Once(Reporter):
     """Every shard would say the same."""
 
     def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-        self._said: set[str] = set()
+        self._note_once, self._warn_once = cache(reporter.note), cache(reporter.warn)
 
     def note(self, text: str) -> None:
-        if text not in self._said:
-            self._reporter.note(text)
-        self._said.add(text)
+        self._note_once(text)
 
     def warn(self, text: str) -> None:
-        if text not in self._said:
-            self._reporter.warn(text)
-        self._said.add(text)
+        self._warn_once(text)

@@ -13,17 +13,19 @@ def matcher(patterns: Sequence[str], *, names_at_root: bool) -> Callable[[str], 
     """With `names_at_root`, `README.md` means the one at the top and not any of that name."""
     from pathspec import PathSpec
 
-    lines = [_as_gitignore(pattern, names_at_root) for pattern in _expanded(patterns)]
+    lines = [_as_gitignore(pattern, names_at_root) for pattern in without_braces(patterns)]
     # Brackets are also an ordinary part of names, as in app/[id]/page.tsx.
     both_ways = [form for line in lines for form in (line, line.replace("[", r"\["))]
     return PathSpec.from_lines("gitignore", both_ways).match_file
 
 
-def _expanded(patterns: Iterable[str]) -> Iterator[str]:
+def without_braces(patterns: Iterable[str]) -> Iterator[str]:
     for pattern in patterns:
         if braces := _BRACES.search(pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]
-            yield from _expanded(before + choice.strip() + after for choice in braces[1].split(","))
+            yield from without_braces(
+                before + choice.strip() + after for choice in braces[1].split(",")
+            )
         else:
             yield pattern
 

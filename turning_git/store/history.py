@@ -30,6 +30,13 @@ class History:
     def events(self) -> Iterator[AnyEvent]:
         return (event for page in self.pages() for event in events.decode(page))
 
+    def events_since(self, earlier: "History | None") -> Iterator[AnyEvent]:
+        """Whole pages of them, so they may begin with some that the earlier commit had."""
+        sealed = self.files(SEALED_EVENTS, since=earlier)
+        pages = [self.objects.read(page.new.oid) for page in sealed if page.new]
+        pages.append(self.read(EVENTS) or b"")
+        return (event for page in pages for event in events.decode(page))
+
     def files(self, folder: str = "", since: "History | None" = None) -> Iterator[Difference]:
         """The record's files, or those that differ from an earlier commit's."""
         old, new = (h._folder(folder) if h else None for h in (since, self))

@@ -30,7 +30,7 @@ class RunLock:
     def try_acquire(self, command: str, *, drives: bool) -> bool:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         file = os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0)
-        if not _lock(file, fcntl.LOCK_EX) or os.fstat(file.fileno()).st_nlink == 0:
+        if not try_flock(file, fcntl.LOCK_EX) or os.fstat(file.fileno()).st_nlink == 0:
             file.close()
             return False
         self._file = file
@@ -59,14 +59,14 @@ class RunLock:
         try:
             with self._path.open("rb") as file:
                 note = file.read()
-                if not note or _lock(file, fcntl.LOCK_SH):
+                if not note or try_flock(file, fcntl.LOCK_SH):
                     return None
             return msgspec.json.decode(note, type=Holder)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
 
 
-def _lock(file: IO[bytes], mode: int) -> bool:
+def try_flock(file: IO[bytes], mode: int) -> bool:
     try:
         fcntl.flock(file, mode | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -39,8 +39,6 @@ def branch_under_review(repository: Repository, span: str) -> tuple[str, str]:
 def under_own_settings(repository: Repository, objects: Objects, tree: str) -> str:
     """The same code, with the user's settings and instruction files in place of its own."""
     head = repository.commit_named("HEAD")
-    own, mixed = objects.commit(head).tree if head else None, Tree(objects, tree)
+    own = objects.commit(head).tree if head else None
     changes = [change for change in differences(objects, tree, own) if _OBEYED.search(change.path)]
-    for path, _, entry in sorted(changes, key=lambda change: change.new is not None):
-        mixed.set(path, entry)
-    return mixed.write()
+    return Tree(objects, tree).apply(changes).write()

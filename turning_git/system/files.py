@@ -1,5 +1,6 @@
 """Small things done to files."""
 
+import os
 from pathlib import Path
 from typing import IO
 
@@ -41,3 +42,12 @@ def make_directory(path: Path) -> Path:
         path.unlink(missing_ok=True)
         path.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def file_stamp(path: Path | str) -> tuple[int, ...] | None:
+    """Differs once the file has been written or replaced. None if it is not there."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns

@@ -1,8 +1,9 @@
-"""Finding other packages' code by entry point, and not taking it at its word."""
+"""Finding other packages' code, which may not be installed, and not taking it at its word."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -55,6 +56,15 @@ class Plugin:
         return BrokenPlugin(
             f"the plugin {self.name!r} ({self.entry.value}) {problem}",
             hint=f"repair or upgrade the package {self.package}",
+        )
+
+
+def require_extra(extra: str, module: str, *, needed_by: str) -> None:
+    if not find_spec(module):
+        raise TurningError(
+            f"{needed_by} needs turning-git's `{extra}` extra, which is not installed",
+            hint=f"in a clone, run `pipx install --force '.[{extra}]'`; without one, "
+            f"`pipx install --force 'turning-git[{extra}] @ git+URL'` (or the same with `uv tool`)",
         )
 
 

@@ -1,7 +1,6 @@
 """A run kept in memory between requests, so that each event is folded once."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,9 +9,8 @@ from zlib import crc32
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.language.tree import leaves_of
 from turning_git.modes.registry import mode_of
-from turning_git.record.events import USER, AnyEvent, decode
+from turning_git.record.events import USER
 from turning_git.record.fold import apply, begin
-from turning_git.record.format.layout import EVENTS, SEALED_EVENTS
 from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.views.summary import spent, summary
@@ -54,8 +52,9 @@ class RunCache:
 
     def catch_up(self, run: RecordedRun) -> None:
         if run.tip != self.run.tip:
-            seen = len(self.events)
-            self.events += [event for event in self._newer_pages(run) if event.seq > seen]
+            with run.history() as history:
+                newer = history.events_since(History(history.objects, self.run.tip))
+                self.events += [event for event in newer if event.seq > len(self.events)]
         self.run = _FoldedRun(run.refs, run.tip, run.was_live, self.run.state)
         self._fold_the_rest()
 
@@ -85,12 +84,6 @@ class RunCache:
         for event in self.events[len(self.rows) :]:
             apply(self.run.state, event)
             self.rows.append(row_of(event, self.run.state))
-
-    def _newer_pages(self, run: RecordedRun) -> Iterator[AnyEvent]:
-        with run.history() as history:
-            for page in history.files(SEALED_EVENTS, History(history.objects, self.run.tip)):
-                yield from decode(history.objects.read(page.new.oid) if page.new else b"")
-            yield from decode(history.read(EVENTS) or b"")
 
 
 def _lanes(state: State) -> list[dict[str, str]]:

@@ -1,7 +1,6 @@
 """The harness itself. The SDK is optional and slow to import, so only `generate` loads it."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import settled
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
+from turning_git.system.plugins import require_extra
 
 
 class Acp:
@@ -25,24 +25,15 @@ class Acp:
         return replace(agent, memory="own", has_tools=True)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
-        _require_sdk()
+        require_extra("acp", "acp", needed_by="an ACP agent")
         hint = "install it, or correct `acp` in the agent's settings"
         require_program(agent, agent.command[0], directory, env, hint=hint)
 
     def generate(self, request: Request) -> Reply:
-        _require_sdk()
+        require_extra("acp", "acp", needed_by="an ACP agent")
         from turning_git.agents.acp.conversation import converse
 
         return settled(converse(request))
-
-
-def _require_sdk() -> None:
-    if not find_spec("acp"):
-        raise TurningError(
-            "an ACP agent needs turning-git's `acp` extra, which is not installed",
-            hint="in a clone, run `pipx install --force '.[acp]'`; without one, "
-            "`pipx install --force 'turning-git[acp] @ git+URL'` (or the same with `uv tool`)",
-        )
 
 
 HARNESS = Acp()

@@ -7,12 +7,12 @@ from turning_git.coordinator.activity import Line, activity_file, read_activity
 from turning_git.coordinator.runs import is_live
 from turning_git.fleet.clone.fetch import Refresher
 from turning_git.modes.registry import mode_of
-from turning_git.record.events import Event, decode
+from turning_git.record.events import Event
 from turning_git.record.fold import apply, begin
-from turning_git.record.format.layout import EVENTS, SEALED_EVENTS
 from turning_git.store.history import History
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import file_stamp
 
 POLL_SECONDS = 0.2
 
@@ -23,7 +23,7 @@ class Follower:
         self._refs = refs
         self._objects = Objects(refs.repository)
         self._history: History | None = None
-        self._stamps: dict[Path, tuple[int, int, int] | None] = {}
+        self._stamps: dict[Path, tuple[int, ...] | None] = {}
         self._told_until_ns = 0
         self.state = begin(next(History(self._objects, refs.tip()).events()), mode_of)
         self.activity: list[Line] = []
@@ -54,12 +54,8 @@ class Follower:
             yield untold.pop()
 
     def _unread_events(self) -> Iterator[Event]:
-        """They may begin with some that were read before."""
         before, self._history = self._history, History(self._objects, self._refs.tip())
-        sealed = self._history.files(SEALED_EVENTS, since=before)
-        pages = [self._objects.read(page.new.oid) for page in sealed if page.new]
-        pages.append(self._history.read(EVENTS) or b"")
-        return (event for page in pages for event in decode(page))
+        return self._history.events_since(before)
 
     def _log_may_have_moved(self) -> bool:
         holders = (self._refs.log_ref, "packed-refs", "reftable/tables.list")
@@ -67,10 +63,5 @@ class Follower:
         return any(changes) or self._history is None or not self.is_live
 
     def _changed(self, path: Path) -> bool:
-        try:
-            status = path.stat()
-            stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
-        except FileNotFoundError:
-            stamp = None
-        before, self._stamps[path] = self._stamps.get(path), stamp
-        return stamp != before
+        before, self._stamps[path] = self._stamps.get(path), file_stamp(path)
+        return self._stamps[path] != before

@@ -18,6 +18,7 @@ from turning_git.fleet.temporal.activity import WorkerActivity
 from turning_git.fleet.temporal.connection import ServerAway, connect, require_answer, task_queue
 from turning_git.fleet.temporal.workflow import RunWorkflow, own_queue
 from turning_git.fleet.timeout import timeout_seconds
+from turning_git.store.lock import try_flock
 from turning_git.store.remote.remote import Remote, clone, public_url
 from turning_git.store.repository import Repository
 from turning_git.system.processes.signals import stop_signals
@@ -134,11 +135,9 @@ def _clone_to_work_in(url: str, reporter: Reporter) -> Repository:
 @contextmanager
 def _as_only_worker(repository: Repository) -> Iterator[None]:
     with (repository.common_dir / "turning-worker").open("wb") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_flock(lock, fcntl.LOCK_EX):
             raise OperationalError(
                 f"{repository.checkout} already has a worker",
                 hint="give that one more --runs, or start this one in another clone",
-            ) from None
+            )
         yield

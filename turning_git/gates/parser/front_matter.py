@@ -28,6 +28,7 @@ class Keys(msgspec.Struct, frozen=True):
     edits: bool = False
     export: str | None = None
     format: Format | None = None
+    """Only what the file says. `format_of` gives the format in force."""
 
 
 @dataclass(frozen=True)

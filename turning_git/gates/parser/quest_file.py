@@ -1,13 +1,12 @@
 """Reading a quest file: its settings, task, manual and gate, and whether they fit together."""
 
 import re
-from dataclasses import dataclass
 from posixpath import normpath
 
 from msgspec.structs import asdict
 
 from turning_git.errors import TurningError
-from turning_git.gates.parser.front_matter import FrontMatter, front_matter_of
+from turning_git.gates.parser.front_matter import FrontMatter, Keys, front_matter_of
 from turning_git.gates.parser.gate_file import parse_gate
 from turning_git.gates.parser.outline import Malformed, sections_in
 from turning_git.gates.parser.quest_sections import QuestSection, parts_of
@@ -23,16 +22,7 @@ _ITEM_FIELD = re.compile(r"\{\{\s*item\b")
 _ABSENT = QuestSection(0, "")
 
 
-@dataclass(frozen=True)
-class QuestFile:
-    items: str
-    id: str | None
-    agent: str | None
-    escalate_to: str | None
-    edits: bool
-    export: str | None
-    format: Format | None
-    """Only what the file says. `format_of` gives the format in force."""
+class QuestFile(Keys, frozen=True, kw_only=True):
     task: str
     """Jinja source, whose only variable is `item`."""
     manual: str

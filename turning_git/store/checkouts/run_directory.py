@@ -9,7 +9,7 @@ from turning_git.record.events import DamagedRecord
 from turning_git.record.format.layout import EVENTS, OUTBOX, RUN_DIR, is_entry_page, is_event_page
 from turning_git.store.durable import replace_file
 from turning_git.store.history import History
-from turning_git.system.files import make_directory
+from turning_git.system.files import file_stamp, make_directory
 
 _CHECKED_ON_OPENING = ("board.md", "state.md", "final.md")
 _MOST_WATCHED = 64
@@ -100,24 +100,16 @@ class RunDirectory:
     def _remember(self, *names: str) -> None:
         for name in names:
             self._written.pop(name, None)
-            self._written[name] = _signature(f"{self.path}/{name}")
+            self._written[name] = file_stamp(f"{self.path}/{name}")
         while len(self._written) > _MOST_WATCHED:
             del self._written[next(name for name in self._written if "/" in name)]
 
     def _is_touched(self, name: str) -> bool:
-        return _signature(f"{self.path}/{name}") != self._written[name]
+        return file_stamp(f"{self.path}/{name}") != self._written[name]
 
     def _is_real(self) -> bool:
         folders = (self.path, os.path.dirname(self.path))
         return os.path.isdir(self.path) and not any(os.path.islink(f) for f in folders)
-
-
-def _signature(path: str) -> tuple[int, ...] | None:
-    try:
-        status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _content(path: Path) -> bytes | None:

@@ -9,6 +9,7 @@ from time import sleep
 from turning_git.store.durable import hurry, sync_directory, synced_file
 from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import file_stamp
 
 _LONGEST_LOCK_SECONDS = 1.0
 
@@ -61,10 +62,10 @@ class RefWriter:
         refs = self._refs
         folders = (Path(refs.log_ref).parent, Path(refs.tag_prefix))
         found = (p for f in folders for p in (refs.repository.common_dir / f).rglob("*.lock"))
-        seen = {lock: _identity(lock) for lock in found}
+        seen = {lock: file_stamp(lock) for lock in found}
         if seen:
             sleep(_LONGEST_LOCK_SECONDS)
-        stale = [lock for lock, before in seen.items() if before and _identity(lock) == before]
+        stale = [lock for lock, before in seen.items() if before and file_stamp(lock) == before]
         for lock in stale:
             lock.unlink(missing_ok=True)
         return stale
@@ -112,11 +113,3 @@ class RefWriter:
         except GitError:
             self.close()
             raise
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = os.lstat(path)
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_mtime_ns

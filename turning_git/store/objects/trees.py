@@ -1,7 +1,7 @@
 """Reading, editing and comparing trees without an index."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from turning_git.store.objects.database import Objects
@@ -59,6 +59,12 @@ class Tree:
         is_folder = entry is not None and entry.mode == DIRECTORY
         self._put(key, None if is_folder else entry)
         self._put(key + b"/", entry if is_folder else None)
+
+    def apply(self, changes: Iterable[Difference]) -> "Tree":
+        """Removals go first, since a file may give way to a folder of the same name."""
+        for path, _, entry in sorted(changes, key=lambda change: change.new is not None):
+            self.set(path, entry)
+        return self
 
     def write(self) -> str:
         if self._oid is None:
