@@ -11,7 +11,7 @@ from turning_git.language.location import ExpressionError
 from turning_git.language.parser import parse
 from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Team, walk
-from turning_git.web.checker import checker_page
+from turning_git.web.pages import checker_page
 from turning_git.web.wording import wording
 
 CORPUS = json.loads((Path(__file__).parents[1] / "language/corpus.json").read_text())

@@ -32,7 +32,7 @@ def web(
     if sum(flag is not None for flag in (port, out, checker)) > 1:
         raise TurningError("--port, --out and --checker do not go together", hint="give one")
     if checker:
-        from turning_git.web.checker import checker_page
+        from turning_git.web.pages import checker_page
 
         _write(checker, checker_page(), "the checker")
     elif out:

@@ -1,11 +1,20 @@
 """The one span of time from which a fleet's waits, polls and heartbeats are derived."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from threading import Event
+from time import monotonic, sleep
+from typing import TypeVar
 
 from turning_git.errors import TurningError
+from turning_git.store.remote.remote import Unreachable
 
 _VARIABLE = "TURNING_FLEET_PATIENCE"
+T = TypeVar("T")
+_RETRY_SECONDS = 1
+# Enough for a push that was cut off, and well within the time that a worker has to stop.
+_SECONDS_ON_GIVING_UP = 4
 
 
 def timeout_seconds() -> float:
@@ -19,3 +28,25 @@ def timeout_seconds() -> float:
 
 def poll_seconds() -> float:
     return timeout_seconds() / 5
+
+
+def retry_outages(
+    call: Callable[[], T],
+    seconds: float | None = None,
+    warn: Callable[[str], None] | None = None,
+    giving_up: Event | None = None,
+) -> T:
+    """Repeat a call, by default for the fleet's time-out. It must be safe to make twice."""
+    deadline = monotonic() + (seconds or timeout_seconds())
+    while True:
+        try:
+            return call()
+        except Unreachable as error:
+            if giving_up and giving_up.is_set():
+                deadline = min(deadline, monotonic() + _SECONDS_ON_GIVING_UP)
+            if monotonic() >= deadline:
+                raise
+            if warn:
+                warn(f"{error}; waiting for it")
+            warn = None
+            sleep(_RETRY_SECONDS)

@@ -13,15 +13,22 @@ from typing import NamedTuple
 import psutil
 
 from turning_git.errors import TurningError
-from turning_git.outbox.names import CLAIMED, Signature, is_candidate, signature
 from turning_git.system.files import make_directory
 from turning_git.system.processes.reaper import files_being_written
 
+CLAIMED = ".claimed-"
 STILL_SECONDS = 0.25
 _LONGEST_NAME_BYTES = 200
 _MOST_RECEIPTS = 1000
 _FLOOD = 64
 _CLAIMED_NAME = re.compile(rf"{re.escape(CLAIMED)}([0-9a-f]{{16}})-")
+_NOT_A_MESSAGE = re.compile(
+    r"^[.#]|^4913$|~$|\.tmp\.[\w.-]*[0-9a-f]{3}$"
+    r"|\.(?:accepted|rejected|kept|tmp|temp|sw[a-p]|swx|bak|orig|part|partial|crdownload)$",
+    re.IGNORECASE,
+)
+
+Signature = tuple[int, int, int]
 
 
 class Taken(NamedTuple):
@@ -164,3 +171,12 @@ def _natural(path: str) -> str:
     """So that 2.md comes before 10.md, claimed or not."""
     unclaimed = _CLAIMED_NAME.sub("", path)
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), unclaimed)
+
+
+def is_candidate(name: str) -> bool:
+    """False for receipts, drafts and editors' leftovers."""
+    return not _NOT_A_MESSAGE.search(name)
+
+
+def signature(status: os.stat_result) -> Signature:
+    return status.st_ino, status.st_size, status.st_mtime_ns

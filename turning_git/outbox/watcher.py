@@ -10,7 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from turning_git.outbox.names import Signature, is_candidate, signature
+from turning_git.outbox.intake import Signature, is_candidate, signature
 
 _WORTH_A_LOOK: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,

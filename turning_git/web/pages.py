@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from string import Template
 
+from turning_git.language import parser
 from turning_git.system.templates import template
+from turning_git.web.wording import wording
 
 
 def assemble(
@@ -32,6 +34,18 @@ def assemble(
     body = Template(_sources(f"{name}.html")).substitute(brand=brand)
     frame = Template(_sources("frame.html"))
     return frame.substitute(policy=policy, title=title, style=style, body=body, script=script)
+
+
+def checker_page(*, served: bool = False) -> str:
+    scripts = ("mistakes.js", "parser.js", "schedule.js", "fragment.js", "view.js")
+    limits = {
+        "bytes": parser.MAX_BYTES,
+        "depth": parser.MAX_DEPTH,
+        "leaves": parser.MAX_LEAVES,
+        "turnDigits": parser.MAX_TURN_DIGITS,
+    }
+    constants = {"LIMITS": limits, "WORDING": wording()}
+    return assemble("checker", "Team checker", scripts, served=served, constants=constants)
 
 
 def runs_page() -> str:

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
 from turning_git.errors import OperationalError, TurningError
-from turning_git.fleet.clone.background_fetch import Fetcher
+from turning_git.fleet.clone.fetch import Fetcher
 from turning_git.store.repository import Repository
-from turning_git.web.checker import checker_page
-from turning_git.web.pages import run_page, runs_page
+from turning_git.web.pages import checker_page, run_page, runs_page
 from turning_git.web.runs_api import RunsApi
 
 _LOOPBACK = "127.0.0.1"

@@ -1,17 +1,48 @@
 """Showing a run as it happens."""
 
 import shutil
+import sys
+from time import monotonic
 
-from turning_git.cli.terminal.output import complain, progress
-from turning_git.cli.terminal.quest_bar import QuestBar
+from turning_git.cli.terminal.output import complain, progress, status_line
 from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import fact_lines
+from turning_git.views.feedback import fact_lines, standings
 from turning_git.views.text import listed, one_line
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
 _WARNINGS = (e.MessageRejected, e.SessionReconstructed, e.AttemptInterrupted, e.RunHalted)
+_BAR_WIDTH = 20
+_SECONDS_BETWEEN_LINES = 5
+
+
+class QuestBar:
+    """Redrawn on a terminal, and a line now and then elsewhere."""
+
+    def __init__(self, state: State) -> None:
+        self._began, self._done_before = monotonic(), state.turns_done
+        self._printed = 0.0
+
+    def update(self, state: State) -> None:
+        done, total = state.turns_done, state.turns_total
+        filled = _BAR_WIDTH * done // total
+        bar = f"[{'#' * filled}{'.' * (_BAR_WIDTH - filled)}] {done:,}/{total:,}"
+        line = "  ".join(filter(None, [bar, self._time_left(state), standings(state)]))
+        if sys.stderr.isatty() and done < total:
+            status_line(line[: shutil.get_terminal_size().columns - 1])
+        elif done == total or monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
+            self._printed = monotonic()
+            status_line("")
+            progress(line)
+
+    def _time_left(self, state: State) -> str:
+        """At the pace since this loop began."""
+        done, left = state.turns_done - self._done_before, state.turns_total - state.turns_done
+        if not (done and left):
+            return ""
+        minutes, seconds = divmod(round((monotonic() - self._began) / done * left), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
 
 
 class Warnings(Reporter):

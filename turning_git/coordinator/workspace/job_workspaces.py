@@ -7,7 +7,7 @@ from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.runner import runs_commands
 from turning_git.store.checkouts.info import WorktreeInfo, job_checkouts
-from turning_git.store.checkouts.job_worktree import JobWorktree
+from turning_git.store.checkouts.worktree import JobWorktree
 from turning_git.system.processes.background import in_background
 from turning_git.system.processes.orphan_guard import OrphanGuard
 

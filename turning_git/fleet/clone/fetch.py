@@ -4,7 +4,8 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from time import monotonic
+from threading import Event, Thread
+from time import monotonic, sleep
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.lock import RunIsHeld, open_journal, take_lock
@@ -14,12 +15,13 @@ from turning_git.fleet.clone.catch_up import catch_up
 from turning_git.fleet.timeout import poll_seconds
 from turning_git.store.remote.remote import Remote, Unreachable
 from turning_git.store.remote.shared_runs import (
+    find_remote,
     forget_remote,
     is_queued,
     remember_remote,
     remote_of,
 )
-from turning_git.store.repository import RunRefs
+from turning_git.store.repository import Repository, RunRefs
 
 
 class _Logged(Reporter):
@@ -89,3 +91,36 @@ def fetch_news(all_refs: Sequence[RunRefs]) -> None:
                 join(refs, remote, tip)
             else:
                 forget_remote(refs)
+
+
+class Fetcher:
+    """Fetches every run while a page asks. On a thread, so a slow remote holds up no page."""
+
+    def __init__(self, repository: Repository, warn: Callable[[str], None]) -> None:
+        self._repository, self._warn, self._seconds = repository, warn, poll_seconds()
+        self._wanted = Event()
+        self._known: set[str] = set()
+        Thread(target=self._serve, daemon=True).start()
+
+    def fetch_soon(self) -> None:
+        self._wanted.set()
+
+    def _serve(self) -> None:
+        trouble = ""
+        while self._wanted.wait():
+            self._wanted.clear()
+            try:
+                self._fetch()
+                trouble = ""
+            except (TurningError, OSError) as error:
+                if str(error) != trouble:
+                    self._warn(f"{error}; showing what was last fetched")
+                trouble = str(error)
+            sleep(self._seconds)
+
+    def _fetch(self) -> None:
+        names = set(self._repository.run_tips())
+        for name in names - self._known:
+            find_remote(RunRefs(self._repository, name))  # slow, and remembered if there is one
+        self._known = names
+        fetch_news([RunRefs(self._repository, name) for name in sorted(names)])

@@ -7,8 +7,7 @@ from functools import partial
 from threading import Event
 
 from turning_git.errors import OperationalError
-from turning_git.fleet.clone.outages import retry_outages
-from turning_git.fleet.timeout import timeout_seconds
+from turning_git.fleet.timeout import retry_outages, timeout_seconds
 from turning_git.store.log import Log
 from turning_git.store.remote.remote import Remote
 from turning_git.store.repository import RunRefs

@@ -11,8 +11,7 @@ from msgspec.msgpack import decode, encode
 
 from turning_git.errors import OperationalError
 from turning_git.fleet.clone.lease import RemoteLease
-from turning_git.fleet.clone.outages import retry_outages
-from turning_git.fleet.timeout import poll_seconds
+from turning_git.fleet.timeout import poll_seconds, retry_outages
 from turning_git.outbox.inbox import Inbox, Order, Pause, new_name
 from turning_git.store.remote.remote import Remote
 from turning_git.store.remote.shared_runs import worker_name

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from time import sleep
+
+from msgspec.msgpack import decode, encode
 
 from turning_git.coordinator.orders.delivery import carry_out, give, inbox_of, text_of
 from turning_git.coordinator.reporter import Reporter
@@ -10,17 +13,20 @@ from turning_git.coordinator.runs import read_run
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.coordinator.writer.lock import RunIsHeld, open_journal, take_lock
 from turning_git.errors import OperationalError, TurningError
+from turning_git.fleet.clone.fetch import join
 from turning_git.fleet.clone.lease import Superseded
-from turning_git.fleet.orders.ask import ask
-from turning_git.fleet.orders.relay import name_for
-from turning_git.outbox.inbox import Answer, Order, Say
+from turning_git.fleet.orders.relay import Addressed, answer_ref, name_for, order_ref
+from turning_git.fleet.timeout import retry_outages, timeout_seconds
+from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause, Say
 from turning_git.record.events import RunClaimed
-from turning_git.store.remote.remote import Unreachable
-from turning_git.store.remote.shared_runs import remote_of, worker_name
+from turning_git.store.remote.remote import Remote, Unreachable
+from turning_git.store.remote.shared_runs import is_claimed, remote_of, worker_name
 from turning_git.store.repository import RunRefs
 
 _MOST_RACES = 8
 _SHARDS_AT_ONCE = 16
+# Counted and not timed, so that an outage is not held against the holder.
+_POLLS = 20
 
 
 def steer_all(all_refs: Sequence[RunRefs], order: Order, reporter: Reporter) -> str:
@@ -61,7 +67,7 @@ def steer(refs: RunRefs, order: Order, reporter: Reporter) -> str:
         if isinstance(outcome, Answer):
             return text_of(outcome)
         with _in_doubt_if_cut_off():
-            answer = ask(refs, remote, name, order, outcome.seq)
+            answer = _ask(refs, remote, name, order, outcome.seq)
         if answer:
             return text_of(answer)
         silent = outcome
@@ -105,3 +111,48 @@ def _redacted(refs: RunRefs, order: Order) -> Order:
     redactor = redactor_for(refs, ())
     files = {redactor.text(name): redactor.data(data) for name, data in order.attachments.items()}
     return Say(redactor.within(order.draft), files)
+
+
+def _ask(refs: RunRefs, remote: Remote, name: str, order: Order, claim: int) -> Answer | None:
+    """Send an order to the run's holder and wait. None means that it is ours again, to carry out.
+
+    The holder takes an order by moving its ref, and the sender withdraws it by deleting that. So if
+    a push is cut off, each can read from the ref who has the order.
+    """
+    ref = order_ref(refs, name)
+    sent, spent = remote.note(ref, encode(Addressed(claim, order))), [ref, answer_ref(refs, name)]
+    try:
+        retry_outages(lambda: remote.swap(ref, None, sent))
+        answer = _await_answer(refs, remote, name, sent)
+        if not answer and retry_outages(lambda: remote.swap(ref, sent, None)):
+            return None
+        answer = answer or _await_answer(refs, remote, name, sent)
+        if answer and not answer.exit_code and isinstance(order, Pause):
+            spent.remove(ref)  # it stays until the run has stopped
+    finally:
+        with suppress(OperationalError):
+            for spent_ref, oid in remote.refs(*spent).items():
+                remote.swap(spent_ref, oid, None)
+    if not answer and isinstance(order, Extend | Decide):  # the others do no harm if done twice
+        hint = "`turning status` shows whether it was carried out"
+        raise OperationalError("the run's holder took the order, and did not answer", hint=hint)
+    return answer
+
+
+def _await_answer(refs: RunRefs, remote: Remote, name: str, sent: str) -> Answer | None:
+    ours, theirs = order_ref(refs, name), answer_ref(refs, name)
+
+    def poll() -> dict[str, str]:
+        found = remote.refs(refs.log_ref, ours, theirs)
+        if tip := found.get(refs.log_ref):
+            join(refs, remote, tip)
+        return found
+
+    for _ in range(_POLLS):
+        sleep(timeout_seconds() / _POLLS)
+        found = retry_outages(poll)
+        if theirs in found and (data := remote.get(theirs, found[theirs])):
+            return decode(data, type=Answer)
+        if ours not in found or (found[ours] == sent and not is_claimed(refs)):
+            break
+    return None

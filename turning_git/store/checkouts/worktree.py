@@ -185,6 +185,24 @@ class Worktree:
         overwrite_sector(self._sync_file, msgspec.json.encode(sync), synced=synced)
 
 
+class JobWorktree(Worktree):
+    """A job's own copy of the code, on no branch. Nothing in it outlives the loop."""
+
+    def __init__(self, main: Worktree, checkout: Checkout, info: WorktreeInfo, commit: str) -> None:
+        super().__init__(checkout, info, main.log, checkout.private)
+        self.run_directory = main.run_directory
+        self.repairer = main.repairer  # branches and tags belong to the whole repository
+        self._commit = commit
+
+    def snapshot(self) -> Snapshot:
+        checkout = self.checkout
+        checkout.path.mkdir(parents=True, exist_ok=True)
+        checkout.abandon_operations()
+        if not checkout.is_linked() or checkout.head_file() != f"{self._commit}\n".encode():
+            checkout.link(self._commit)
+        return super().snapshot()
+
+
 def _changed_ns(path: Path) -> int:
     """When a path was last changed; for one that is gone, when its folder was."""
     return next(p for p in (path, *path.parents) if os.path.lexists(p)).lstat().st_ctime_ns
