@@ -55,13 +55,13 @@ def resume(
         max_turns=max_turns, max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes
     )
     if temporal is not None or remote is not None:
-        from turning_git.cli import fleet
+        from turning_git.cli.fleet import FleetCommands
 
         if discard:
             raise TurningError("a fleet cannot --discard", hint="do that here, without --temporal")
         if jobs != 1:
             raise TurningError("a fleet takes no --jobs", hint="`scan --shards` spreads its work")
-        fleet.resume(run, budgets, temporal, remote, follow=not detach, json=json)
+        FleetCommands(temporal, remote, follow=not detach, json=json).resume(run, budgets)
     refs = find_run(run, Path.cwd())
     drive(refs, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
 
@@ -74,7 +74,7 @@ def wait(
 ) -> None:
     """Block until a detached run stops, and exit as it would have."""
     from turning_git.cli.terminal.progress import Warnings
-    from turning_git.cli.terminal.status import exit_with_all, print_all
+    from turning_git.cli.terminal.status import print_all
     from turning_git.coordinator.runs import find_shards, is_live
     from turning_git.fleet.clone.fetch import Refresher
 
@@ -88,7 +88,7 @@ def wait(
             )
         sleep(0.1)
         refresher.poll()
-    exit_with_all(name, all_refs, json=json)
+    raise Exit(print_all(name, all_refs, json=json))
 
 
 @app.command("next", rich_help_panel=_PANEL)

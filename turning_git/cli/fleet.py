@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 from typer import Exit
 
-from turning_git.cli.terminal.output import complain, progress, say_json, status_line
+from turning_git.cli.terminal.output import complain, progress, status_line
 from turning_git.cli.terminal.progress import Labelled, Terminal, Warnings
-from turning_git.cli.terminal.status import exit_with_all, print_all, summary_of_all
+from turning_git.cli.terminal.status import print_all
 from turning_git.cli.watch.follower import POLL_SECONDS, Follower
 from turning_git.commands.start.create import start
 from turning_git.commands.start.options import Options
@@ -47,73 +47,69 @@ def require_fleet(temporal: str | None) -> str:
     return temporal
 
 
-def run(
-    expression: str,
-    options: Options,
-    temporal: str | None,
-    url: str | None,
-    *,
-    follow: bool,
-    json: bool,
-) -> NoReturn:
-    dispatcher = _dispatcher(require_fleet(temporal), url, None)
-    options = replace(options, for_fleet=True, taken=tuple(runs_on(dispatcher.remote)))
-    refs = start(expression, options, Path.cwd(), Terminal())
-    _drive(dispatcher, refs.run, [refs], Options(), follow=follow, json=json)
+class FleetCommands:
+    def __init__(self, temporal: str | None, url: str | None, *, follow: bool, json: bool) -> None:
+        self._temporal, self._url = require_fleet(temporal), url
+        self._follows, self._json = follow, json
 
+    def run(self, expression: str, options: Options) -> NoReturn:
+        dispatcher = self._dispatcher()
+        options = replace(options, for_fleet=True, taken=tuple(runs_on(dispatcher.remote)))
+        refs = start(expression, options, Path.cwd(), Terminal())
+        self._drive(dispatcher, refs.run, [refs], Options())
 
-def resume(
-    name: str | None,
-    budgets: Options,
-    temporal: str | None,
-    url: str | None,
-    *,
-    follow: bool,
-    json: bool,
-) -> NoReturn:
-    temporal = require_fleet(temporal)
-    if url is None:
-        name, all_refs = find_shards(name, Path.cwd())
-        dispatcher = _dispatcher(temporal, None, remote_of(all_refs[0]))
-    else:
-        dispatcher = _dispatcher(temporal, url, None)
-        _fetch_if_unknown(dispatcher.remote, name)
-        name, all_refs = find_shards(name, Path.cwd(), fetch=False)
-    _drive(dispatcher, name, all_refs, budgets, follow=follow, json=json)
+    def resume(self, name: str | None, budgets: Options) -> NoReturn:
+        if self._url is None:
+            name, all_refs = find_shards(name, Path.cwd())
+            dispatcher = self._dispatcher(remote_of(all_refs[0]))
+        else:
+            dispatcher = self._dispatcher()
+            _fetch_if_unknown(dispatcher.remote, name)
+            name, all_refs = find_shards(name, Path.cwd(), fetch=False)
+        self._drive(dispatcher, name, all_refs, budgets)
 
+    def scan(self, quest: Path, shards: int | None, options: Options) -> None:
+        dispatcher = self._dispatcher()
+        options = replace(options, for_fleet=True)
+        name, all_refs, added = scan_shards(quest, shards, dispatcher.remote, options, Warnings())
+        progress(f"added {counted(added, 'item')}")
+        unfinished = [refs for refs in all_refs if read_run(refs).status in ("ready", "running")]
+        _hand_over(dispatcher, name, unfinished, Options())
+        print_all(name, all_refs, json=self._json, added=added)
 
-def scan(
-    quest: Path,
-    shards: int | None,
-    options: Options,
-    temporal: str | None,
-    url: str | None,
-    *,
-    json: bool,
-) -> None:
-    dispatcher = _dispatcher(require_fleet(temporal), url, None)
-    options = replace(options, for_fleet=True)
-    name, all_refs, added = scan_shards(quest, shards, dispatcher.remote, options, Warnings())
-    progress(f"added {counted(added, 'item')}")
-    unfinished = [refs for refs in all_refs if read_run(refs).status in ("ready", "running")]
-    _hand_over(dispatcher, name, unfinished, Options())
-    if json:
-        say_json(summary_of_all(name, all_refs) | {"added": added})
-    else:
-        print_all(name, all_refs, json=False)
+    def _dispatcher(self, remote: Remote | None = None) -> "Dispatcher":
+        from turning_git.fleet.temporal.dispatch import Dispatcher
 
+        if self._url is not None:
+            remote = Remote.given(Repository.discover(Path.cwd()), self._url)
+        if remote is None:
+            hint = "add --remote URL, or a name from `git remote`; the whole record is pushed there"
+            raise TurningError("a fleet needs a git remote", hint=hint)
+        dispatcher = Dispatcher(self._temporal, remote)
+        if remote.has_unsaved_credentials:
+            warning = "the URL's credentials are not kept; give them to a credential helper"
+            complain("warning", warning)
+        return dispatcher
 
-def _dispatcher(temporal: str, url: str | None, known: Remote | None) -> "Dispatcher":
-    from turning_git.fleet.temporal.dispatch import Dispatcher
-
-    remote = known if url is None else Remote.given(Repository.discover(Path.cwd()), url)
-    if remote is None:
-        hint = "add --remote URL, or a name from `git remote`; the whole record is pushed there"
-        raise TurningError("a fleet needs a git remote", hint=hint)
-    dispatcher = Dispatcher(temporal, remote)
-    if remote.has_unsaved_credentials:
-        complain("warning", "the URL's credentials are not kept; give them to a credential helper")
-    return dispatcher
+    def _drive(
+        self, dispatcher: "Dispatcher", name: str, all_refs: Sequence[RunRefs], budgets: Options
+    ) -> NoReturn:
+        with ExitStack() as stack:
+            queued = _hand_over(
+                dispatcher, name, all_refs, budgets, stack if self._follows else None
+            )
+            if not self._follows:
+                print_all(name, all_refs, json=self._json)
+                raise Exit(0)
+            try:
+                _follow(dispatcher, queued, is_one=len(all_refs) == 1)
+            except BaseException as error:
+                if not isinstance(error, Exception):
+                    progress(f"the fleet carries on; `turning pause {name}` stops it")
+                raise
+        status_line("")
+        progress("")
+        raise Exit(print_all(name, all_refs, json=self._json))
 
 
 def _fetch_if_unknown(remote: Remote, name: str | None) -> None:
@@ -121,31 +117,6 @@ def _fetch_if_unknown(remote: Remote, name: str | None) -> None:
     for run, tip in runs_on(remote).items():
         if name and name in (run, quest_of(run)) and run not in known:
             join(RunRefs(remote.repository, run), remote, tip)
-
-
-def _drive(
-    dispatcher: "Dispatcher",
-    name: str,
-    all_refs: Sequence[RunRefs],
-    budgets: Options,
-    *,
-    follow: bool,
-    json: bool,
-) -> NoReturn:
-    with ExitStack() as stack:
-        queued = _hand_over(dispatcher, name, all_refs, budgets, stack if follow else None)
-        if not follow:
-            print_all(name, all_refs, json=json)
-            raise Exit(0)
-        try:
-            _follow(dispatcher, queued, is_one=len(all_refs) == 1)
-        except BaseException as error:
-            if not isinstance(error, Exception):
-                progress(f"the fleet carries on; `turning pause {name}` stops it")
-            raise
-    status_line("")
-    progress("")
-    exit_with_all(name, all_refs, json=json)
 
 
 def _hand_over(

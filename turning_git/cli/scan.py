@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.terminal.output import progress, say_json
+from turning_git.cli.terminal.output import progress
 
 app = Typer()
 
@@ -46,11 +46,10 @@ def scan(
         protect=tuple(protect or ()),
     )
     if shards or temporal is not None or remote is not None:
-        from turning_git.cli import fleet
+        from turning_git.cli.fleet import FleetCommands
 
-        fleet.scan(quest, shards, options, temporal, remote, json=json)
+        FleetCommands(temporal, remote, follow=False, json=json).scan(quest, shards, options)
         return
     refs, added = scan.scan(quest, options, Warnings())
     progress(f"added {counted(added, 'item')}")
-    run = read_run(refs)
-    say_json(run.summary() | {"added": added}) if json else print_status(run, json=False)
+    print_status(read_run(refs), json=json, added=added)

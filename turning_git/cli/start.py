@@ -97,10 +97,10 @@ def _begin(
         max_minutes=max_minutes,
     )
     if temporal is not None or remote is not None:
-        from turning_git.cli import fleet
+        from turning_git.cli.fleet import FleetCommands
 
         follow = context.info_name == "run" and not detach
-        fleet.run(text, options, temporal, remote, follow=follow, json=json)
+        FleetCommands(temporal, remote, follow=follow, json=json).run(text, options)
     refs = start(text, options, Path.cwd(), Terminal())
     if context.info_name == "run" or detach:
         drive(refs, json=json, detach=detach)
