@@ -3,11 +3,15 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from turning_git.errors import TurningError, nearest
+
+if TYPE_CHECKING:
+    from turning_git.commands.start.options import Options
+    from turning_git.coordinator.runs import RecordedRun
 
 
 def _run_names() -> list[str]:
@@ -65,6 +69,24 @@ Remote = Annotated[
 
 _GOAL_SLOT = '"GOAL"'
 _LARGEST_TEXT = 1 << 20
+
+
+def options_of(context: Context, **instead: Any) -> "Options":
+    """Each of the command's parameters that was given and is named as a field of Options."""
+    from turning_git.commands.start.options import Options
+
+    given = {
+        name: value
+        for name, value in (context.params | instead).items()
+        if name in Options.__annotations__ and value is not None
+    }
+    return Options(**given)
+
+
+def recorded_run(name: str | None) -> "RecordedRun":
+    from turning_git.coordinator.runs import open_run
+
+    return open_run(name)
 
 
 def read_expression(typed: str, goal: str | None) -> tuple[str, str | None]:

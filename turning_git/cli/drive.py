@@ -3,24 +3,13 @@
 import sys
 from pathlib import Path
 from time import monotonic, sleep
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.terminal.output import (
-    complain,
-    progress,
-    say,
-    say_exactly,
-    say_json,
-    status_line,
-)
+from turning_git.cli.terminal.output import complain, progress, say, say_exactly, say_json
 from turning_git.errors import OperationalError, TurningError
-
-if TYPE_CHECKING:
-    from turning_git.commands.start.options import Options
-    from turning_git.store.repository import RunRefs
 
 app = Typer()
 _PANEL = "Drive"
@@ -30,6 +19,7 @@ _LARGEST_SUBMISSION = 64 << 20
 @app.command("loop", hidden=True)
 @app.command(rich_help_panel=_PANEL)
 def resume(
+    context: Context,
     run: a.RunArgument = None,
     discard: Annotated[
         bool, Option("--discard", help="Put the code back to the last recorded attempt.")
@@ -48,12 +38,10 @@ def resume(
     json: a.Json = False,
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
-    from turning_git.commands.start.options import Options
+    from turning_git.cli.loop import drive
     from turning_git.coordinator.runs import find_run
 
-    budgets = Options(
-        max_turns=max_turns, max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes
-    )
+    budgets = a.options_of(context)
     if temporal is not None or remote is not None:
         from turning_git.cli.fleet import FleetCommands
 
@@ -98,9 +86,8 @@ def next_(
 ) -> None:
     """Print the next prompt and nothing else. Changes nothing."""
     from turning_git.commands.next import next_prompt, not_taken_in
-    from turning_git.coordinator.runs import open_run
 
-    opened = open_run(run)
+    opened = a.recorded_run(run)
     prompt = next_prompt(opened, cold=cold)
     for warning in not_taken_in(opened):
         complain("warning", warning)
@@ -135,43 +122,3 @@ def submit(
     if after.state.ending or recorded.state == "DONE":
         progress(f"{after.name} is {after.status}" if after.state.ending else "no tries are left")
     raise Exit(int(recorded.verdict == "FAIL"))
-
-
-def drive(
-    refs: "RunRefs",
-    budgets: "Options | None" = None,
-    *,
-    json: bool,
-    detach: bool = False,
-    trust: bool = False,
-    discard: bool = False,
-    jobs: int = 1,
-) -> NoReturn:
-    from turning_git.cli.background import detach_loop
-    from turning_git.cli.terminal.progress import Terminal
-    from turning_git.cli.terminal.status import print_status
-    from turning_git.commands.resume import resume
-    from turning_git.commands.start.advice import cost_caveats
-    from turning_git.coordinator.orders.delivery import require_user
-    from turning_git.coordinator.runs import read_run
-
-    for caveat in (
-        cost_caveats(read_run(refs).state.definition) if budgets and budgets.max_usd else ()
-    ):
-        complain("warning", caveat)
-    if trust:
-        require_user("resume --trust")
-    if detach:
-        flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
-        detach_loop(refs, budgets, flags)
-        print_status(read_run(refs), json=json)
-        raise Exit(0)
-    try:
-        run = resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
-    except TurningError as error:
-        if json and error.exit_code == 130:
-            print_status(read_run(refs), json=True)
-        raise
-    status_line("")
-    progress("")
-    raise Exit(print_status(run, json=json))

@@ -22,10 +22,9 @@ def show(
 ) -> None:
     """Show one turn: each attempt's prompt, result, verdict and diff."""
     from turning_git.commands.show import attempts_of
-    from turning_git.coordinator.runs import open_run
     from turning_git.views.attempts import attempt_data, attempt_text
 
-    opened = open_run(run)
+    opened = a.recorded_run(run)
     attempts = attempts_of(opened, turn)
     if json:
         every = [attempt_data(attempt) for attempt in attempts]
@@ -45,10 +44,9 @@ def artifacts(
 ) -> None:
     """List the artifacts, print a version, or diff two."""
     from turning_git.commands.artifacts import artifact_content, artifact_diff
-    from turning_git.coordinator.runs import open_run
     from turning_git.views.text import one_line
 
-    opened = open_run(run)
+    opened = a.recorded_run(run)
     versions = [version for every in opened.state.artifacts.values() for version in every]
     match names or []:
         case [name]:
@@ -94,10 +92,9 @@ def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
     """List the rules of a run's gate."""
     import msgspec
 
-    from turning_git.coordinator.runs import open_run
     from turning_git.gates.runner import describe
 
-    definition = open_run(run).state.definition
+    definition = a.recorded_run(run).state.definition
     gate = definition.rules
     reviews = [f"{team}: the {mode} protocol (turn)" for team, mode in definition.reviews.items()]
     if json:
@@ -117,9 +114,7 @@ def explain(
     from turning_git.system.templates import enclosing_checkout, template
 
     if run:
-        from turning_git.coordinator.runs import open_run
-
-        text = open_run(run).state.definition.templates["turn.md"]
+        text = a.recorded_run(run).state.definition.templates["turn.md"]
     else:
         text = template("turn.md", None if shipped else enclosing_checkout(Path.cwd()))
     say_exactly(text.encode())

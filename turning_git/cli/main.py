@@ -18,8 +18,6 @@ from turning_git.errors import Interrupted, OperationalError, TurningError
 # The modules that hold commands, in the order of `--help`.
 _MODULES = (
     "start",
-    "review",
-    "scan",
     "setup",
     "drive",
     "steer",

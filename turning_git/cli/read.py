@@ -56,11 +56,10 @@ def board(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Print every message on the board."""
     import msgspec
 
-    from turning_git.coordinator.runs import open_run
     from turning_git.record.board import is_on_board
     from turning_git.views.entries import entry
 
-    state = open_run(run).state
+    state = a.recorded_run(run).state
     messages = list(filter(is_on_board, state.messages.values()))
     if json:
         say_json(msgspec.to_builtins(messages))
@@ -71,9 +70,7 @@ def board(run: a.RunArgument = None, json: a.Json = False) -> None:
 @app.command(rich_help_panel=_PANEL)
 def events(run: a.RunArgument = None, json: a.Json = False) -> None:
     """Print every event, as JSON lines."""
-    from turning_git.coordinator.runs import open_run
-
-    with open_run(run).history() as history:
+    with a.recorded_run(run).history() as history:
         for page in history.pages():
             say_exactly(page)
 
@@ -106,7 +103,6 @@ def diff(context: Context, json: a.Json = False) -> None:
 
 def _run_and_flags(context: Context) -> tuple["RecordedRun", list[str]]:
     """Typer drops a `--`, and git needs it, so this goes back to what was typed."""
-    from turning_git.coordinator.runs import open_run
     from turning_git.store.repository import Repository
 
     typed = sys.argv[sys.argv.index(context.info_name or "") + 1 :]
@@ -117,4 +113,4 @@ def _run_and_flags(context: Context) -> tuple["RecordedRun", list[str]]:
     name = next(iter(ends or [word for word in words[-1:] if word in known]), None)
     if name:
         words.remove(name)
-    return open_run(name), [*words, *typed[end:]]
+    return a.recorded_run(name), [*words, *typed[end:]]

@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.drive import drive
 from turning_git.cli.terminal.output import progress, say, say_json
 
 app = Typer()
 _PANEL = "Start"
+_START_HELP = "Create a run and its worktree; launch nobody."
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -24,6 +24,7 @@ def demo(
     json: a.Json = False,
 ) -> None:
     """Watch a scripted team fix a real bug in a new repository. Needs no key."""
+    from turning_git.cli.loop import drive
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.commands.demo import start_demo
 
@@ -58,10 +59,10 @@ def _begin(
     dirty: a.Dirty = False,
     agent: a.AgentName = None,
     setup: a.Setup = None,
-    check: a.Checks = None,
+    checks: a.Checks = None,
     protect: a.Protect = None,
     gate: a.Gate = None,
-    review: a.Reviews = None,
+    reviews: a.Reviews = None,
     until_pass: a.UntilPass = False,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
@@ -75,27 +76,10 @@ def _begin(
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands.start.create import start
-    from turning_git.commands.start.options import Options
     from turning_git.coordinator.runs import read_run
 
     text, goal = a.read_expression(expression, goal)
-    options = Options(
-        goal=goal,
-        name=name,
-        base=base,
-        dirty=dirty,
-        agent=agent,
-        setup=setup,
-        checks=check or (),
-        protect=protect or (),
-        gate=gate,
-        reviews=review or (),
-        until_pass=until_pass,
-        max_turns=max_turns,
-        max_usd=max_usd,
-        max_tokens=max_tokens,
-        max_minutes=max_minutes,
-    )
+    options = a.options_of(context, goal=goal, gate=gate)
     if temporal is not None or remote is not None:
         from turning_git.cli.fleet import FleetCommands
 
@@ -103,6 +87,8 @@ def _begin(
         FleetCommands(temporal, remote, follow=follow, json=json).run(text, options)
     refs = start(text, options, Path.cwd(), Terminal())
     if context.info_name == "run" or detach:
+        from turning_git.cli.loop import drive
+
         drive(refs, json=json, detach=detach)
     else:
         print_status(read_run(refs), json=json)
@@ -114,6 +100,88 @@ app.command(
     help="Start a team and drive it to the end.",
     epilog="""`turning run 't("Fix it", 3, claude:builder, codex:critic)' --check 'pytest -q'`""",
 )(_begin)
-app.command("start", rich_help_panel=_PANEL, help="Create a run and its worktree; launch nobody.")(
-    _begin
+app.command("start", rich_help_panel=_PANEL, help=_START_HELP)(_begin)
+
+
+@app.command(
+    rich_help_panel=_PANEL,
+    epilog='`turning review "Is it safe to ship?" --diff main...origin/fix --with claude,codex`',
 )
+def review(
+    context: Context,
+    question: Annotated[str, Argument(help="What to decide, or @FILE.")],
+    mode: Annotated[str, Option(help="debate or converge.")] = "debate",
+    diff: Annotated[
+        str | None, Option(metavar="A...B", help="Review a branch without checking it out.")
+    ] = None,
+    rounds: Annotated[int, Option(min=1, help="Default: 3.")] = 3,
+    lenses: Annotated[
+        str,
+        Option(metavar="A,B", help="Default for a debate: correctness, simplicity, operations."),
+    ] = "",
+    agents: Annotated[
+        str, Option("--with", metavar="A,B", help="The agents that take the seats in turn.")
+    ] = "",
+    agent: Annotated[str | None, Option(metavar="NAME", help="One agent for every seat.")] = None,
+    name: a.Name = None,
+    base: a.Base = None,
+    dirty: a.Dirty = False,
+    max_usd: a.MaxUsd = None,
+    max_tokens: a.MaxTokens = None,
+    max_minutes: a.MaxMinutes = None,
+    detach: a.Detach = False,
+    json: a.Json = False,
+) -> None:
+    """Have read-only agents settle a question, under a gate that checks their form and quotes."""
+    from turning_git.cli.loop import drive
+    from turning_git.cli.terminal.progress import Terminal
+    from turning_git.commands.review import ReviewOptions, start_review
+
+    asked = a.read_source(question[1:]).strip() if question.startswith("@") else question
+    protocol = ReviewOptions(
+        mode=mode, rounds=rounds, lenses=_names(lenses), agents=_names(agents), diff=diff
+    )
+    drive(
+        start_review(asked, protocol, a.options_of(context), Terminal()), json=json, detach=detach
+    )
+
+
+def _names(typed: str) -> list[str]:
+    words = (name.split() for name in typed.replace(";", ",").split(","))
+    return ["-".join(name) for name in words if name]
+
+
+@app.command(rich_help_panel=_PANEL)
+def scan(
+    context: Context,
+    quest: Annotated[Path, Argument(metavar="QUEST.md", help="The quest's file.")],
+    name: Annotated[str | None, Option(help="The run's name. Default: the file's.")] = None,
+    base: a.Base = None,
+    dirty: a.Dirty = False,
+    agent: Annotated[str | None, Option(metavar="NAME", help="In place of `agent`.")] = None,
+    setup: a.Setup = None,
+    checks: a.Checks = None,
+    protect: a.Protect = None,
+    shards: Annotated[
+        int | None, Option(min=1, max=10_000, help="Deal the items out to this many runs.")
+    ] = None,
+    temporal: a.Temporal = None,
+    remote: a.Remote = None,
+    json: a.Json = False,
+) -> None:
+    """Create a quest, or add new items to it. `turning loop` then works through them."""
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands import scan
+    from turning_git.coordinator.runs import read_run
+    from turning_git.views.text import counted
+
+    options = a.options_of(context)
+    if shards or temporal is not None or remote is not None:
+        from turning_git.cli.fleet import FleetCommands
+
+        FleetCommands(temporal, remote, follow=False, json=json).scan(quest, shards, options)
+        return
+    refs, added = scan.scan(quest, options, Warnings())
+    progress(f"added {counted(added, 'item')}")
+    print_status(read_run(refs), json=json, added=added)

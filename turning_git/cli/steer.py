@@ -95,11 +95,10 @@ def reject(run: a.RunArgument = None, item: Item = None, note: Note = "") -> Non
 def _decide(command: str, name: str | None, item: str | None, note: str) -> None:
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.commands.resume import resume
-    from turning_git.coordinator.runs import open_run
     from turning_git.outbox.inbox import Decide
 
     show(_give(command, name, Decide(command == "approve", item, note)))
-    run = open_run(name)
+    run = a.recorded_run(name)
     if run.status == "needs_review" and item and not run.state.standings["REVIEW"]:
         show(f"{run.name} is {resume(run.refs, Warnings()).status}")
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from turning_git.cli import arguments as a
 from turning_git.cli.terminal.output import progress, say
 from turning_git.errors import Interrupted, TurningError
 
@@ -36,10 +37,9 @@ def web(
 
         _write(checker, checker_page(), "the checker")
     elif out:
-        from turning_git.coordinator.runs import open_run
         from turning_git.web.shared_page import shared_page
 
-        opened = open_run(run)
+        opened = a.recorded_run(run)
         _write(out, shared_page(opened), f"{opened.name}, with its prompts and diffs")
     else:
         _serve(run, port or 0)

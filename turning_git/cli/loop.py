@@ -1,0 +1,81 @@
+"""Running a run's loop: in this terminal, or in the background."""
+
+import subprocess
+import sys
+from time import sleep
+from typing import NoReturn
+
+from typer import Exit
+
+from turning_git.cli.terminal.output import complain, progress, status_line
+from turning_git.cli.terminal.progress import Terminal
+from turning_git.cli.terminal.status import print_status
+from turning_git.commands.resume import resume
+from turning_git.commands.start.advice import cost_caveats
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.orders.delivery import require_user
+from turning_git.coordinator.runs import read_run
+from turning_git.errors import TurningError
+from turning_git.store.lock import RunLock
+from turning_git.store.repository import RunRefs
+
+_BAD_INPUT_OR_FAILURE = (2, 4)
+
+
+def drive(
+    refs: RunRefs,
+    budgets: Options | None = None,
+    *,
+    json: bool,
+    detach: bool = False,
+    trust: bool = False,
+    discard: bool = False,
+    jobs: int = 1,
+) -> NoReturn:
+    if budgets and budgets.max_usd:
+        for caveat in cost_caveats(read_run(refs).state.definition):
+            complain("warning", caveat)
+    if trust:
+        require_user("resume --trust")
+    if detach:
+        flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
+        _detach(refs, budgets, flags)
+        print_status(read_run(refs), json=json)
+        raise Exit(0)
+    try:
+        run = resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
+    except TurningError as error:
+        if json and error.exit_code == 130:
+            print_status(read_run(refs), json=True)
+        raise
+    status_line("")
+    progress("")
+    raise Exit(print_status(run, json=json))
+
+
+def _detach(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:
+    """Returns once the loop is going. If it cannot start, shows why and exits as it did."""
+    for name in ("turns", "usd", "tokens", "minutes"):
+        if (cap := getattr(budgets, f"max_{name}", None)) is not None:
+            flags = [*flags, f"--max-{name}={cap}"]
+    refs.private.mkdir(parents=True, exist_ok=True)
+    output = refs.private / "detached.log"
+    with output.open("ab") as file:
+        start = file.tell()
+        loop = subprocess.Popen(
+            [sys.executable, "-P", "-m", "turning_git", "resume", refs.run, *flags],
+            cwd=refs.repository.checkout,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
+    lock = RunLock(refs)
+    while loop.poll() is None:
+        if (holder := lock.holder()) and holder.pid == loop.pid and holder.recovered:
+            break
+        sleep(0.02)
+    if loop.returncode in _BAD_INPUT_OR_FAILURE:
+        progress(output.read_bytes()[start:].decode(errors="replace").strip())
+        raise Exit(loop.returncode)
+    progress(f"the loop is in the background; its output goes to {output}")
