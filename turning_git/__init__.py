@@ -15,14 +15,7 @@ if TYPE_CHECKING:
     from turning_git.record.rules import Check, Fact, Rule
 else:
     # The lightest first, so that a plugin's types do not bring in the coordinator.
-    _MODULES = (
-        "errors",
-        "record.agents",
-        "record.rules",
-        "agents.protocol",
-        "gates.scene",
-        "api",
-    )
+    _MODULES = ("errors", "record.agents", "record.rules", "agents.protocol", "gates.scene", "api")
 
     def __getattr__(name: str) -> object:
         from importlib import import_module

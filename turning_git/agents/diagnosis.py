@@ -31,12 +31,7 @@ _LOGIN = re.compile(
     r"|api[_ -]?key|not (logged|signed) in|(log|sign) ?in again|/login",
     re.I,
 )
-_KIND_OF_STATUS: dict[int | None, Trouble] = {
-    401: "login",
-    402: "login",
-    403: "login",
-    429: "rate_limit",
-}
+_LOGIN_STATUSES = (401, 402, 403)
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
 _UNITS = {"ms": 0.001, "millisecond": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PART = rf"({_NUMBER}) ?({'|'.join(_UNITS)})[a-z]*[, ]*"
@@ -61,8 +56,10 @@ def _kind(message: str, status: int | None, resuming: bool) -> Trouble:
     if _TOO_LONG.search(message):
         # A session that has outgrown its model is better rebuilt than sent again.
         return "session_lost" if resuming else "crash"
-    if status in _KIND_OF_STATUS:
-        return _KIND_OF_STATUS[status]
+    if status in _LOGIN_STATUSES:
+        return "login"
+    if status == 429:
+        return "rate_limit"
     if status and status >= 500:
         return "crash"
     if _RATE_LIMIT.search(message):

@@ -32,13 +32,8 @@ class _PluginHarness:
         given = self._plugin.call("failed in complete", lambda: self._harness.complete(agent))
         completed = self._plugin.checked("agent", given, Agent)
         # These are the user's to choose.
-        return replace(
-            completed,
-            harness=agent.harness,
-            access=agent.access,
-            role=agent.role,
-            focus=agent.focus,
-        )
+        chosen = {name: getattr(agent, name) for name in ("harness", "access", "role", "focus")}
+        return replace(completed, **chosen)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
         self._plugin.call("failed in check", lambda: self._harness.check(agent, directory, env))

@@ -16,15 +16,8 @@ def artifact_content(run: RecordedRun, wanted: str) -> bytes:
 def artifact_diff(run: RecordedRun, old: str, new: str) -> bytes:
     if re.fullmatch(r"@?v[0-9]+", new):
         new = f"{_version(run, old).name}@{new.removeprefix('@')}"
-    command = (
-        "diff",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-color",
-        _blob(run, old),
-        _blob(run, new),
-    )
-    return run.refs.repository.git.run(*command)
+    options = ("--no-ext-diff", "--no-textconv", "--no-color")
+    return run.refs.repository.git.run("diff", *options, _blob(run, old), _blob(run, new))
 
 
 def _blob(run: RecordedRun, wanted: str) -> str:

@@ -3,13 +3,9 @@
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
+from turning_git.coordinator import recovery
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.orders.approve import approval
-from turning_git.coordinator.recovery import (
-    may_have_unrecorded_work,
-    open_context,
-    record_hand_edits,
-)
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import require_trust
 from turning_git.coordinator.verdict.finish import finish, judge_commit
@@ -49,9 +45,9 @@ def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
     with open_journal(take_lock(refs, "land"), reporter) as journal, ExitStack() as stack:
         state = journal.state
         seen = state.ending.doubts if state.ending else ()
-        if may_have_unrecorded_work(journal) or state.edited_since_verdict:
-            context = stack.enter_context(open_context(journal))
-            record_hand_edits(context.main)
+        if recovery.may_have_unrecorded_work(journal) or state.edited_since_verdict:
+            context = stack.enter_context(recovery.open_context(journal))
+            recovery.record_hand_edits(context.main)
             if state.edited_since_verdict and state.status != "cancelled":
                 run_event_loop(context, finish)
                 _require_no_new_doubts(state, seen)
@@ -59,9 +55,8 @@ def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
         else:
             require_trust(journal, granted=False)
             rebuild_refs(journal)
-            runner = CheckRunner(
-                refs, state.definition, stack.enter_context(closing(OrphanGuard(refs.private)))
-            )
+            guard = stack.enter_context(closing(OrphanGuard(refs.private)))
+            runner = CheckRunner(refs, state.definition, guard)
         is_fit = state.status in ("completed", "needs_review")
         if not (is_fit or options.force or state.mode.lands_in_part):
             raise Refused(
@@ -184,12 +179,8 @@ class _Lander:
 
     def _require_passing(self, start: str, tree: str, how: str) -> None:
         state = self._state
-        if (
-            self._options.force
-            or not self._is_fit
-            or tree == self._code
-            or not state.definition.acceptance_rules
-        ):
+        needs_judging = self._is_fit and state.definition.acceptance_rules
+        if self._options.force or tree == self._code or not needs_judging:
             return
         self._journal.reporter.note(f"judging the work {how}")
         changed = [path for path, _, _ in differences(self._journal.log.objects, start, tree)]
@@ -224,10 +215,6 @@ class _Lander:
                 self._journal.reporter.note(f"approved although {doubt.what}")
             for event in approval(state, approved=True):
                 self._journal.add(event)
-        landed = RunLanded(
-            branch=branch,
-            commit=commit,
-            work=self._work,
-            forced=self._options.force and not self._is_fit,
-        )
+        forced = self._options.force and not self._is_fit
+        landed = RunLanded(branch=branch, commit=commit, work=self._work, forced=forced)
         self._journal.record(landed)

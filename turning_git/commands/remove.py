@@ -3,11 +3,7 @@
 from collections.abc import Collection
 from contextlib import closing, suppress
 
-from turning_git.coordinator.recovery import (
-    may_have_unrecorded_work,
-    open_context,
-    record_hand_edits,
-)
+from turning_git.coordinator import recovery
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
@@ -54,9 +50,9 @@ def erase(refs: RunRefs, keep: Collection[str] = ()) -> None:
 
 def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
     state = journal.state
-    if may_have_unrecorded_work(journal):
-        with open_context(journal) as context:
-            record_hand_edits(context.main)
+    if recovery.may_have_unrecorded_work(journal):
+        with recovery.open_context(journal) as context:
+            recovery.record_hand_edits(context.main)
         if state.unrecorded and not force:
             raise Refused(
                 f"the worktree has work that git does not: {listed(state.unrecorded)}",

@@ -3,17 +3,13 @@
 from functools import partial
 
 from turning_git.commands.start.options import Options, budget_with
+from turning_git.coordinator import recovery
 from turning_git.coordinator.activity import ActivityRecorder
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.coordinator.loop import run_to_end
 from turning_git.coordinator.notify import notify
 from turning_git.coordinator.orders.delivery import serve
-from turning_git.coordinator.recovery import (
-    discard_interrupted_work,
-    open_context,
-    record_hand_edits,
-)
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import RecordedRun, read_run
 from turning_git.coordinator.sharing import claim_if_shared
@@ -56,10 +52,10 @@ def drive_journal(
     state = journal.state
     serve(journal)
     budget = budget_with(state.budget, budgets)
-    with open_context(journal, trust=trust) as context:
-        record_hand_edits(context.main)
+    with recovery.open_context(journal, trust=trust) as context:
+        recovery.record_hand_edits(context.main)
         if discard:
-            discard_interrupted_work(context.main)
+            recovery.discard_interrupted_work(context.main)
         if state.status != "cancelled":
             if budget != state.budget:
                 journal.record(LimitsChanged(budget=budget))

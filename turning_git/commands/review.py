@@ -52,9 +52,8 @@ def start_review(
         hint = "name as many --lenses, or fewer agents"
         raise TurningError(f"there are {len(agents)} agents for {len(labels)} seats", hint=hint)
     members = ", ".join(f"{agent}:{label}" for agent, label in zip(cycle(agents), labels))
-    expression = (
-        f"t({json.dumps(one_line(question, 200), ensure_ascii=False)}, {review.rounds}, {members})"
-    )
+    goal = json.dumps(one_line(question, 200), ensure_ascii=False)
+    expression = f"t({goal}, {review.rounds}, {members})"
     reporter.note(expression)
     # A review runs none of the project's commands: the code may be a stranger's.
     options = with_fields(
@@ -76,14 +75,11 @@ def start_review(
 def _rooted(agent: Agent, checkout: Path) -> Agent:
     """A script that the settings name is the user's own copy, not the branch's."""
 
+    def is_script(position: int, word: str) -> bool:
+        return (position > 0 or "/" in word) and len(word) < 256 and (checkout / word).is_file()
+
     def rooted(words: tuple[str, ...]) -> tuple[str, ...]:
-        is_script = [
-            (n > 0 or "/" in w) and len(w) < 256 and (checkout / w).is_file()
-            for n, w in enumerate(words)
-        ]
-        return tuple(
-            str(checkout / w) if yes else w for w, yes in zip(words, is_script, strict=True)
-        )
+        return tuple(str(checkout / w) if is_script(n, w) else w for n, w in enumerate(words))
 
     return replace(agent, command=rooted(agent.command), wrap=rooted(agent.wrap))
 

@@ -7,8 +7,8 @@ from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.globs import without_braces
 from turning_git.gates.parser.quest_file import QuestFile
-from turning_git.items.entries import LARGEST_ITEM
 from turning_git.items.reader import items_from_files, read_items
+from turning_git.items.source import LARGEST_ITEM
 from turning_git.record.item_formats import format_of
 from turning_git.record.items import Item, field_key
 from turning_git.store.repository import Repository

@@ -1,11 +1,7 @@
 """Giving a run to a fleet: its log goes to the remote, and says that a worker is wanted."""
 
 from turning_git.commands.start.options import Options, budget_with
-from turning_git.coordinator.recovery import (
-    may_have_unrecorded_work,
-    open_context,
-    record_hand_edits,
-)
+from turning_git.coordinator import recovery
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
@@ -17,13 +13,8 @@ from turning_git.fleet.orders.relay import clear_pauses
 from turning_git.record.events import LimitsChanged, RunQueued
 from turning_git.record.state import Fleet
 from turning_git.store.checkouts.info import delete_checkouts
+from turning_git.store.remote import shared_runs
 from turning_git.store.remote.remote import Remote
-from turning_git.store.remote.shared_runs import (
-    are_in_line,
-    is_queued,
-    remember_remote,
-    worker_name,
-)
 from turning_git.store.repository import RunRefs, is_run_name
 
 
@@ -43,15 +34,15 @@ def hand_over(
     with open_journal(lock, reporter, even_if_queued=True) as journal:
         state = journal.state
         budget = budget_with(state.budget, budgets)
-        if is_queued(refs):
+        if shared_runs.is_queued(refs):
             if budget != state.budget:
                 hint = f"`turning pause {refs.run}` first"
                 raise TurningError("a run's limits cannot change while it is going", hint=hint)
             return state.fleet
         rebuild_refs(journal)
-        if may_have_unrecorded_work(journal):
-            with open_context(journal) as context:
-                record_hand_edits(context.main)
+        if recovery.may_have_unrecorded_work(journal):
+            with recovery.open_context(journal) as context:
+                recovery.record_hand_edits(context.main)
         if not has_work(state):
             return None
         if budget != state.budget:
@@ -59,7 +50,9 @@ def hand_over(
         clear_pauses(refs, remote)
         journal.record(RunQueued(temporal=temporal))
         assert state.fleet
-        if not state.unrecorded and state.fleet.last_worker != worker_name(refs.repository):
+        if not state.unrecorded and state.fleet.last_worker != shared_runs.worker_name(
+            refs.repository
+        ):
             delete_checkouts(refs)
         return state.fleet
 
@@ -69,10 +62,10 @@ def _publish(refs: RunRefs, remote: Remote) -> None:
     if theirs is None:
         if not remote.swap(refs.log_ref, None, ours):
             raise Superseded(refs.run)
-        remember_remote(refs, remote)
+        shared_runs.remember_remote(refs, remote)
         return
     remote.fetch(refs.log_ref)
-    if not are_in_line(refs, ours, theirs):
+    if not shared_runs.are_in_line(refs, ours, theirs):
         raise OperationalError(
             f"{remote.address} has another run named {refs.run!r}, or another history of it",
             hint=f"`turning fork {refs.run} --at TURN --name NEW` gives yours a new name",

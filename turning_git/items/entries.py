@@ -8,7 +8,6 @@ from turning_git.record.items import field_key
 from turning_git.views.text import listed
 
 MOST_ITEMS = 200_000
-LARGEST_ITEM = 1 << 20
 
 
 class ItemEntry(NamedTuple):
@@ -25,11 +24,6 @@ class BadLine(Exception):
         super().__init__(cause)
         self.line = line
         self.hint = hint
-
-
-def too_large(line: int) -> BadLine:
-    cause = f"this item is larger than {LARGEST_ITEM >> 20} MiB"
-    return BadLine(line, cause, hint="shorten or split it, or close a quote that was left open")
 
 
 def lacking(line: int, wanted: Iterable[str], names: Collection[str], noun: str) -> BadLine | None:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, ItemEntry, too_large
+from turning_git.items.entries import MOST_ITEMS, BadLine, ItemEntry
+from turning_git.items.source import LARGEST_ITEM, too_large
 from turning_git.record.items import Item, field_key, field_named
 
 _HASH_DIGITS = 12

@@ -7,15 +7,8 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Any, TextIO
 
-from turning_git.items.entries import (
-    LARGEST_ITEM,
-    BadLine,
-    ItemEntry,
-    lacking,
-    require_distinct,
-    too_large,
-)
-from turning_git.items.source import require_text
+from turning_git.items.entries import BadLine, ItemEntry, lacking, require_distinct
+from turning_git.items.source import LARGEST_ITEM, require_text, too_large
 from turning_git.record.items import field_named
 from turning_git.record.results import UnreadableJson, strict_decoder
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TextIO
 
 from turning_git.errors import TurningError
-from turning_git.items.entries import LARGEST_ITEM, MOST_ITEMS, BadLine, ItemEntry
+from turning_git.items.entries import MOST_ITEMS, BadLine, ItemEntry
 from turning_git.items.identity import identified
 from turning_git.items.json_values import json_entries
-from turning_git.items.source import lines_of, open_text
+from turning_git.items.source import LARGEST_ITEM, lines_of, open_text
 from turning_git.items.tables import table_entries
 from turning_git.record.item_formats import Format
 from turning_git.record.items import Item, field_key

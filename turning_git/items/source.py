@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from turning_git.items.entries import LARGEST_ITEM, BadLine, too_large
+from turning_git.items.entries import BadLine
 from turning_git.record.item_formats import SAVE_AS_CSV
 
+LARGEST_ITEM = 1 << 20
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _ZIP_MARK = "PK\x03\x04"
 
@@ -37,3 +38,8 @@ def require_text(text: str, first_line: int) -> None:
     if bad[0] == "\0":
         raise BadLine(line, "a NUL byte: this is not UTF-8 text", hint=f"remove it, or {hint}")
     raise BadLine(line, "the text is not UTF-8", hint=hint)
+
+
+def too_large(line: int) -> BadLine:
+    cause = f"this item is larger than {LARGEST_ITEM >> 20} MiB"
+    return BadLine(line, cause, hint="shorten or split it, or close a quote that was left open")

@@ -6,15 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import TextIO
 
-from turning_git.items.entries import (
-    LARGEST_ITEM,
-    BadLine,
-    ItemEntry,
-    require_distinct,
-    too_large,
-)
+from turning_git.items.entries import BadLine, ItemEntry, require_distinct
 from turning_git.items.header import HeadRow, find_header
-from turning_git.items.source import lines_of
+from turning_git.items.source import LARGEST_ITEM, lines_of, too_large
 from turning_git.record.items import field_key
 from turning_git.views.text import counted
 

@@ -18,7 +18,7 @@ def synced_file(path: Path | str) -> Iterator[IO[bytes]]:
         os.fsync(file.fileno())
 
 
-def hurry(file: IO[bytes]) -> None:
+def start_writeback(file: IO[bytes]) -> None:
     """Have the disk begin on a file, so that the syncs of several files overlap."""
     file.flush()
     if hasattr(os, "posix_fadvise"):

@@ -22,14 +22,6 @@ _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
-class Conflict(Refused):
-    def __init__(self, paths: list[str]) -> None:
-        super().__init__(
-            f"the work conflicts with your branch in {listed(paths)}; nothing was changed",
-            hint="merge your branch in the run's worktree and land again, or use --branch NAME",
-        )
-
-
 class Landing:
     def __init__(self, refs: RunRefs, log: Log) -> None:
         self._refs = refs
@@ -62,7 +54,10 @@ class Landing:
             raise GitError("merge-tree", done.stderr)
         tree, *conflicts = split_paths(done.stdout)
         if done.returncode:
-            raise Conflict(conflicts)
+            raise Refused(
+                f"the work conflicts with your branch in {listed(conflicts)}; nothing was changed",
+                hint="merge your branch in the run's worktree and land again, or use --branch NAME",
+            )
         return tree
 
     def scratch_commit(self, tree: str, parent: str | None = None) -> str:
@@ -130,7 +125,7 @@ class Landing:
                 (adopted if is_kept and is_all else in_the_way).append(path)
         if in_the_way:
             raise _in_the_way(listed(in_the_way))
-        self._rehearse(head, target, adopted)
+        self._dry_run(head, target, adopted)
         return adopted
 
     def advance(self, old: str | None, new: str, taken_in: str) -> None:
@@ -158,8 +153,8 @@ class Landing:
         present = (file for file in files if file.is_file() or file.is_symlink())
         return any(not local.get(str(file.relative_to(top))) for file in present)
 
-    def _rehearse(self, head: str, target: str, adopted: list[str]) -> None:
-        index, copy = self._repository.git_path("index"), self._refs.private / "rehearsal"
+    def _dry_run(self, head: str, target: str, adopted: list[str]) -> None:
+        index, copy = self._repository.git_path("index"), self._refs.private / "dry-run-index"
         if (lock := index.with_suffix(".lock")).exists():
             raise Refused(
                 f"{lock} exists, so another git may be at work; nothing was changed",
@@ -175,9 +170,9 @@ class Landing:
         finally:
             copy.unlink(missing_ok=True)
 
-    def _switch(self, rehearsal: Path | None, head: str, target: str, adopted: list[str]) -> str:
+    def _switch(self, dry_index: Path | None, head: str, target: str, adopted: list[str]) -> str:
         """Returns the tree that it switched from: HEAD's, with the adopted changes."""
-        git = self._repository.as_user.using(rehearsal) if rehearsal else self._repository.as_user
+        git = self._repository.as_user.using(dry_index) if dry_index else self._repository.as_user
         git.attempt("update-index", "-q", "--refresh")
         start = Tree(self._objects, head)
         if adopted:
@@ -188,7 +183,7 @@ class Landing:
                 start.set(path, staged.get(path))
         tree = start.write()
         self._log.packs.write()
-        git.run("read-tree", "-m", "-u", *(["-n"] if rehearsal else []), tree, target)
+        git.run("read-tree", "-m", "-u", *(["-n"] if dry_index else []), tree, target)
         return tree
 
 

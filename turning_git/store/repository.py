@@ -35,9 +35,8 @@ class Repository:
                 f"{start} is not inside a git checkout: {cause}",
                 hint="go to your project, or run `git init`; `turning demo` needs no repository",
             )
-        common, git_dir, top, hash_name = answer.stdout.decode(errors="surrogateescape").split(
-            "\n"
-        )[:4]
+        answers = answer.stdout.decode(errors="surrogateescape").split("\n")
+        common, git_dir, top, hash_name = answers[:4]
         marker = Path(git_dir, RUN_MARKER)
         if marker.is_file():
             run, _, top = marker.read_text(errors="surrogateescape").partition("\n")
@@ -87,9 +86,8 @@ class Repository:
 
     def refs(self, *patterns: str) -> dict[str, str]:
         listing = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
-        return {
-            name: oid for name, _, oid in (row.partition(" ") for row in listing.split("\n")) if oid
-        }
+        rows = (row.partition(" ") for row in listing.split("\n"))
+        return {name: oid for name, _, oid in rows if oid}
 
     def run_tips(self) -> dict[str, str]:
         """The tip of each run's log: the local branch if there is one, else a remote's."""

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class BrokenPlugin(TurningError):
-    pass
-
-
 @dataclass(frozen=True)
 class Plugin:
     name: str
@@ -52,8 +48,8 @@ class Plugin:
         except (TypeError, msgspec.ValidationError) as error:
             raise self.broken(f"gave an unusable {what}: {error}") from None
 
-    def broken(self, problem: str) -> BrokenPlugin:
-        return BrokenPlugin(
+    def broken(self, problem: str) -> TurningError:
+        return TurningError(
             f"the plugin {self.name!r} ({self.entry.value}) {problem}",
             hint=f"repair or upgrade the package {self.package}",
         )
@@ -77,7 +73,7 @@ def find_plugin(group: str, name: str) -> Plugin | None:
     found = [Plugin(name, entry) for entry in _entries(group) if entry.name == name]
     if len(found) > 1:
         packages = " and ".join(sorted(plugin.package for plugin in found))
-        raise BrokenPlugin(f"{packages} each provide {name!r}", hint="uninstall all but one")
+        raise TurningError(f"{packages} each provide {name!r}", hint="uninstall all but one")
     return next(iter(found), None)
 
 

@@ -126,8 +126,6 @@ class Service(ABC):
 def _conversation(request: Request) -> list[ChatMessage]:
     messages: list[ChatMessage] = []
     for prompt, result in request.history() if request.session else ():
-        messages += [
-            ChatMessage(role="user", content=prompt),
-            ChatMessage(role="assistant", content=result),
-        ]
+        messages.append(ChatMessage(role="user", content=prompt))
+        messages.append(ChatMessage(role="assistant", content=result))
     return [*messages, ChatMessage(role="user", content=request.prompt)]

@@ -51,15 +51,9 @@ def _title(state: State) -> Text:
 def _progress(state: State) -> Text:
     done, total = state.turns_done, state.turns_total
     filled = _BAR_WIDTH * done // max(total, 1)
-    caps = ", ".join(
-        form.format(cap)
-        for form, cap in (
-            ("{:,} tokens", state.budget.tokens),
-            ("${:,.2f}", state.budget.usd),
-            ("{:g} min", state.budget.minutes),
-        )
-        if cap is not None
-    )
+    budget = state.budget
+    forms = {"{:,} tokens": budget.tokens, "${:,.2f}": budget.usd, "{:g} min": budget.minutes}
+    caps = ", ".join(form.format(cap) for form, cap in forms.items() if cap is not None)
     spend = ", ".join(filter(None, [spent(state), f"{state.seconds / 60:,.1f} min"]))
     return row(
         ("█" * filled, "green"),

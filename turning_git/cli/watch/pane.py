@@ -45,7 +45,7 @@ class Pane:
     def _showing(self, room: int) -> list[int]:
         first = max(min(self.focus - room // 2, self.length - room), 0)
         showing = list(range(first, min(first + room, self.length)))
-        for refs, index in enumerate(self.pinned[: room // 2]):
-            if refs < len(showing) and index < showing[refs]:
-                showing[refs] = index
+        for position, index in enumerate(self.pinned[: room // 2]):
+            if position < len(showing) and index < showing[position]:
+                showing[position] = index
         return showing

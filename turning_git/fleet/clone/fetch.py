@@ -13,14 +13,9 @@ from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import TurningError
 from turning_git.fleet.clone.catch_up import catch_up
 from turning_git.fleet.timeout import poll_seconds
+from turning_git.store.remote import shared_runs
 from turning_git.store.remote.remote import Remote, Unreachable
-from turning_git.store.remote.shared_runs import (
-    find_remote,
-    forget_remote,
-    is_queued,
-    remember_remote,
-    remote_of,
-)
+from turning_git.store.remote.shared_runs import is_queued
 from turning_git.store.repository import Repository, RunRefs
 
 
@@ -43,7 +38,10 @@ class Refresher:
     """For those who follow runs: fetches now and then, and sits out an outage."""
 
     def __init__(self, all_refs: Sequence[RunRefs], warn: Callable[[str], None] = lambda _: None):
-        self._all_refs, self._warn = [refs for refs in all_refs if remote_of(refs)], warn
+        self._all_refs, self._warn = (
+            [refs for refs in all_refs if shared_runs.remote_of(refs)],
+            warn,
+        )
         self._last, self._is_cut_off = monotonic(), False
 
     def poll(self) -> None:
@@ -62,7 +60,7 @@ class Refresher:
 def join(refs: RunRefs, remote: Remote, tip: str) -> None:
     """Bring a run here from a remote, and go by that remote from now on."""
     if refs.targets().get(refs.log_ref) == tip:
-        remember_remote(refs, remote)
+        shared_runs.remember_remote(refs, remote)
         return
     try:
         lock = take_lock(refs, "fetch")
@@ -70,8 +68,8 @@ def join(refs: RunRefs, remote: Remote, tip: str) -> None:
         return
     try:
         catch_up(refs, remote, tip, _Logged())
-        remember_remote(refs, remote)
-        if not is_queued(refs):
+        shared_runs.remember_remote(refs, remote)
+        if not shared_runs.is_queued(refs):
             # Whatever stands in the way is for `verify`, or the next writer, to report.
             with suppress(TurningError), open_journal(lock, Reporter(), offline=True) as journal:
                 rebuild_refs(journal)
@@ -82,7 +80,7 @@ def join(refs: RunRefs, remote: Remote, tip: str) -> None:
 def fetch_news(all_refs: Sequence[RunRefs]) -> None:
     shared: dict[Remote, list[RunRefs]] = defaultdict(list)
     for refs in all_refs:
-        if remote := remote_of(refs):
+        if remote := shared_runs.remote_of(refs):
             shared[remote].append(refs)
     for remote, its_runs in shared.items():
         tips = remote.refs("refs/heads/turning/*/log")
@@ -90,7 +88,7 @@ def fetch_news(all_refs: Sequence[RunRefs]) -> None:
             if tip := tips.get(refs.log_ref):
                 join(refs, remote, tip)
             else:
-                forget_remote(refs)
+                shared_runs.forget_remote(refs)
 
 
 class Fetcher:
@@ -121,6 +119,8 @@ class Fetcher:
     def _fetch(self) -> None:
         names = set(self._repository.run_tips())
         for name in names - self._known:
-            find_remote(RunRefs(self._repository, name))  # slow, and remembered if there is one
+            shared_runs.find_remote(
+                RunRefs(self._repository, name)
+            )  # slow, and remembered if there is one
         self._known = names
         fetch_news([RunRefs(self._repository, name) for name in sorted(names)])

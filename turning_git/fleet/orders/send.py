@@ -39,10 +39,8 @@ def steer_all(all_refs: Sequence[RunRefs], order: Order, reporter: Reporter) -> 
             return steer(refs, order, reporter)
         except TurningError as error:
             status = read_run(refs).status
-            if error.exit_code != TurningError.exit_code or status not in (
-                "completed",
-                "cancelled",
-            ):
+            has_ended = status in ("completed", "cancelled")
+            if error.exit_code != TurningError.exit_code or not has_ended:
                 raise
             return f"{refs.run} is {status}"
 

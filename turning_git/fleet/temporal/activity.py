@@ -59,10 +59,8 @@ class WorkerActivity:
     def _work(self, request: JobRequest, job: WorkerJob) -> JobReport:
         if not is_run_name(request.run):
             return JobReport("failed", self.name, "that is not a run's name", "use `turning run`")
-        refs, reporter = (
-            RunRefs(self._remote.repository, request.run),
-            self._reporter_for(request.run),
-        )
+        refs = RunRefs(self._remote.repository, request.run)
+        reporter = self._reporter_for(request.run)
         try:
             if self.ending.is_set():
                 return JobReport("elsewhere", self.name)

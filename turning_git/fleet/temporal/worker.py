@@ -30,7 +30,7 @@ _GRACE = timedelta(seconds=15)
 def serve(
     address: str, url: str, runs: int, reporter: Reporter, reporter_for: Callable[[str], Reporter]
 ) -> None:
-    timeout = timeout_seconds()
+    timeout_seconds()  # a bad setting is refused before anything is cloned
     logging.getLogger("temporalio").setLevel(logging.CRITICAL)
     client = asyncio.run(connect(address))
     remote = Remote.given(_clone_to_work_in(url, reporter), url)
@@ -43,19 +43,13 @@ def serve(
         )
         # Not asyncio.run, which would wait for a job that is stuck in `setup`.
         asyncio.new_event_loop().run_until_complete(
-            _serve(client, address, queue, jobs, runs, timeout, reporter)
+            _serve(client, address, queue, jobs, runs, reporter)
         )
     raise Interrupted("the worker has stopped", hint="other workers carry on with its runs")
 
 
 async def _serve(
-    client: Client,
-    address: str,
-    queue: str,
-    jobs: WorkerActivity,
-    runs: int,
-    timeout: float,
-    reporter: Reporter,
+    client: Client, address: str, queue: str, jobs: WorkerActivity, runs: int, reporter: Reporter
 ) -> None:
     stopping = asyncio.Event()
     for number in stop_signals():
@@ -65,7 +59,7 @@ async def _serve(
         _worker(client, own_queue(queue, jobs.name), jobs, None, []),
     ]
     running = [asyncio.create_task(worker.run()) for worker in workers]
-    watching = asyncio.create_task(_watch_server(client, address, timeout, reporter))
+    watching = asyncio.create_task(_watch_server(client, address, reporter))
     stopped = asyncio.create_task(stopping.wait())
     await asyncio.wait([*running, stopped], return_when=asyncio.FIRST_COMPLETED)
     failure = next((task.exception() for task in running if task.done()), None)
@@ -100,10 +94,10 @@ def _worker(
     )
 
 
-async def _watch_server(client: Client, address: str, seconds: float, reporter: Reporter) -> None:
+async def _watch_server(client: Client, address: str, reporter: Reporter) -> None:
     is_away = False
     while True:
-        await asyncio.sleep(seconds)
+        await asyncio.sleep(timeout_seconds())
         try:
             await require_answer(client, address)
         except ServerAway as error:

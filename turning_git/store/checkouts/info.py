@@ -53,9 +53,8 @@ class WorktreeInfo(msgspec.Struct, frozen=True):
     @property
     def key(self) -> str:
         """Agent programs keep their sessions by machine and by directory."""
-        return hashlib.sha256(os.fsencode(f"{socket.gethostname()} {self.worktree}")).hexdigest()[
-            :12
-        ]
+        where = f"{socket.gethostname()} {self.worktree}"
+        return hashlib.sha256(os.fsencode(where)).hexdigest()[:12]
 
 
 def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
@@ -76,12 +75,10 @@ def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
 
 def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
     repository = refs.repository
-    default = xdg_home("DATA", ".local/share") / "turning"
-    root = (
-        repository.checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), setting)
-        if setting
-        else default
-    ).resolve()
+    root = xdg_home("DATA", ".local/share") / "turning"
+    if setting:
+        root = repository.checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), setting)
+    root = root.resolve()
     if root.is_relative_to(repository.checkout) and setting:
         raise TurningError(
             f"worktrees would be made inside the repository, in {root}",
@@ -90,9 +87,8 @@ def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
     digest = hashlib.sha256(os.fsencode(repository.common_dir)).hexdigest()[:8]
     first = root / f"{repository.checkout.name[:60]}-{digest}" / refs.run
     paths = (Path(f"{first}.{n}") if n > 1 else first for n in count(1))
-    return WorktreeInfo(
-        str(next(p for p in paths if not os.path.lexists(p))), str(repository.common_dir)
-    )
+    free = next(path for path in paths if not os.path.lexists(path))
+    return WorktreeInfo(str(free), str(repository.common_dir))
 
 
 def save_info(refs: RunRefs, info: WorktreeInfo) -> None:

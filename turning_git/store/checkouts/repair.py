@@ -93,14 +93,9 @@ class Repairer:
         known = [work, self._log.tip, *(self._before.refs.values() if self._before else ())]
         revisions = ("HEAD", self._refs.work_ref, *(f"^{oid}" for oid in known))
         options = ("--ignore-missing", "--first-parent", "--reverse", f"-{_MOST_FOLDED}")
-        listing = self._checkout.git.attempt(
-            "log",
-            *options,
-            "--format=%P|%s",
-            "--stdin",
-            stdin="\n".join(revisions).encode() + b"\n",
-        )
-        for line in listing.stdout.decode(errors="replace").split("\n")[:-1]:
+        stdin = "\n".join(revisions).encode() + b"\n"
+        done = self._checkout.git.attempt("log", *options, "--format=%P|%s", "--stdin", stdin=stdin)
+        for line in done.stdout.decode(errors="replace").split("\n")[:-1]:
             parents, _, subject = line.partition("|")
             repairs.folded.append(subject[:200])
             repairs.merged = next(iter(parents.split()[1:]), repairs.merged)

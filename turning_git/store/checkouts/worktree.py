@@ -107,11 +107,8 @@ class Worktree:
     def changed_before(self, tree: str, instant_ns: int | None) -> set[str]:
         """The paths that differ from a tree and are untouched since an instant, if it is known."""
         changes = differences(self._objects, tree, self.snapshot().tree)
-        return {
-            c.path
-            for c in changes
-            if not instant_ns or _changed_ns(self.path / c.path) <= instant_ns
-        }
+        paths = (change.path for change in changes)
+        return {p for p in paths if not instant_ns or _changed_ns(self.path / p) <= instant_ns}
 
     def reverted(self, tree: str, original: str, paths: set[str]) -> str:
         edited = Tree(self._objects, tree)

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from turning_git.store.durable import hurry, sync_directory, synced_file
+from turning_git.store.durable import start_writeback, sync_directory, synced_file
 from turning_git.store.git import GitError
 from turning_git.store.objects.database import MissingObject, NewObject, Objects
 from turning_git.store.objects.pack_format import ids_in, write_pack
@@ -79,9 +79,9 @@ class Packs:
         draft, hash_name = self._draft("new"), self._repository.hash_name
         with synced_file(f"{draft}.idx") as index, synced_file(f"{draft}.pack") as pack:
             checksum, table = write_pack(pack, hash_name, len(order), rows, compact=size != "small")
-            hurry(pack)
+            start_writeback(pack)
             index.write(table)
-            hurry(index)
+            start_writeback(index)
         return self._install(draft, f"{size}-{checksum}")
 
     def _draft(self, name: str) -> str:

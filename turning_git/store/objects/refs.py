@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import sleep
 
-from turning_git.store.durable import hurry, sync_directory, synced_file
+from turning_git.store.durable import start_writeback, sync_directory, synced_file
 from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import RunRefs
 from turning_git.system.files import file_stamp
@@ -32,7 +32,7 @@ class RefWriter:
         self._drafted = ""
         with synced_file(self._draft) as file:
             file.write(f"{tip}\n".encode())
-            hurry(file)
+            start_writeback(file)
             yield
         self._drafted = tip
 
