@@ -34,3 +34,29 @@ def project(blank):
     blank.agent("fixer", "echo fixed > app.txt")
     blank.agent("idle")
     return blank
+
+
+@pytest.fixture
+def halfway(project):
+    """A run whose second turn has sent a message and edited a file, and hangs the first time."""
+    project.agent(
+        "slow",
+        """
+        send a.md 'Sent before the crash'; await "$TURNING_OUTBOX/a.md.accepted"
+        once begun && { echo half > half.txt; hang; }
+    """,
+        resumes=True,
+    )
+    project.start("fixer, slow")
+    return project
+
+
+@pytest.fixture
+def paused(project):
+    """Halfway, with code, an artifact and a session, waiting for a person."""
+    project.agent(
+        "writer", "echo $TURNING_TURN > n.txt; send a.md Done 'artifacts: n.txt'", resumes=True
+    )
+    project.run("writer, human, fixer", "--setup", "touch was-set-up", expect=3)
+    project.turning("submit", stdin="Mine")
+    return project

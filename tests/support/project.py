@@ -80,6 +80,10 @@ class Project:
         self.git("commit", "-qm", f"Add {', '.join(files)}"[:60])
         return self
 
+    def install_hook(self, name, script):
+        self.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
+        (self.path / ".git/hooks" / name).chmod(0o755)
+
     def configure(self, **settings):
         limits = self.settings["limits"] | settings.pop("limits", {})
         self.settings |= settings | {"limits": limits}
@@ -186,6 +190,12 @@ class Project:
         events = [json.loads(line) for line in self.git("show", *pages).split("\n")]
         return [event for event in events if kind in (None, event["type"])]
 
+    def kinds(self):
+        return [event["type"] for event in self.events()]
+
+    def verdicts(self):
+        return [(e["turn"], e["verdict"], e["state"]) for e in self.events("attempt_recorded")]
+
     def bodies(self, run="r"):
         return [message["body"] for message in self.events("message", run)]
 
@@ -199,6 +209,11 @@ class Project:
 
     def status(self, *run):
         return self.turning("status", *run, "--json").json
+
+    def faults(self, expect=1):
+        """What `doctor` finds wrong, by subject."""
+        checks = self.turning("doctor", "--json", expect=expect).json["checks"]
+        return {check["subject"]: check["detail"] for check in checks if not check["ok"]}
 
     def worktree(self, run="r"):
         return (self.path / ".turning/runs" / run).readlink().parents[1]

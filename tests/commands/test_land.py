@@ -1,11 +1,6 @@
-"""`land`, `fork`, `remove`, `--dirty` and the git hooks."""
+"""`land` puts a run's work on the user's branch, or changes nothing."""
 
 import pytest
-
-
-def install_hook(project, name, script):
-    project.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
-    (project.path / ".git/hooks" / name).chmod(0o755)
 
 
 def assert_refused(project, *flags, cause):
@@ -99,13 +94,13 @@ def test_changes_taken_in_by_dirty_are_not_in_the_way(project, meanwhile):
 
 
 def test_a_failing_hook_is_shown_and_changes_nothing(project):
-    install_hook(project, "pre-commit", "echo 'lint says no'; exit 1")
+    project.install_hook("pre-commit", "echo 'lint says no'; exit 1")
     project.run("fixer")
     assert_refused(project, cause="lint says no")
 
 
 def test_a_hook_that_breaks_the_work_is_caught(project):
-    install_hook(project, "pre-commit", "echo broken differently > app.txt; git add app.txt")
+    project.install_hook("pre-commit", "echo broken differently > app.txt; git add app.txt")
     project.run("fixer")
     assert_refused(project, cause="as your hooks left it")
 
@@ -143,95 +138,10 @@ def test_a_run_that_is_extended_lands_again(project):
     assert (project.path / "app.txt").read_text() == "fixed 2\n"
 
 
-def test_remove_records_stray_edits_first(project):
-    project.run("fixer")
-    worktree = project.worktree()
-    project.write({"app.txt": "fixed better\n", "new.txt": "new\n"}, under=worktree)
-    project.turning("remove", cwd=worktree)
-    assert (project.recorded("app.txt"), project.recorded("new.txt")) == ("fixed better\n", "new\n")
-    assert not worktree.exists()
-    assert project.status()["worktree"] is None
-    project.assert_sound()
-
-
-def test_purge_refuses_unlanded_work_and_then_leaves_nothing(project):
-    refs = project.git("for-each-ref", "--format=%(refname)")
-    project.agent("worker", "echo fixed > app.txt; send a.md Hi 'artifacts: app.txt'")
-    project.run("worker")
-    project.turning("remove", "--purge", expect=1)
-    assert project.worktree().exists()
-    project.turning("land")
-    project.turning("remove", "--purge")
-    assert project.git("for-each-ref", "--format=%(refname)") == refs
-    assert not (project.path / ".turning").exists()
-    assert not (project.path / ".git/turning").exists()
-    assert not list(project.path.glob(".git/objects/pack/*.keep"))
-    project.git("fsck")
-
-
-def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
-    project.agent(
-        "counter",
-        """
-        echo $TURNING_TURN >> n.txt; send a.md "Note $TURNING_TURN" 'artifacts: n.txt'
-    """,
-        resumes=True,
-    )
-    project.run("4, counter", expect=1)
-    tip = project.git("rev-parse", "turning/r/log")
-    project.turning("fork", "--at", "9", expect=2)
-    project.turning("fork", "--at", "2", "--name", "f", "--agent", "fixer")
-    assert project.status().items() >= {"run": "f", "turns_done": 2, "status": "ready"}.items()
-    assert (project.recorded("n.txt", "f"), project.bodies("f")) == ("1\n2\n", ["Note 1", "Note 2"])
-    assert project.turning("artifacts", "n.txt", "--run", "f").out == "1\n2\n"
-    assert "reconstructed from saved records" in project.turning("next", "f").out
-    project.turning("resume", "f")
-    assert project.git("rev-parse", "turning/r/log") == tip
-    project.turning("remove", "r", "--purge", "--force")
-    project.git("gc", "-q", "--prune=now")
-    project.assert_sound("f")
-
-
-@pytest.fixture
-def hooked(project):
-    install_hook(project, "pre-push", 'cat > "$NOTES/earlier-hook"')
-    project.turning("init", "--hooks")
-    project.turning("init", "--hooks")
-    project.agent("worker", "echo fixed > app.txt; send a.md Hi 'artifacts: app.txt'")
-    project.commit({"more.txt": "more\n"}).run("worker")
-    return project
-
-
-def test_the_hooks_keep_the_record_off_ordinary_branches(hooked):
-    head = hooked.git("rev-parse", "HEAD")
-    for command in ("merge", "merge --no-ff --no-edit", "merge --squash"):
-        done = hooked.sh(f"git {command} turning/r/log && git commit -m Oops")
-        assert "does not belong on an ordinary branch" in done.err
-        assert hooked.git("rev-parse", "HEAD") == head
-        hooked.git("reset", "-q", "--merge")
-    hooked.git("merge", "-q", "turning/r/work")
-
-
-def test_the_hooks_stop_an_accidental_push(hooked):
-    hooked.git("init", "-q", "--bare", "../remote.git")
-    for flag in ("--all", "--tags"):
-        assert "would publish" in hooked.sh(f"git push ../remote.git {flag}").err
-    assert hooked.git("ls-remote", "../remote.git") == ""
-    hooked.git("push", "-q", "../remote.git", "main", "turning/r/work", "turning/r/log")
-    assert "refs/heads/main" in (hooked.notes / "earlier-hook").read_text()
-
-
-def test_a_hook_that_was_there_keeps_its_name_and_its_neighbours(project):
-    project.write({".git/hooks/helper.sh": 'echo "no, says $(basename "$0")"; exit 1\n'})
-    install_hook(project, "pre-commit", '. "$(dirname "$0")/helper.sh"')
-    project.turning("init", "--hooks")
-    assert "no, says pre-commit" in project.sh("git commit --allow-empty -m x").err
-
-
 def test_hooks_see_the_users_branch_and_may_edit_the_message(project):
-    install_hook(project, "pre-commit", 'test "$(git branch --show-current)" = main')
-    install_hook(project, "commit-msg", 'echo "Ticket: 7" >> "$1"')
-    install_hook(project, "post-commit", 'git log -1 --format=%B main > "$NOTES/announced"')
+    project.install_hook("pre-commit", 'test "$(git branch --show-current)" = main')
+    project.install_hook("commit-msg", 'echo "Ticket: 7" >> "$1"')
+    project.install_hook("post-commit", 'git log -1 --format=%B main > "$NOTES/announced"')
     project.run("fixer")
     project.turning("land")
     assert "Ticket: 7" in (project.notes / "announced").read_text()
@@ -286,13 +196,6 @@ def test_land_does_not_approve_a_doubt_that_it_has_just_raised(project):
     assert "approved although the checks were touched" in project.turning("land").err
 
 
-def test_purge_refuses_work_whose_landing_is_gone(project):
-    project.run("fixer")
-    project.turning("land", "--branch", "pr")
-    project.git("branch", "-D", "pr")
-    project.turning("remove", "--purge", expect=1)
-
-
 def test_a_commit_on_the_work_branch_without_a_worktree_is_a_user_edit(project):
     project.run("fixer")
     project.turning("remove")
@@ -303,10 +206,8 @@ def test_a_commit_on_the_work_branch_without_a_worktree_is_a_user_edit(project):
     assert (project.path / "mine.txt").exists()
 
 
-def test_a_worktree_is_rebuilt_even_if_the_work_broke_setup(project):
-    project.agent("breaker", "echo fixed > app.txt; touch broken")
-    project.run("breaker", "--setup", "test ! -e broken", expect=1)
-    project.turning("remove")
-    project.turning("resume", expect=1)
-    (project.worktree() / "broken").unlink()
-    project.turning("resume")
+def test_a_lock_that_is_not_ours_is_explained_and_left(project):
+    (lock := project.path / ".git/index.lock").touch()
+    project.run("fixer")
+    assert "not turning's" in project.turning("land", expect=1).err
+    assert lock.exists()

@@ -6,7 +6,7 @@ import pytest
 
 import turning_git
 
-DOCS = (Path(__file__).parents[2] / "docs/extending.md").read_text()
+DOCS = (Path(__file__).parents[1] / "docs/extending.md").read_text()
 
 
 def python(project, source, **options):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.reference import PAGE, reference
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 

@@ -146,23 +146,3 @@ def test_lfs_files_are_real_in_checkouts_and_pointers_in_git(project):
     assert project.recorded("new.bin").startswith("version https://git-lfs")
     project.turning("land")
     assert (project.path / "new.bin").read_text() == "old content\nmore\n"
-
-
-def test_a_base_that_holds_a_record_starts_without_it(project):
-    project.run("fixer")
-    project.turning("start", 't("Again", idle)', "--base", "turning/r/log")
-    assert project.code("again") == ["app.txt"]
-    assert len(project.events(run="again")) == 1
-    project.assert_sound("again")
-
-
-def test_a_lock_file_without_a_setup_gets_a_suggestion(project):
-    assert "--setup 'npm ci'" in project.commit({"package-lock.json": "{}"}).start("idle").err
-
-
-def test_the_worktrees_setting(project):
-    project.configure(worktrees="inside")
-    assert "outside it" in project.run("fixer", expect=2).err
-    project.configure(worktrees="~/trees")
-    project.run("fixer")
-    assert project.worktree().is_relative_to(project.home / "trees")

@@ -12,10 +12,14 @@ from contextlib import closing, suppress
 
 import pytest
 
-from tests.e2e.test_quests import scan
 from tests.support.project import BIN
+from tests.support.quests import scan
 from turning_git.cli.watch.follower import Follower
-from turning_git.coordinator.activity import ActivityRecorder, activity_file, read_activity
+from turning_git.coordinator.activity import (
+    ActivityRecorder,
+    activity_file,
+    read_activity,
+)
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import find_run
 from turning_git.store.repository import RunRefs
@@ -101,8 +105,8 @@ def test_the_screen_follows_a_run_and_leaves_its_final_status(project, live):
 
 def test_a_quest_shows_its_items_and_goes_on_after_watchers_quit(project):
     answer = """[ $TURNING_TURN = 3 ] && hang; echo '{"total": "12.50"}'; exit"""
-    project.agent("reader", answer)
-    scan(project, items="Number,Text\na,Pay 12.50\nb,Pay 1.00\nc,Pay 12.50\n")
+    project.agent("slow", answer)
+    scan(project, "slow", items="Number,Text\na,Pay 12.50\nb,Pay 1.00\nc,Pay 12.50\n")
     loop = project.resume_until_agent_hangs()
     with (
         closing(Watching(project, NO_COLOR="1")) as by_key,

@@ -1,0 +1,120 @@
+"""Whole runs with the real agent programs: their sessions, errors and costs."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.programs import MockModel, program_env
+from tests.support.project import BIN
+
+LEAVES = {
+    "claude/sonnet:c": "root/01",
+    "codex/gpt-5.5:x": "root/02",
+    "gemini/gemini-2.5-pro:g": "root/03",
+    "opencode/mock/model:o": "root/04",
+    "claude/sonnet:critic": "root/05",
+}
+
+
+@pytest.fixture
+def serve(project):
+    def serve(model):
+        project.env = program_env(project.root / "agents-home", model.url) | {"CLAUDECODE": "1"}
+        project.env["PATH"] += f":{BIN}"
+
+    return serve
+
+
+def test_a_session_resumes_from_a_subdirectory_and_is_reconstructed_once_lost(project, serve):
+    with MockModel() as model:
+        serve(model)
+        project.run("claude/sonnet", expect=1)
+        (below := project.path / "below").mkdir()
+        project.turning("extend")
+        assert "reconstructed" not in project.turning("resume", cwd=below, expect=1).err
+        shutil.rmtree(project.root / "agents-home/.claude/projects")
+        project.turning("extend")
+        assert "reconstructed" in project.turning("resume", expect=1).err
+        assert "reconstructed from saved records" in str(model.requests()[-1])
+    first, second, third = (event["session"] for event in project.events("attempt_recorded"))
+    assert first == second != third
+
+
+def test_a_kill_during_a_first_turn_leaves_no_session_to_trip_over(project, serve):
+    with MockModel({"# Turn 1 of": [{"text": "Too late", "delay": 60}]}) as model:
+        serve(model)
+        project.start("claude/sonnet")
+        loop = project.spawn("resume")
+        project.wait_for(lambda: "# Turn 1 of" in str(model.requests()))
+        loop.kill()
+        loop.wait()
+    with MockModel() as model:
+        serve(model)
+        project.turning("resume", expect=1)
+    assert [event["verdict"] for event in project.events("attempt_recorded")] == ["UNCHECKED"]
+
+
+def test_a_failed_login_halts_at_once(project, serve):
+    with MockModel({"# Turn 1 of": [{"status": 401}]}) as model:
+        serve(model)
+        assert "log in to claude" in project.run("claude/sonnet", expect=4).out
+    assert len(project.events("attempt_recorded")) == 1
+
+
+def test_caps_hold_across_restarts_for_programs_that_report_running_totals(project):
+    with MockModel() as model:
+        project.env = program_env(project.root / "agents-home", model.url)
+        project.env["PATH"] += f":{BIN}"
+        done = project.run(
+            "3, claude/sonnet, codex/gpt-5.5", "--max-tokens", "200", "--max-usd", "5", expect=4
+        )
+        assert "codex/gpt-5.5 reports no cost" in done.err
+        assert "claude/sonnet reports" not in done.err
+        first = project.status()
+        project.turning("resume", "--max-tokens", "400", expect=4)
+        second = project.status()
+        project.turning(
+            "resume", "--max-tokens", "9999", "--max-usd", str(second["cost_usd"]), expect=4
+        )
+    assert (first["turns_done"], first["tokens"]) == (2, 220)
+    assert (second["turns_done"], second["tokens"]) == (4, 440)
+    assert second["cost_usd"] == pytest.approx(2 * first["cost_usd"])
+    assert project.status()["turns_done"] == 4
+
+
+def test_the_four_real_programs_work_as_one_team(blank):
+    blank.init()
+    outbox = "{worktree}/.turning/run/outbox/{address}/{round}.md"
+    home = blank.root / "agents-home"
+    blank.env["XDG_DATA_HOME"] = str(blank.root / "data")
+    check = "test $(cat edit-* | wc -l) = 8"
+    # The mock must know the worktree, and the programs the mock, so the run is made first.
+    with MockModel() as model:
+        blank.env = program_env(home, model.url) | {"XDG_DATA_HOME": blank.env["XDG_DATA_HOME"]}
+        blank.env["PATH"] += f":{BIN}"
+        blank.start(f"2, {', '.join(LEAVES)}", "--check", check)
+    script = {}
+    for turn, (leaf, address) in enumerate([*LEAVES.items()] * 2, 1):
+        message = outbox.format(worktree=blank.worktree(), address=address, round=turn)
+        edit = [] if "critic" in leaf else [{"shell": f"echo private-{turn}- > edit-{turn}"}]
+        steps = [*edit, {"write": message, "content": f"Message {turn}\n"}, {"text": f"Did {turn}"}]
+        script[f"# Turn {turn} of 10,"] = steps
+    with MockModel(script) as model:
+        blank.env |= {k: v for k, v in program_env(home, model.url).items() if k != "XDG_DATA_HOME"}
+        blank.turning("resume")
+        requests = [json.dumps(request["body"]) for request in model.requests()]
+
+    messages = [(m["from"], m["body"]) for m in blank.events("message")]
+    addresses = [*LEAVES.values()] * 2
+    assert messages == [(address, f"Message {n}") for n, address in enumerate(addresses, 1)]
+    assert set(blank.code()) == {"app.txt", *(f"edit-{n}" for n in (1, 2, 3, 4, 6, 7, 8, 9))}
+    assert blank.events("session_reconstructed") == []
+    for turn in range(6, 11):
+        second = next(r for r in requests if f"# Turn {turn} of 10," in r)
+        prompts = {n for n in range(1, 11) if f"# Turn {n} of 10," in second}
+        commands = {n for n in range(1, 11) if f"private-{n}-" in second}
+        assert prompts == {turn - 5, turn}
+        assert commands == ({turn - 5} if turn < 10 else set())
+    assert blank.status()["tokens"] > 0
+    blank.assert_sound()
