@@ -7,6 +7,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from turning_git.commands.scan import add_items
+from turning_git.commands.start.advice import agent_lines
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create
 from turning_git.commands.start.options import Options
@@ -27,7 +28,6 @@ from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
 from turning_git.system.settings import load_settings
-from turning_git.views.agents import agent_lines
 
 
 def fork(

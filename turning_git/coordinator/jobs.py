@@ -8,11 +8,8 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.recovery import record_hand_edits
+from turning_git.coordinator.workspace import job_workspaces
 from turning_git.coordinator.workspace.checks import SetupFailed
-from turning_git.coordinator.workspace.job_workspaces import (
-    clear_job_workspaces,
-    open_job_workspace,
-)
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.errors import TurningError
 from turning_git.record.events import Stop
@@ -47,7 +44,7 @@ class ParallelJobs:
                 await self._add_jobs(group, jobs)
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        clear_job_workspaces(context.main, context.jobs)
+        job_workspaces.clear_job_workspaces(context.main, context.jobs)
         record_hand_edits(context.main)
         if not context.throttle.is_paused:
             context.throttle.stopping.clear()
@@ -61,7 +58,9 @@ class ParallelJobs:
             if self._next is None or context.throttle.stopping.is_set():
                 return
             try:
-                context.jobs.append(await open_job_workspace(context.main, context.guard, number))
+                context.jobs.append(
+                    await job_workspaces.open_job_workspace(context.main, context.guard, number)
+                )
             except SetupFailed as error:
                 context.journal.reporter.warn(f"going on with {number - 1} of {jobs} jobs: {error}")
                 return

@@ -8,8 +8,6 @@ from turning_git.gates.plugin import plugin_kind
 from turning_git.gates.scene import CannotRun, RuleKind, Scene
 from turning_git.record.rules import Check, Rule
 
-__all__ = ["CannotRun", "commands_of", "describe", "run_rules", "runs_commands"]
-
 _LONGEST_SCHEMA_SHOWN = 60
 
 

@@ -5,24 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from turning_git.language.tree import Team
+from turning_git.record import events as e
 from turning_git.record.agents import Usage
 from turning_git.record.definition import Budget, Definition
-from turning_git.record.events import (
-    Artifact,
-    AttemptRecorded,
-    AttemptStarted,
-    Ending,
-    Message,
-    MessageRejected,
-    RunCancelled,
-    RunClaimed,
-    RunHalted,
-    RunLanded,
-    RunStarted,
-    RunWaiting,
-    Standing,
-    UserEdit,
-)
 from turning_git.record.items import Item
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
@@ -45,7 +30,7 @@ Status = Literal[
 class Result:
     """A judged attempt, as the team hears of it."""
 
-    event: AttemptRecorded
+    event: e.AttemptRecorded
     tries: int
     files: tuple[str, ...]
     file_count: int
@@ -55,7 +40,7 @@ class Result:
         return self.event.seq
 
 
-News = Message | MessageRejected | Artifact | Result | UserEdit
+News = e.Message | e.MessageRejected | e.Artifact | Result | e.UserEdit
 
 
 @dataclass(slots=True)
@@ -76,7 +61,7 @@ class Progress:
 
 @dataclass(slots=True)
 class Outcome:
-    state: Standing
+    state: e.Standing
     tries: int
     address: str
 
@@ -101,16 +86,16 @@ class ReviewPart:
 
     turn: int
     address: str
-    messages: tuple[Message, ...]
+    messages: tuple[e.Message, ...]
 
     @property
-    def main(self) -> Message:
+    def main(self) -> e.Message:
         return self.messages[0]
 
 
 @dataclass(slots=True)
 class OpenRequest:
-    message: Message
+    message: e.Message
     owner: str
 
 
@@ -120,13 +105,13 @@ class Fleet:
 
     temporal: str | None = None
     queued: bool = False
-    claim: RunClaimed | None = None
+    claim: e.RunClaimed | None = None
     last_worker: str | None = None
 
 
 @dataclass
 class State:
-    started: RunStarted
+    started: e.RunStarted
     mode: Mode = field(compare=False)
     team: Team
     names: Names
@@ -145,9 +130,9 @@ class State:
     next_turn: int = 1
     """The first turn that is not locked."""
     outcomes: dict[int, Outcome] = field(default_factory=dict)
-    standings: Counter[Standing] = field(default_factory=Counter)
+    standings: Counter[e.Standing] = field(default_factory=Counter)
     progress: dict[int, Progress] = field(default_factory=dict)
-    in_flight: dict[int, AttemptStarted] = field(default_factory=dict)
+    in_flight: dict[int, e.AttemptStarted] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
     ever_passed: set[str] = field(default_factory=set)
     last_actor: str | None = None
@@ -156,16 +141,18 @@ class State:
     unrecorded: tuple[str, ...] = ()
 
     news: list[News] = field(default_factory=list)
-    messages: dict[str, Message] = field(default_factory=dict)
+    messages: dict[str, e.Message] = field(default_factory=dict)
     requests: dict[str, OpenRequest] = field(default_factory=dict)
-    unheard: list[MessageRejected] = field(default_factory=list)
+    unheard: list[e.MessageRejected] = field(default_factory=list)
     """Rejections that the sender has neither been told of nor mended."""
     parts: list[ReviewPart] = field(default_factory=list)
-    steers: list[Message] = field(default_factory=list)
-    decisions: list[Message] = field(default_factory=list)
-    artifacts: dict[str, list[Artifact]] = field(default_factory=dict)
+    steers: list[e.Message] = field(default_factory=list)
+    decisions: list[e.Message] = field(default_factory=list)
+    artifacts: dict[str, list[e.Artifact]] = field(default_factory=dict)
     artifact_spellings: set[str] = field(default_factory=set)
-    receipts: dict[str, list[Message | MessageRejected | Artifact]] = field(default_factory=dict)
+    receipts: dict[str, list[e.Message | e.MessageRejected | e.Artifact]] = field(
+        default_factory=dict
+    )
     """What came of each claimed file, by the claim's name and by its digest."""
 
     tokens: int | None = None
@@ -176,10 +163,10 @@ class State:
 
     schedule_over: bool = False
     extended_after: int = 0
-    stop: RunWaiting | RunHalted | None = None
-    ending: Ending | None = None
-    landed: RunLanded | None = None
-    cancellation: RunCancelled | None = None
+    stop: e.RunWaiting | e.RunHalted | None = None
+    ending: e.Ending | None = None
+    landed: e.RunLanded | None = None
+    cancellation: e.RunCancelled | None = None
     fleet: Fleet | None = None
 
     @property

@@ -31,7 +31,7 @@ def log(objects, blank):
     place.private.mkdir(parents=True)
     log = Log(place, objects, blank.git("rev-parse", "HEAD"), exists=False, warn=pytest.fail)
     yield log
-    log.refs.close()
+    log.ref_writer.close()
 
 
 def commit(log, number):
@@ -136,10 +136,10 @@ def test_a_branch_that_another_has_moved_or_locked_is_left_alone(log, blank, obs
     commit(log, 1)
     file = blank.path / ".git/refs/heads/turning/r" / obstacle
     file.write_text(theirs := blank.git("rev-parse", "main") + "\n")
-    with log.refs.drafting(log.tip):
+    with log.ref_writer.drafting(log.tip):
         pass
     with pytest.raises(GitError):
-        log.refs.advance_log(log.tip, log.published)
+        log.ref_writer.advance_log(log.tip, log.published)
     assert file.read_text() == theirs
 
 

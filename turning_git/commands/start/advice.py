@@ -4,12 +4,15 @@ from turning_git.agents.registry import cost_caveat
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
 from turning_git.gates.runner import runs_commands
+from turning_git.language.parser import parse
+from turning_git.language.tree import leaves_of
 from turning_git.record.definition import Definition
 from turning_git.store.base import uncommitted_paths
 from turning_git.store.repository import Repository
 from turning_git.system.suggestions import env_advice, suggested_setup
-from turning_git.views.agents import agent_lines
-from turning_git.views.text import listed
+from turning_git.views.text import listed, one_line
+
+_MOST_LINES = 30
 
 
 def advise(
@@ -40,3 +43,18 @@ def cost_caveats(definition: Definition) -> list[str]:
     caveats = dict.fromkeys(filter(None, map(cost_caveat, definition.agents.values())))
     advice = "--max-tokens and --max-minutes are other caps"
     return [f"--max-usd counts only what is reported, and {caveat}; {advice}" for caveat in caveats]
+
+
+def agent_lines(definition: Definition) -> list[str]:
+    leaves = leaves_of(parse(definition.expression))
+    rows = []
+    for leaf in leaves[:_MOST_LINES]:
+        agent = definition.agents[leaf.address]
+        program = " ".join(word.rpartition("/")[2] for word in agent.command)
+        played_by = f"{agent.harness} `{one_line(program, 50)}`" if program else agent.title
+        rows.append(
+            (f"{leaf.address} {one_line(leaf.title, 40)}", f"{played_by}, {agent.access} access")
+        )
+    width = max(len(who) for who, _ in rows)
+    more = [f"and {len(leaves) - _MOST_LINES:,} more"] if len(leaves) > _MOST_LINES else []
+    return [*(f"{who:<{width}}  {how}" for who, how in rows), *more]

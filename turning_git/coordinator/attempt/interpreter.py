@@ -5,17 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from turning_git.coordinator.attempt import vocabulary
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import StepResult
-from turning_git.coordinator.attempt.vocabulary import (
-    CONDITIONS,
-    DRIVER_CONDITIONS,
-    FINISHED,
-    NO_RESULT,
-    READ_ONLY_STEPS,
-    START,
-    STEPS,
-)
 from turning_git.errors import TurningError, nearest
 
 TURN_TEMPLATE = "turn.md"
@@ -44,8 +36,12 @@ async def run_attempt(attempt: Attempt) -> StepResult:
     for _ in range(_MOST_VISITS):
         rule = rules[name]
         for step in rule.steps:
-            result = await STEPS[step].run(attempt, result)
-        name = next(to for test, to in rule.routes if not test or CONDITIONS[test](attempt, result))
+            result = await vocabulary.STEPS[step].run(attempt, result)
+        name = next(
+            to
+            for test, to in rule.routes
+            if not test or vocabulary.CONDITIONS[test](attempt, result)
+        )
         if name == _END:
             return result
     raise _Refused(rule.line, "an attempt keeps going round in a circle")
@@ -60,11 +56,15 @@ def load(text: str) -> dict[str, _Rule]:
         for _, target in rule.routes:
             if target != _END and target not in rules:
                 raise _Refused(rule.line, f"there is no rule {target!r}", nearest(target, rules))
-    forks = [r for r in rules.values() if any(test in DRIVER_CONDITIONS for test, _ in r.routes)]
+    forks = [
+        r
+        for r in rules.values()
+        if any(test in vocabulary.DRIVER_CONDITIONS for test, _ in r.routes)
+    ]
     if len(forks) != 1:
         cause = f"the drivers must part ways at a single rule, not at {len(forks)}"
         raise _Refused(forks[1].line if forks else 1, cause)
-    for driver in DRIVER_CONDITIONS.values():
+    for driver in vocabulary.DRIVER_CONDITIONS.values():
         _check_routes(rules, driver)
     return rules
 
@@ -90,11 +90,13 @@ def _add_item(rule: _Rule, line: str, number: int) -> None:
     word, condition, value = item.groups()
     if rule.routes and (word == "do" or rule.routes[-1][0] is None):
         raise _Refused(number, "steps come first, then conditions, and `then:` last")
-    if word == "do" and value not in STEPS:
-        raise _Refused(number, f"there is no step {value!r}", nearest(value, STEPS))
-    if condition and condition not in CONDITIONS:
+    if word == "do" and value not in vocabulary.STEPS:
+        raise _Refused(number, f"there is no step {value!r}", nearest(value, vocabulary.STEPS))
+    if condition and condition not in vocabulary.CONDITIONS:
         raise _Refused(
-            number, f"there is no condition {condition!r}", nearest(condition, CONDITIONS)
+            number,
+            f"there is no condition {condition!r}",
+            nearest(condition, vocabulary.CONDITIONS),
         )
     if word == "do":
         rule.steps.append(value)
@@ -104,7 +106,7 @@ def _add_item(rule: _Rule, line: str, number: int) -> None:
 
 def _check_routes(rules: dict[str, _Rule], driver: str) -> None:
     """Walk every route that this driver could take, following the attempt's stage."""
-    pending, seen = [(next(iter(rules)), START)], set()
+    pending, seen = [(next(iter(rules)), vocabulary.START)], set()
     while pending:
         name, stage = place = pending.pop()
         if place in seen:
@@ -116,28 +118,28 @@ def _check_routes(rules: dict[str, _Rule], driver: str) -> None:
         for target, reached in _exits(rule, stage, driver):
             if target != _END:
                 pending.append((target, reached))
-            elif reached not in FINISHED:
+            elif reached not in vocabulary.FINISHED:
                 raise _Refused(rule.line, f"an attempt could end when it is only {reached}")
 
 
 def _take_step(rule: _Rule, step: str, stage: str, driver: str) -> str:
-    if stage not in STEPS[step].after:
-        if "judged" in STEPS[step].after:
+    if stage not in vocabulary.STEPS[step].after:
+        if "judged" in vocabulary.STEPS[step].after:
             raise _Refused(rule.line, f"a route reaches {step!r} without going through the judge")
         raise _Refused(rule.line, f"a route reaches {step!r} when the attempt is {stage}")
-    if driver == "next" and step not in READ_ONLY_STEPS:
+    if driver == "next" and step not in vocabulary.READ_ONLY_STEPS:
         raise _Refused(rule.line, f"`next` must change nothing, yet it could reach {step!r}")
-    if driver != "next" and STEPS[step].leads_to == "shown":
+    if driver != "next" and vocabulary.STEPS[step].leads_to == "shown":
         raise _Refused(rule.line, f"only `next` may reach {step!r}")
-    return STEPS[step].leads_to
+    return vocabulary.STEPS[step].leads_to
 
 
 def _exits(rule: _Rule, stage: str, driver: str) -> Iterator[tuple[str, str]]:
     for test, target in rule.routes:
-        if test is None or DRIVER_CONDITIONS.get(test) == driver:
+        if test is None or vocabulary.DRIVER_CONDITIONS.get(test) == driver:
             yield target, stage
             return
-        if test == NO_RESULT and stage in ("collected", "judged"):
+        if test == vocabulary.NO_RESULT and stage in ("collected", "judged"):
             yield target, "without a result"
-        elif test not in DRIVER_CONDITIONS:
+        elif test not in vocabulary.DRIVER_CONDITIONS:
             yield target, stage

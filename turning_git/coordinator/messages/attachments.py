@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from turning_git.coordinator.messages.post import require_artifact_size
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.outbox.intake import read_regular_file
@@ -73,3 +72,12 @@ class Attachments:
             if latest.claim and (latest.sender, latest.turn) == (sender, turn):
                 return latest
         return None
+
+
+def require_artifact_size(data: bytes) -> bytes:
+    if len(data) > layout.LARGEST_FILE:
+        raise TurningError(
+            f"it is larger than {layout.LARGEST_FILE >> 20} MiB",
+            hint="it stays on disk; name its path in a message instead",
+        )
+    return data

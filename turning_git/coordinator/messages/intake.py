@@ -5,13 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from turning_git.coordinator.messages.attachments import Attachments
-from turning_git.coordinator.messages.post import (
-    is_new_version,
-    post,
-    publish,
-    require_artifact_size,
-)
+from turning_git.coordinator.messages.attachments import Attachments, require_artifact_size
+from turning_git.coordinator.messages.post import is_new_version, post, publish
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.outbox.intake import Outbox, Taken

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.errors import TurningError
 from turning_git.record import board
 from turning_git.record.board import Draft
 from turning_git.record.events import Artifact, Attached, Claim, Message
@@ -16,12 +15,7 @@ from turning_git.record.state import State
 
 
 def post(
-    journal: Journal,
-    sender: str,
-    turn: int,
-    draft: Draft,
-    files: Mapping[str, bytes],
-    claim: Claim,
+    journal: Journal, sender: str, turn: int, draft: Draft, files: Mapping[str, bytes], claim: Claim
 ) -> Message:
     """Add the events, without flushing. If the message is refused, none has been added."""
     message = board.accept(journal.state, sender, draft, turn)
@@ -57,15 +51,6 @@ def publish(
 def is_new_version(state: State, sender: str, turn: int, name: str, data: bytes) -> bool:
     digest = hashlib.sha256(data).hexdigest()
     return _already_published(state, state.artifacts.get(name, []), sender, turn, digest) is None
-
-
-def require_artifact_size(data: bytes) -> bytes:
-    if len(data) > layout.LARGEST_FILE:
-        raise TurningError(
-            f"it is larger than {layout.LARGEST_FILE >> 20} MiB",
-            hint="it stays on disk; name its path in a message instead",
-        )
-    return data
 
 
 def _already_published(

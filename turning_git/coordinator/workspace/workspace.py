@@ -60,11 +60,7 @@ class Workspace:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
 
     def record_files(
-        self,
-        event: C,
-        found: Inspection,
-        kept: str,
-        attachments: Mapping[str, bytes] | None = None,
+        self, event: C, found: Inspection, kept: str, attachments: Mapping[str, bytes] | None = None
     ) -> C:
         """Commit an event with `kept` as the code. Whatever else was found goes into a patch."""
         journal, state = self.journal, self.state

@@ -5,11 +5,7 @@ from pathlib import Path
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.record.events import Event, Ruling
 from turning_git.store.durable import replace_file
-from turning_git.views.export import (
-    concluding,
-    exported,
-    item_line,
-)
+from turning_git.views.export import concluding, exported, item_line
 
 
 class ExportFile:

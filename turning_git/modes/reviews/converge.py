@@ -125,10 +125,7 @@ def _entry_faults(
     if not premise.text:
         yield "`premise`: the statement itself", "none"
     if premise.status not in parts.STATUSES:
-        yield (
-            f"`status`: one of {', '.join(parts.STATUSES)}",
-            one_line(premise.status) or "none",
-        )
+        yield (f"`status`: one of {', '.join(parts.STATUSES)}", one_line(premise.status) or "none")
     if unknown := [id_ for id_ in premise.messages if id_ not in state.messages]:
         yield "`messages`: ids of messages that exist", ", ".join(unknown[:10])
     if premise.status == "verified" and reports.keys().isdisjoint(premise.messages):

@@ -59,10 +59,7 @@ def _claim_faults(claim: Message, answerable: list[str]) -> dict[str, list[Fact]
     too_long = Fact(claim.id, f"a claim of {_MOST_WORDS} words at most", f"{words} words")
     faults = {"claim-length": [too_long] if words > _MOST_WORDS else []}
     if answerable:
-        parent, stance = (
-            parts.parent_claim(claim),
-            parts.text(claim, "stance").lower(),
-        )
+        parent, stance = (parts.parent_claim(claim), parts.text(claim, "stance").lower())
         expected = f"`reply_to`: a claim by another lens ({', '.join(answerable[-_MOST_LISTED:])})"
         stances = f"`stance` under `data`: one of {', '.join(parts.STANCES)}"
         faults["builds-on-a-claim"] = [Fact(claim.id, expected, parent or "none")] * (

@@ -10,10 +10,12 @@ from turning_git.record.format.pages import Read
 from turning_git.record.state import Fleet, State
 from turning_git.views.entries import entry
 from turning_git.views.files.final_page import final_page
-from turning_git.views.files.pages import with_entry
 from turning_git.views.files.state_page import state_page
 from turning_git.views.subjects import title
 from turning_git.views.text import plain
+
+_MOST_MARKDOWN_BYTES = 16 << 10
+_OLDER = b"[Older entries]("
 
 
 def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
@@ -29,7 +31,7 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
             files[layout.BOARD] = b"# Board\n"
         case e.Message():
             if is_on_board(event):
-                files |= with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
+                files |= _with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
             if "team" in event.to:
                 files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
         case e.AttemptStarted() if not read(layout.role(event.address)):
@@ -63,7 +65,7 @@ def _fleet(fleet: Fleet) -> bytes:
 
 
 def _thread(read: Read, team: str, seq: int, text: str) -> dict[str, bytes]:
-    return with_entry(read, layout.thread(team), f"Thread of {team}", seq, text)
+    return _with_entry(read, layout.thread(team), f"Thread of {team}", seq, text)
 
 
 def _role(state: State, address: str) -> str:
@@ -85,3 +87,17 @@ def _session(state: State, address: str) -> bytes:
         "reconstructions": session.reconstructions,
     }
     return msgspec.json.encode(summary) + b"\n"
+
+
+def _with_entry(read: Read, path: str, title: str, seq: int, entry: str) -> dict[str, bytes]:
+    """The board and the threads are cut into pages, so that a commit's cost does not grow."""
+    heading = f"# {title}\n".encode()
+    page = read(path) or heading
+    if len(page) < _MOST_MARKDOWN_BYTES:
+        return {path: page + f"\n{entry}\n".encode()}
+    folder, slash, name = path.rpartition("/")
+    sealed = f"{name.removesuffix('.md')}/{layout.numbered(seq - 1)}.md"
+    link = heading + b"\n" + _OLDER
+    if page.startswith(link):  # it moves down, so its own link must climb
+        page = link + b"../" * sealed.count("/") + page[len(link) :]
+    return {f"{folder}{slash}{sealed}": page, path: link + f"{sealed})\n\n{entry}\n".encode()}
