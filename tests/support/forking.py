@@ -9,6 +9,7 @@ import gc
 import json
 import os
 import pkgutil
+import select
 import shutil
 import signal
 import socket
@@ -20,34 +21,75 @@ from contextlib import redirect_stdout, suppress
 from functools import cache
 from importlib import import_module
 from io import StringIO
-from queue import Empty, SimpleQueue
+from itertools import cycle
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
 _PLAIN = {"LANG": "C.UTF-8"}
 _IMPORTED_LATE = ("git", "markdown_it.tree", "pathspec", "turning_git.agents.command")
+# These bring in large libraries that most commands never use.
+_SELDOM_NEEDED = ("agents", "fleet", "web")
+
+
+def can_fork(env):
+    """False if a command in this environment needs a Python of its own."""
+    at_start = {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
+    return at_start == _PLAIN and bool(shutil.which("git", path=env["PATH"]))
 
 
 def run_forked(argv, cwd, env, stdin, seconds):
-    """As `subprocess.run`, or None if this command needs a Python of its own."""
-    at_start = {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
-    if at_start != _PLAIN or not shutil.which("git", path=env["PATH"]):
-        return None
-    try:
-        parent = _parents().get_nowait()
-    except Empty:
-        return None
-    done = parent.run(argv, cwd, env, stdin, seconds)
-    _parents().put(parent)
-    return done
+    """As `subprocess.run`."""
+    (their_in, our_in), (our_out, their_out), (our_err, their_err) = (os.pipe() for _ in "ioe")
+    process = Fork(argv, cwd, env, [their_in, their_out, their_err])
+    for descriptor in (their_in, their_out, their_err):
+        os.close(descriptor)
+    with ThreadPoolExecutor(3) as threads:
+        threads.submit(_feed, our_in, stdin)
+        out, err = threads.submit(_drain, our_out), threads.submit(_drain, our_err)
+        try:
+            process.wait(seconds)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(argv, process.returncode, out.result(), err.result())
+
+
+class Fork:
+    """As much of `subprocess.Popen` as the tests use."""
+
+    def __init__(self, argv, cwd, env, streams, *, own_group=False):
+        self.args, self.returncode = argv, None
+        request = [list(map(str, argv)), str(cwd), env, own_group]
+        self._ending, theirs = socket.socketpair()
+        with theirs:
+            self.pid = next(_parents()).fork(request, [*streams, theirs.fileno()])
+
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            if not select.select([self._ending], [], [], timeout)[0]:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            with self._ending:
+                self.returncode = int(self._ending.recv(16))
+        return self.returncode
+
+    def poll(self):
+        with suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 @cache
 def _parents():
     """Two take turns, so that one command and the next have different hash seeds."""
-    parents = SimpleQueue()
-    for _ in range(2):
-        parents.put(_Parent())
-    return parents
+    return cycle([_Parent(), _Parent()])
 
 
 class _Parent:
@@ -62,26 +104,16 @@ class _Parent:
                 pass_fds=[theirs.fileno()],
             )
         self._replies = self._socket.makefile()
+        self._asking = threading.Lock()
         atexit.register(lambda: (self._process.kill(), self._process.wait()))
 
-    def run(self, argv, cwd, env, stdin, seconds):
-        (their_in, our_in), (our_out, their_out), (our_err, their_err) = (os.pipe() for _ in "ioe")
-        socket.send_fds(self._socket, [b"."], [their_in, their_out, their_err])
-        for descriptor in (their_in, their_out, their_err):
-            os.close(descriptor)
-        self._socket.sendall(json.dumps([argv, str(cwd), env]).encode() + b"\n")
-        pid = self._replies.readline()
-        assert pid, self._process.stderr.read().decode()
-        with ThreadPoolExecutor(4) as threads:
-            threads.submit(_feed, our_in, stdin)
-            out, err = threads.submit(_drain, our_out), threads.submit(_drain, our_err)
-            code = threads.submit(self._replies.readline)
-            try:
-                code.result(seconds)
-            except BaseException:
-                os.kill(int(pid), signal.SIGKILL)
-                raise
-        return subprocess.CompletedProcess(argv, int(code.result()), out.result(), err.result())
+    def fork(self, request, descriptors):
+        with self._asking, suppress(ConnectionError):
+            socket.send_fds(self._socket, [b"."], descriptors)
+            self._socket.sendall(json.dumps(request).encode() + b"\n")
+            if pid := self._replies.readline():
+                return int(pid)
+        raise AssertionError(self._process.stderr.read().decode())
 
 
 def _feed(descriptor, data):
@@ -96,14 +128,13 @@ def _drain(descriptor):
 
 def preload():
     """Do once what every fork would otherwise do for itself."""
-    import turning_git
     from turning_git.cli.main import build_app
     from turning_git.system.templates import template
     from turning_git.views.prompts.render import compiled
 
-    for module in pkgutil.walk_packages(turning_git.__path__, "turning_git."):
-        if module.name.split(".")[1] in ("coordinator", "cli", "gates", "modes"):
-            import_module(module.name)
+    for package in pkgutil.iter_modules(import_module("turning_git").__path__):
+        if package.ispkg and package.name not in _SELDOM_NEEDED:
+            _import_whole(f"turning_git.{package.name}")
     for name in _IMPORTED_LATE:
         import_module(name)
     compiled("envelope.md", template("envelope.md", None))
@@ -112,26 +143,63 @@ def preload():
     gc.freeze()
 
 
+@cache
+def _import_whole(package):
+    for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+        import_module(module.name)
+    gc.freeze()
+
+
 def _fork_for_each_request(requests):
     """Returns in each fork, which is then set up as the command that was asked for."""
-    while streams := socket.recv_fds(requests, 1, 3)[1]:
+    endings = {}
+    woken, waking = socket.socketpair()
+    waking.setblocking(False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(waking.fileno())
+    while True:
+        if woken in select.select([requests, woken], [], [])[0]:
+            woken.recv(4096)
+            _report(endings)
+            continue
+        if not (descriptors := socket.recv_fds(requests, 1, 4)[1]):
+            sys.exit()
+        streams, ending = descriptors[:3], socket.socket(fileno=descriptors[3])
         with requests.makefile() as lines:
-            argv, cwd, env = json.loads(lines.readline())
+            argv, cwd, env, own_group = json.loads(lines.readline())
+        if "--temporal" in argv:
+            _import_whole("turning_git.fleet")
         if not (pid := os.fork()):
-            requests.close()
-            for number, stream in enumerate(streams):
-                os.dup2(stream, number)
-                os.close(stream)
-            os.chdir(cwd)
-            os.environ.clear()
-            os.environ.update(env)
-            sys.argv = argv
-            return
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for inherited in (requests, woken, waking, ending, *endings.values()):
+                inherited.close()
+            if own_group:
+                os.setpgid(0, 0)
+            return _become(argv, cwd, env, streams)
+        endings[pid] = ending
         for stream in streams:
             os.close(stream)
         requests.sendall(b"%d\n" % pid)
-        requests.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-    sys.exit()
+
+
+def _report(endings):
+    """Send the exit code of each fork that has ended to whoever asked for that fork."""
+    for pid in list(endings):
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            with endings.pop(pid) as ending, suppress(ConnectionError):
+                ending.sendall(b"%d" % os.waitstatus_to_exitcode(status))
+
+
+def _become(argv, cwd, env, streams):
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    sys.argv = argv
 
 
 def _leave(code):

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.forking import run_forked
+from tests.support.forking import Fork, can_fork, run_forked
 
 BIN = Path(sys.executable).parent
 _SECONDS = 300
@@ -99,9 +99,12 @@ class Project:
     def sh(self, command, *, cwd=None, stdin="", env=None, fork=False):
         argv = ["sh", "-c", command] if isinstance(command, str) else list(map(str, command))
         cwd, env, stdin = cwd or self.path, self.env | (env or {}), stdin.encode()
-        done = (fork and run_forked(argv, cwd, env, stdin, _SECONDS)) or subprocess.run(
-            argv, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=_SECONDS
-        )
+        if fork and can_fork(env):
+            done = run_forked(argv, cwd, env, stdin, _SECONDS)
+        else:
+            done = subprocess.run(
+                argv, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=_SECONDS
+            )
         return Done(
             done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))
         )
@@ -130,17 +133,17 @@ class Project:
         return self.turning("start", f't("Fix the app", {members})', "--name", "r", *check, *flags)
 
     def spawn(self, *args, under=(), **options):
-        with (self.notes / "output").open("ab") as output:
-            process = subprocess.Popen(
-                [*under, BIN / "turning", *args],
-                **{"stdin": subprocess.DEVNULL, **options},
-                cwd=self.path,
-                env=self.env,
-                stdout=output,
-                stderr=output,
-                # The kernel may hang up a whole process group when one member is frozen.
-                process_group=0,
-            )
+        """In a process group of its own: the kernel may hang up a group with a frozen member."""
+        argv = [*under, BIN / "turning", *args]
+        with (self.notes / "output").open("ab") as output, Path(os.devnull).open() as nothing:
+            if not under and not options and can_fork(self.env):
+                streams = [stream.fileno() for stream in (nothing, output, output)]
+                process = Fork(argv, self.path, self.env, streams, own_group=True)
+            else:
+                options = {"stdin": nothing, "stdout": output, "stderr": output} | options
+                process = subprocess.Popen(
+                    argv, cwd=self.path, env=self.env, process_group=0, **options
+                )
         self.background.append(process)
         return process
 
