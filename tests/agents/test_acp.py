@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.support.attempts import OUTBOX, Workplace
-from tests.support.programs import TOOLS, MockModel, program_env, scripted
+from tests.support.programs import GEMINI_AS_ONE_PROCESS, TOOLS, MockModel, program_env, scripted
 from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
 from turning_git.errors import TurningError
@@ -35,6 +35,7 @@ def working_in(directory):
 def test_a_real_agent_keeps_its_history_across_a_restart(project):
     with MockModel() as model:
         project.env |= program_env(project.root / "agent-home", model.url)
+        del project.env[GEMINI_AS_ONE_PROCESS]  # users have two, and both must go
         gemini = "gemini --acp --skip-trust -m gemini-2.5-pro"
         project.commit({".turning/config.yaml": f"agents:\n  coder:\n    acp: {gemini}\n"})
         first = scripted(

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.attempts import OUTBOX, Workplace, linked_worktree
-from tests.support.programs import MockModel, program_env, scripted
+from tests.support.programs import GEMINI_AS_ONE_PROCESS, MockModel, program_env, scripted
 from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
 from turning_git.errors import Interrupted, TurningError
@@ -122,6 +122,7 @@ def test_a_session_whose_files_are_gone_is_lost(name, place, tmp_path, model):
 
 @every_program
 def test_a_first_turn_that_is_cut_off_leaves_no_process_and_can_be_taken_again(name, place):
+    del place.env[GEMINI_AS_ONE_PROCESS]  # users have two, and both must go
     steps = scripted({"shell": "touch started; sleep 600"})
     with ThreadPoolExecutor() as pool:
         attempt = pool.submit(place.attempt, agent(name), steps)

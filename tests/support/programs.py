@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / "tests/tools"
 INSTALLED = ROOT / ".tools/agents"
+GEMINI_AS_ONE_PROCESS = "GEMINI_CLI_NO_RELAUNCH"
 
 
 class MockModel:
@@ -59,4 +60,12 @@ def program_env(home, url):
         text=True,
     )
     assert made.returncode == 0, f"{made.stderr}`make test` installs the agent programs"
-    return dict(shlex.split(line)[1].split("=", 1) for line in made.stdout.splitlines())
+    env = dict(shlex.split(line)[1].split("=", 1) for line in made.stdout.splitlines())
+    catalogue = Path(home, "no-models.json")
+    catalogue.write_text("{}")
+    return env | {
+        # Each of these halves a start. opencode would check its list of every hosted model,
+        "OPENCODE_MODELS_PATH": str(catalogue),
+        # and Gemini would load itself twice, the second time as its own child.
+        GEMINI_AS_ONE_PROCESS: "true",
+    }
