@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 
 import pytest
@@ -6,10 +7,12 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.project import Project  # noqa: E402
+from tests.support.scratch import MEMORY, prefer_memory  # noqa: E402
 
 
 def pytest_configure():
-    """Under `nohup`, children would inherit an ignored SIGHUP. They do not inherit a handler."""
+    prefer_memory()
+    # Under `nohup`, children would inherit an ignored SIGHUP. They do not inherit a handler.
     if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda *_: None)
 
@@ -17,6 +20,15 @@ def pytest_configure():
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a timer or a child."""
     return int(os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS") or os.cpu_count() + 1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _give_memory_back(request, tmp_path_factory):
+    """Only at the end, since a test's children may be using its folder to stop."""
+    yield
+    folder = tmp_path_factory.getbasetemp()
+    if folder.is_relative_to(MEMORY) and not request.session.testsfailed:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture
