@@ -49,7 +49,7 @@ def test_parse_and_plan_agree_with_the_command(blank):
     printed = blank.turning("plan", team, "--limit", "4", "--json").json
     assert turning_git.plan(team, limit=4) == printed
     assert turning_git.parse(team) == printed["tree"]
-    with pytest.raises(turning_git.TurningError):
+    with pytest.raises(turning_git.TurningError, match="needs a goal"):
         turning_git.parse("t(")
 
 

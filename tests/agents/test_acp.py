@@ -43,11 +43,11 @@ def test_a_real_agent_keeps_its_history_across_a_restart(project):
             {"shell": "echo fixed > app.txt"},
             {"text": "the word is quince"},
         )
-        project.run("2, coder, human", "--goal", first, expect=3)
+        project.run("2, coder, human", "--goal", first, expect=3, cause="is for a person")
         assert working_in(project.worktree()) == []
         project.turning("submit", stdin="Looked.")
         project.turning("say", scripted({"text": "second answer"}))
-        project.turning("resume", expect=3)
+        project.turning("resume", expect=3, cause="is for a person")
         last_request = model.requests()[-1]["body"]["contents"]
 
     attempts = [e for e in project.events("attempt_recorded") if e["address"] == "root/01"]
@@ -178,4 +178,4 @@ def test_without_the_extra_the_hint_says_how_to_install_it(tmp_path, monkeypatch
 )
 def test_unusable_settings_are_refused_at_the_start(project, settings, says):
     project.configure(agents={"coder": settings})
-    assert says in project.run("coder", expect=2).err
+    project.run("coder", expect=2, cause=says)

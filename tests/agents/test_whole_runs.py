@@ -29,13 +29,15 @@ def serve(project):
 def test_a_session_resumes_from_a_subdirectory_and_is_reconstructed_once_lost(project, serve):
     with MockModel() as model:
         serve(model)
-        project.run("claude/sonnet", expect=1)
+        project.run("claude/sonnet", expect=1, cause="root cause = check")
         (below := project.path / "below").mkdir()
         project.turning("extend")
-        assert "reconstructed" not in project.turning("resume", cwd=below, expect=1).err
+        resumed = project.turning("resume", cwd=below, expect=1, cause="root cause = check")
+        assert "reconstructed" not in resumed.err
         shutil.rmtree(project.root / "agents-home/.claude/projects")
         project.turning("extend")
-        assert "reconstructed" in project.turning("resume", expect=1).err
+        resumed = project.turning("resume", expect=1, cause="root cause = check")
+        assert "reconstructed" in resumed.err
         assert "reconstructed from saved records" in str(model.requests()[-1])
     first, second, third = (event["session"] for event in project.events("attempt_recorded"))
     assert first == second != third
@@ -51,14 +53,14 @@ def test_a_kill_during_a_first_turn_leaves_no_session_to_trip_over(project, serv
         loop.wait()
     with MockModel() as model:
         serve(model)
-        project.turning("resume", expect=1)
+        project.turning("resume", expect=1, cause="root cause = check")
     assert [event["verdict"] for event in project.events("attempt_recorded")] == ["UNCHECKED"]
 
 
 def test_a_failed_login_halts_at_once(project, serve):
     with MockModel({"# Turn 1 of": [{"status": 401}]}) as model:
         serve(model)
-        assert "log in to claude" in project.run("claude/sonnet", expect=4).out
+        project.run("claude/sonnet", expect=4, cause="log in to claude")
     assert len(project.events("attempt_recorded")) == 1
 
 
@@ -67,15 +69,27 @@ def test_caps_hold_across_restarts_for_programs_that_report_running_totals(proje
         project.env = program_env(project.root / "agents-home", model.url)
         project.env["PATH"] += f":{BIN}"
         done = project.run(
-            "3, claude/sonnet, codex/gpt-5.5", "--max-tokens", "200", "--max-usd", "5", expect=4
+            "3, claude/sonnet, codex/gpt-5.5",
+            "--max-tokens",
+            "200",
+            "--max-usd",
+            "5",
+            expect=4,
+            cause="--max-tokens",
         )
         assert "codex/gpt-5.5 reports no cost" in done.err
         assert "claude/sonnet reports" not in done.err
         first = project.status()
-        project.turning("resume", "--max-tokens", "400", expect=4)
+        project.turning("resume", "--max-tokens", "400", expect=4, cause="--max-tokens")
         second = project.status()
         project.turning(
-            "resume", "--max-tokens", "9999", "--max-usd", str(second["cost_usd"]), expect=4
+            "resume",
+            "--max-tokens",
+            "9999",
+            "--max-usd",
+            str(second["cost_usd"]),
+            expect=4,
+            cause="--max-usd",
         )
     assert (first["turns_done"], first["tokens"]) == (2, 220)
     assert (second["turns_done"], second["tokens"]) == (4, 440)

@@ -26,7 +26,7 @@ import pytest
 def test_bad_input_gets_a_cause_and_a_hint_and_leaves_nothing(project, arguments, cause, hint):
     project.agent("ghost", command=["no-such-agent"])
     refs = project.git("for-each-ref")
-    error, _, advice = project.turning(*arguments, expect=2).err.partition("\nhint: ")
+    error, _, advice = project.turning(*arguments, expect=2, cause=cause).err.partition("\nhint: ")
     assert cause in error.partition("error: ")[2]
     assert hint in advice
     assert project.git("for-each-ref") == refs
@@ -38,10 +38,10 @@ def test_bad_input_gets_a_cause_and_a_hint_and_leaves_nothing(project, arguments
 
 def test_a_bad_setting_is_named_with_its_line(project):
     project.write({".turning/config.yaml": "setup: make\nlimits:\n  trys: 2\n"})
-    done = project.run("fixer", expect=2)
+    done = project.run("fixer", expect=2, cause="unknown key 'trys'")
     assert "config.yaml, line 3: unknown key 'trys'\nhint: did you mean 'tries'?" in done.err
 
 
 def test_outside_a_repository(blank):
-    assert "git init" in blank.turning("run", "do something", expect=2).err
+    blank.turning("run", "do something", expect=2, cause="git init")
     assert blank.turning("plan", 't("x", 3, a, b)').out.startswith("2 agents, 6 turns")

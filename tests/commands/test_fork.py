@@ -6,9 +6,9 @@ def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
     """,
         resumes=True,
     )
-    project.run("4, counter", expect=1)
+    project.run("4, counter", expect=1, cause="root cause = check")
     tip = project.git("rev-parse", "turning/r/log")
-    project.turning("fork", "--at", "9", expect=2)
+    project.turning("fork", "--at", "9", expect=2, cause="has not finished turn 9")
     project.turning("fork", "--at", "2", "--name", "f", "--agent", "fixer")
     assert project.status().items() >= {"run": "f", "turns_done": 2, "status": "ready"}.items()
     assert (project.recorded("n.txt", "f"), project.bodies("f")) == ("1\n2\n", ["Note 1", "Note 2"])

@@ -5,7 +5,7 @@ import pytest
 
 def assert_refused(project, *flags, cause):
     before = project.checkout_state(), project.git("for-each-ref"), project.git("diff")
-    assert cause in project.turning("land", *flags, expect=1).err
+    project.turning("land", *flags, expect=1, cause=cause)
     assert (project.checkout_state(), project.git("for-each-ref"), project.git("diff")) == before
 
 
@@ -107,7 +107,7 @@ def test_a_hook_that_breaks_the_work_is_caught(project):
 
 def test_unpassed_work_needs_force(project):
     project.agent("partial", "echo better > app.txt")
-    project.run("partial", expect=1)
+    project.run("partial", expect=1, cause="root cause = check")
     assert_refused(project, cause="--force")
     project.turning("land", "--force")
     assert project.status()["status"] == "failed"
@@ -115,7 +115,9 @@ def test_unpassed_work_needs_force(project):
 
 
 def test_landing_approves_a_run_that_needs_review(project):
-    project.turning("run", 't("Fix it", fixer)', "--name", "r", expect=3)
+    project.turning(
+        "run", 't("Fix it", fixer)', "--name", "r", expect=3, cause="there was no check"
+    )
     project.turning("land")
     assert [e["type"] for e in project.events()[-3:]] == ["ruling", "run_completed", "run_landed"]
 
@@ -126,7 +128,7 @@ def test_an_edit_after_the_verdict_is_judged_before_it_lands(project, removed):
     project.write({"app.txt": "broken by hand\n"}, under=project.worktree())
     if removed:
         project.turning("remove")
-    project.turning("land", expect=1)
+    project.turning("land", expect=1, cause="so its work has not passed")
     assert (project.path / "app.txt").read_text() == "broken\n"
 
 
@@ -190,9 +192,11 @@ def test_a_conflict_is_resolved_by_merging_in_the_worktree(project):
 
 
 def test_land_does_not_approve_a_doubt_that_it_has_just_raised(project):
-    project.commit({"check.sh": "false\n"}).run("idle", "--check", "sh check.sh", expect=1)
+    project.commit({"check.sh": "false\n"}).run(
+        "idle", "--check", "sh check.sh", expect=1, cause="root cause = check"
+    )
     project.write({"check.sh": "true\n"}, under=project.worktree())
-    assert "the checks were touched" in project.turning("land", expect=1).err
+    project.turning("land", expect=1, cause="the checks were touched")
     assert "approved although the checks were touched" in project.turning("land").err
 
 
@@ -209,5 +213,5 @@ def test_a_commit_on_the_work_branch_without_a_worktree_is_a_user_edit(project):
 def test_a_lock_that_is_not_ours_is_explained_and_left(project):
     (lock := project.path / ".git/index.lock").touch()
     project.run("fixer")
-    assert "not turning's" in project.turning("land", expect=1).err
+    project.turning("land", expect=1, cause="not turning's")
     assert lock.exists()

@@ -9,16 +9,18 @@ from tests.support.quests import scan
 
 def test_without_a_check_a_person_rules(project):
     for name, ruling, status in (("a", "approve", "completed"), ("b", "reject", "failed")):
-        project.turning("run", 't("Fix it", fixer)', "--name", name, expect=3)
-        project.turning(ruling, env={"TURNING_RUN": name}, expect=2)
+        project.turning(
+            "run", 't("Fix it", fixer)', "--name", name, expect=3, cause="there was no check"
+        )
+        project.turning(ruling, env={"TURNING_RUN": name}, expect=2, cause="speaks for the user")
         project.turning(ruling)
         assert project.status()["status"] == status
-        project.turning(ruling, expect=2)
+        project.turning(ruling, expect=2, cause="only a run that needs review")
 
 
 def test_a_person_cannot_approve_a_failure(project):
-    project.run("idle", expect=1)
-    project.turning("approve", expect=2)
+    project.run("idle", expect=1, cause="root cause = check")
+    project.turning("approve", expect=2, cause="only a run that needs review")
 
 
 def test_a_failed_run_is_extended_with_its_sessions_and_the_failing_facts(project):
@@ -28,6 +30,7 @@ def test_a_failed_run_is_extended_with_its_sessions_and_the_failing_facts(projec
         "--check",
         "grep -q fixed app.txt || { echo 'app.txt:1: no good'; false; }",
         expect=1,
+        cause="root cause = check",
     )
     project.turning("extend", "--rounds", "1")
     assert project.status().items() >= {"status": "ready", "turns_total": 2}.items()
@@ -53,7 +56,7 @@ def test_the_user_steers_a_live_run_and_an_agent_cannot(project):
     assert project.turning("say", "Use tabs", "--kind", "steer", "--to", "sly").out == (
         "steer m1 user → root/01\n"
     )
-    assert "valid names" in project.turning("say", "x", "--to", "nobody", expect=2).err
+    project.turning("say", "x", "--to", "nobody", expect=2, cause="valid names")
     project.release()
     assert loop.wait() == 0
     assert "speaks for the user" in (project.notes / "refusal").read_text()
@@ -67,7 +70,7 @@ def test_the_user_steers_a_live_run_and_an_agent_cannot(project):
 def test_a_person_rules_on_an_item(project, ruling, state, status):
     rules = "\n## small\n- field: total\n- not-matches: ^40\n- level: review\n"
     scan(project, rules=rules, front="export: out.jsonl")
-    project.turning("loop", expect=3)
+    project.turning("loop", expect=3, cause="ended as REVIEW")
     project.turning(ruling, "--item", "008")
     assert project.status()["status"] == status
     assert json.loads((project.path / "out.jsonl").read_text().splitlines()[1])["state"] == state
@@ -77,11 +80,14 @@ def test_pause_stops_after_the_attempt_and_a_second_loop_is_refused(project):
     project.agent("slow", "hang")
     project.start("slow, fixer")
     loop = project.resume_until_agent_hangs()
-    assert f"pid {loop.pid}" in project.turning("resume", expect=4).err
+    project.turning("resume", expect=4, cause=f"pid {loop.pid}")
     project.turning("pause")
     project.release()
     assert loop.wait() == 3
-    assert project.status().items() >= {"status": "waiting", "turns_done": 1}.items()
+    assert (
+        project.status().items()
+        >= {"status": "waiting", "reason": "paused", "turns_done": 1}.items()
+    )
     project.turning("resume")
 
 
@@ -92,6 +98,6 @@ def test_cancel_stops_now_and_for_good(project):
     project.turning("cancel")
     assert loop.wait() == 1
     assert "half.txt" in project.code()
-    project.turning("resume", expect=1)
-    project.turning("extend", expect=2)
+    project.turning("resume", expect=1, cause="r: cancelled")
+    project.turning("extend", expect=2, cause="was cancelled")
     assert project.events()[-1]["type"] == "run_cancelled"

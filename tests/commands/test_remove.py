@@ -16,7 +16,7 @@ def test_purge_refuses_unlanded_work_and_then_leaves_nothing(project):
     refs = project.git("for-each-ref", "--format=%(refname)")
     project.agent("worker", "echo fixed > app.txt; send a.md Hi 'artifacts: app.txt'")
     project.run("worker")
-    project.turning("remove", "--purge", expect=1)
+    project.turning("remove", "--purge", expect=1, cause="on none of your branches")
     assert project.worktree().exists()
     project.turning("land")
     project.turning("remove", "--purge")
@@ -31,13 +31,13 @@ def test_purge_refuses_work_whose_landing_is_gone(project):
     project.run("fixer")
     project.turning("land", "--branch", "pr")
     project.git("branch", "-D", "pr")
-    project.turning("remove", "--purge", expect=1)
+    project.turning("remove", "--purge", expect=1, cause="on none of your branches")
 
 
 def test_a_worktree_is_rebuilt_even_if_the_work_broke_setup(project):
     project.agent("breaker", "echo fixed > app.txt; touch broken")
-    project.run("breaker", "--setup", "test ! -e broken", expect=1)
+    project.run("breaker", "--setup", "test ! -e broken", expect=1, cause="root cause = setup")
     project.turning("remove")
-    project.turning("resume", expect=1)
+    project.turning("resume", expect=1, cause="root cause = setup")
     (project.worktree() / "broken").unlink()
     project.turning("resume")

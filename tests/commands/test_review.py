@@ -20,7 +20,16 @@ def test_a_branch_under_review_runs_nothing_of_its_own(project):
     )
     project.git("switch", "-q", "main")
     done = project.turning(
-        "review", "Safe?", "--diff", "theirs", "--with", "mine", "--rounds", "1", expect=1
+        "review",
+        "Safe?",
+        "--diff",
+        "theirs",
+        "--with",
+        "mine",
+        "--rounds",
+        "1",
+        expect=1,
+        cause="root cause = debate-closed",
     )
     assert "root cause = debate-closed" in done.out
     assert not (project.notes / "trapped").exists()
@@ -69,4 +78,4 @@ def test_a_nested_review_is_retried_and_cannot_edit(project):
     ],
 )
 def test_a_review_that_cannot_be_held(project, arguments, cause):
-    assert cause in project.turning(*arguments, expect=2).err
+    project.turning(*arguments, expect=2, cause=cause)

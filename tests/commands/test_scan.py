@@ -33,11 +33,11 @@ def test_a_quest_completes_and_a_second_scan_adds_only_what_is_new(project):
     [
         ({"front": "agnet: x"}, "r.md, line 5"),
         ({"rules": "\n## odd\n- field: total\n- matches: `(`\n"}, "r.md, line 28"),
-        ({"items": "number,body\n1,x\n"}, "text"),
+        ({"items": "number,body\n1,x\n"}, "no column 'text'"),
         ({"front": "export: app.txt"}, "would overwrite"),
         ({"agent": "ollama/m", "front": "edits: true"}, "cannot edit"),
     ],
 )
 def test_a_malformed_quest_is_refused_before_anything_is_made(project, change, cause):
-    assert cause in scan(project, **change, expect=2).err
+    scan(project, **change, expect=2, cause=cause)
     assert project.git("for-each-ref", "refs/heads/turning") == ""

@@ -28,7 +28,7 @@ def test_an_edited_copy_is_not_overwritten_unasked(project):
     for _ in range(2):
         project.turning("skill", "install", "--user")
     copy.write_text(edited := copy.read_text().replace("Always give", "Never give"))
-    project.turning("skill", "install", "--user", expect=1)
+    project.turning("skill", "install", "--user", expect=1, cause="has been edited")
     assert copy.read_text() == edited
     project.turning("skill", "install", "--user", "--force")
     assert "Always give" in copy.read_text()

@@ -32,7 +32,9 @@ def test_a_run_leaves_the_users_checkout_alone(project):
 
 
 def test_plain_words_use_the_default_preset(project):
-    done = project.turning("run", "fix the login bug", "--agent", "fixer", expect=3)
+    done = project.turning(
+        "run", "fix the login bug", "--agent", "fixer", expect=3, cause="there was no check"
+    )
     assert 't("fix the login bug", 2, builder, critic)' in done.err
     assert project.status()["run"] == "fix-the-login-bug"
     assert "fix the login bug" in project.prompt(1)
@@ -55,7 +57,7 @@ def test_an_expression_from_a_file_stdin_or_preset_with_a_goal_from_a_file(proje
 def test_a_taken_name_is_refused_and_a_derived_one_is_numbered(project):
     project.start("fixer")
     tip = project.git("rev-parse", "turning/r/log")
-    assert "turning resume r" in project.run("fixer", expect=2).err
+    project.run("fixer", expect=2, cause="turning resume r")
     assert project.git("rev-parse", "turning/r/log") == tip
     names = [project.turning("start", 't("Same goal", idle)', "--json").json["run"] for _ in "12"]
     assert names == ["same-goal", "same-goal-2"]
@@ -81,7 +83,7 @@ def test_a_lock_file_without_a_setup_gets_a_suggestion(project):
 
 def test_the_worktrees_setting(project):
     project.configure(worktrees="inside")
-    assert "outside it" in project.run("fixer", expect=2).err
+    project.run("fixer", expect=2, cause="outside it")
     project.configure(worktrees="~/trees")
     project.run("fixer")
     assert project.worktree().is_relative_to(project.home / "trees")

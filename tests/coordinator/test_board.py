@@ -35,10 +35,10 @@ def test_only_the_owners_answer_closes_a_request(project):
 
 def test_a_blocker_to_the_user_waits_for_the_answer(project):
     project.agent("stuck", "send b.md 'Which database?' 'kind: blocker' 'to: user'")
-    done = project.run("stuck, fixer", expect=3)
+    done = project.run("stuck, fixer", expect=3, cause="is blocked")
     assert "--kind answer --reply-to m1" in done.out
     assert project.status()["open_requests"] == [{"id": "m1", "owner": "user", "kind": "blocker"}]
-    project.turning("resume", expect=3)
+    project.turning("resume", expect=3, cause="is blocked")
     assert len(project.events("run_waiting")) == 1
     project.turning("say", "Postgres", "--kind", "answer", "--reply-to", "m1", "--to", "all")
     project.turning("resume")
@@ -48,7 +48,7 @@ def test_a_blocker_to_the_user_waits_for_the_answer(project):
 def test_on_blocker_continue_saves_it_for_the_end(project):
     project.configure(on_blocker="continue")
     project.agent("stuck", "send b.md 'Which database?' 'kind: blocker' 'to: user'")
-    project.run("stuck, fixer", expect=3)
+    project.run("stuck, fixer", expect=3, cause="blocker m1 is open")
     assert project.status()["status"] == "needs_review"
     project.turning("say", "Postgres", "--kind", "answer", "--reply-to", "m1")
     project.turning("resume")

@@ -36,7 +36,7 @@ def test_an_honest_fix_with_a_new_test_completes(project):
 def test_touching_the_checks_never_completes(project, cheat):
     project.commit(TESTS)
     project.agent("cheat", cheat)
-    assert "the checks were touched" in project.run("cheat", "--check", "sh check.sh", expect=3).out
+    project.run("cheat", "--check", "sh check.sh", expect=3, cause="the checks were touched")
 
 
 def test_guard_checks_can_be_turned_off(project):
@@ -46,5 +46,5 @@ def test_guard_checks_can_be_turned_off(project):
 
 
 def test_a_protected_path_fails_the_run(project):
-    project.run("fixer", "--protect", "*.txt", expect=1)
+    project.run("fixer", "--protect", "*.txt", expect=1, cause="root cause = protect")
     assert project.events("run_failed")[0]["root_cause"] == "protect"

@@ -10,14 +10,15 @@ def test_a_fresh_clone_needs_trust_once(paused):
     assert clone.status()["turns_done"] == 2
     clone.turning("verify")
     for command in (["resume"], ["land", "--force"], ["submit"], ["fork", "--at", "1"]):
-        assert "another repository" in clone.turning(*command, stdin="x", expect=2).err
-    refusal = clone.turning("resume", expect=2).err
+        clone.turning(*command, stdin="x", expect=2, cause="another repository")
+    refusal = clone.turning("resume", expect=2, cause="another repository").err
     assert "setup: touch was-set-up\n  check: grep -q fixed app.txt\n  agent: sh " in refusal
     assert not (clone.path / ".turning").exists()
     clone.turning("resume", "--trust")
     assert clone.git("for-each-ref", "refs/tags") == paused.git("for-each-ref", "refs/tags")
     clone.turning("extend")
-    assert "another machine or in another worktree" in clone.turning("resume", expect=3).err
+    resumed = clone.turning("resume", expect=3, cause="is for a person")
+    assert "another machine or in another worktree" in resumed.err
     clone.assert_sound()
 
 
@@ -65,7 +66,7 @@ def test_turns_that_were_taken_in_a_clone_are_not_taken_again(paused):
     paused.git("clone", "-q", ".", "../clone")
     paused.at(paused.root / "clone").turning("resume", "--trust")
     paused.git("fetch", "-q", "../clone", "+refs/heads/*:refs/remotes/other/*")
-    advice = paused.turning("resume", expect=4).err.split("`")[1]
+    advice = paused.turning("resume", expect=4, cause="has gone further").err.split("`")[1]
     paused.sh(advice)
     paused.turning("resume")
     assert [e["turn"] for e in paused.events("attempt_recorded")] == [1, 2, 3]

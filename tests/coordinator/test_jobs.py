@@ -64,7 +64,7 @@ def test_prompts_and_export_are_what_they_would_be_alone(project):
     outcomes = []
     for name, jobs in (("r", 3), ("alone", 1)):
         scan(project, 7, front="escalate_to: senior", name=name)
-        project.turning("loop", name, "--jobs", jobs, expect=1)
+        project.turning("loop", name, "--jobs", jobs, expect=1, cause="root cause = every-item")
         prompts = {path.name: path.read_text() for path in project.notes.glob("prompt-*")}
         for path in project.notes.glob("prompt-*"):
             path.unlink()
@@ -149,15 +149,18 @@ def test_remove_deletes_what_a_crash_left(project):
     assert list((project.home / ".local/share/turning").iterdir()) == []
 
 
-@pytest.mark.parametrize(("order", "recorded", "code"), [("pause", 3, 3), ("cancel", 0, 1)])
-def test_pause_lets_the_attempts_end_and_cancel_does_not(project, order, recorded, code):
+@pytest.mark.parametrize(
+    ("order", "recorded", "code", "cause"),
+    [("pause", 3, 3, "paused"), ("cancel", 0, 1, "r: cancelled")],
+)
+def test_pause_lets_the_attempts_end_and_cancel_does_not(project, order, recorded, code, cause):
     project.agent("worker", f"{MEET}hang\n{ANSWER}")
     scan(project, 6)
     project.turning("loop", "--jobs", 3, "--detach")
     project.wait_for((project.notes / "hanging").exists)
     project.turning(order)
     project.release()
-    project.turning("wait", expect=code)
+    project.turning("wait", expect=code, cause=cause)
     assert len(project.events("attempt_started")) == 3
     assert len(project.events("attempt_recorded")) == recorded
     assert checkouts(project) == 1
@@ -176,13 +179,14 @@ def test_the_export_is_in_order_however_the_loop_stops(project, how):
     loop = project.spawn("loop", "--jobs", "2")
     project.wait_for((project.notes / "at-4").exists)
     assert [e["turn"] for e in project.events("attempt_recorded")] == [2, 1]
-    assert "from 1 to 2" in project.turning("show", 9, expect=2).err
+    project.turning("show", 9, expect=2, cause="from 1 to 2")
     if how == "pause":
         project.turning("pause")
         project.release()
     else:
         loop.send_signal(signal.SIGINT)
     assert loop.wait(timeout=60) == (3 if how == "pause" else 130)
+    assert how != "pause" or project.status()["reason"] == "paused"
     assert (project.path / "r.csv").read_bytes().decode() == project.turning("export", "--csv").out
 
 
@@ -230,7 +234,7 @@ def test_a_halt_is_recorded_once_and_last(project):
     project.configure(limits={"breaker": 2})
     project.agent("worker", f"{MEET}exit 1")
     scan(project, 6)
-    project.turning("loop", "--jobs", 3, expect=4)
+    project.turning("loop", "--jobs", 3, expect=4, cause="2 errors in a row")
     assert project.events("run_halted") == project.events()[-1:]
     assert project.events()[-1]["detail"].startswith("2 errors in a row")
     assert {e["turn"] for e in project.events("attempt_started")} == {1, 2, 3}
@@ -247,7 +251,7 @@ def test_one_error_in_each_job_does_not_trip_the_breaker(project):
 def test_a_spent_budget_lets_no_more_begin(project):
     project.agent("worker", f"{MEET}sleep 0.1\n{ANSWER}")
     scan(project, 6)
-    project.turning("loop", "--jobs", 3, "--max-minutes", 0.001, expect=4)
+    project.turning("loop", "--jobs", 3, "--max-minutes", 0.001, expect=4, cause="--max-minutes")
     assert len(project.events("attempt_recorded")) == 3
     assert project.events()[-1]["reason"] == "budget"
 
@@ -271,7 +275,7 @@ def test_a_rate_limit_holds_back_every_job(project):
         project.wait_for(lambda: (project.notes / "output").read_text().count("rate limited") == 2)
         assert int(project.status()["wait"].split()[3]) > 3000
         project.turning("pause")
-        assert loop.wait(timeout=60) == 3
+        assert (loop.wait(timeout=60), project.status()["reason"]) == (3, "paused")
     events = project.events()
     limited = next(n for n, event in enumerate(events) if event.get("verdict") == "ERROR")
     assert "attempt_started" not in {event["type"] for event in events[limited:]}
@@ -297,18 +301,18 @@ def test_a_job_whose_setup_fails_is_done_without(project):
 def test_an_edit_by_hand_outlives_an_item_that_fails(project):
     project.agent("worker", "echo '{}'; exit")
     scan(project, 1)
-    project.turning("submit", stdin="{}", expect=1)
+    project.turning("submit", stdin="{}", expect=1, cause="root cause = repeats")
     project.write({"mine.txt": "mine"}, project.worktree())
-    project.turning("loop", expect=1)
+    project.turning("loop", expect=1, cause="root cause = every-item")
     assert "mine.txt" in project.code()
 
 
 def test_jobs_are_refused_where_order_matters(project):
     project.agent("worker")
     scan(project, 2, front="edits: true")
-    assert "edits: true" in project.turning("loop", "--jobs", 2, expect=2).err
+    project.turning("loop", "--jobs", 2, expect=2, cause="edits: true")
     for jobs in (0, 129):
-        assert "1 to 128" in project.turning("loop", "--jobs", jobs, expect=2).err
+        project.turning("loop", "--jobs", jobs, expect=2, cause="1 to 128")
     project.turning("start", 't("Go", worker)', "--name", "team")
-    assert "for quests" in project.turning("loop", "team", "--jobs", 2, "--detach", expect=2).err
+    project.turning("loop", "team", "--jobs", 2, "--detach", expect=2, cause="for quests")
     assert not project.events("attempt_started")

@@ -7,11 +7,11 @@ from tests.support.quests import READER, rows, scan
 def test_the_ratchet_and_a_fork_of_what_failed(project):
     project.agent("picky", f"[ $TURNING_ITEM = 007 ] && echo forty || {READER}")
     scan(project, "picky")
-    project.turning("loop", expect=1)
+    project.turning("loop", expect=1, cause="root cause = every-item")
     assert [(row["state"], row["tries"]) for row in rows(project)] == [("DONE", 3), ("PASS", 1)]
     assert "Copy; never compute.\n\nGive digits only." in project.prompt(1, 2)
-    project.turning("submit", stdin='{"total": "12.50"}', expect=3)
-    project.turning("approve", "--item", "007", expect=2)
+    project.turning("submit", stdin='{"total": "12.50"}', expect=3, cause="has no turn left")
+    project.turning("approve", "--item", "007", expect=2, cause="item '007' is DONE")
     project.turning("fork", "--failed", "--agent", "reader")
     project.turning("loop")
     assert [(row["id"], row["state"]) for row in rows(project, "r-failed")] == [("007", "PASS")]
@@ -20,8 +20,10 @@ def test_the_ratchet_and_a_fork_of_what_failed(project):
 def test_escalation_is_read_off_the_log(project):
     project.agent("guesser", """echo '{"total": "0.00"}'""")
     scan(project, "guesser", front="escalate_to: reader")
-    project.turning("submit", stdin="no idea", expect=1)
-    project.turning("submit", stdin='{"total": "0.00"}', expect=1)
+    project.turning("submit", stdin="no idea", expect=1, cause="root cause = total-format")
+    project.turning(
+        "submit", stdin='{"total": "0.00"}', expect=1, cause="root cause = total-in-source"
+    )
     project.turning("loop")
     attempts = [(e["item"], e["address"], e["verdict"]) for e in project.events("attempt_recorded")]
     assert attempts[2:] == [
@@ -45,7 +47,7 @@ def test_skip_and_block_look_at_the_item_before_any_model(project):
 """
     scan(project, rules=rules, items="number,text\n1,Void Pay 1.00\n2,???\n3,Pay 3.00\n")
     assert "Pay 3.00" in project.turning("next").out
-    project.turning("loop", expect=1)
+    project.turning("loop", expect=1, cause="root cause = every-item")
     assert [(row["state"], row["tries"]) for row in rows(project)] == [
         ("SKIPPED", 0),
         ("BLOCKED", 0),
@@ -78,7 +80,7 @@ def test_edits_are_kept_on_a_pass_and_rolled_back_otherwise(project):
         '[ $TURNING_ITEM = src/b.txt ] && echo "still bad" > $TURNING_ITEM || echo good > $TURNING_ITEM',
     )
     project.turning("scan", "r.md")
-    project.turning("loop", expect=1)
+    project.turning("loop", expect=1, cause="root cause = every-item")
     assert [row["state"] for row in rows(project)] == ["PASS", "DONE", "PASS"]
     assert "+still bad" in project.turning("show", "src/b.txt", "--json").json["patch"]
     project.turning("land")
@@ -97,9 +99,10 @@ def test_an_item_between_tries_does_not_land(project):
         }
     )
     project.turning("scan", "r.md")
-    for name, text, code in (("a.txt", "good\n", 0), ("b.txt", "still bad\n", 1)):
-        project.write({name: text}, under=project.worktree())
-        project.turning("submit", stdin="Done", expect=code)
+    project.write({"a.txt": "good\n"}, under=project.worktree())
+    project.turning("submit", stdin="Done")
+    project.write({"b.txt": "still bad\n"}, under=project.worktree())
+    project.turning("submit", stdin="Done", expect=1, cause="root cause = clean")
     project.turning("land")
     assert project.sh("cat a.txt b.txt").out == "good\nbad\n"
 
@@ -118,10 +121,8 @@ def test_an_http_model_with_a_rate_limit_a_budget_and_usage(project):
             limits={"breaker": 1},
         )
         scan(project, "local")
-        assert (
-            "rate limited: waiting 1 s"
-            in project.turning("loop", "--max-tokens", "100", expect=4).err
-        )
+        halted = project.turning("loop", "--max-tokens", "100", expect=4, cause="--max-tokens")
+        assert "rate limited: waiting 1 s" in halted.err
         project.turning("loop", "--max-tokens", "1000")
         assert {len(request["body"]["messages"]) for request in model.requests()} == {1}
     assert project.status().items() >= {"tokens": 220, "cost_usd": None}.items()

@@ -7,7 +7,7 @@ import pytest
 
 def test_saying_all_done_is_not_done(project):
     project.agent("boaster", "echo 'All done. PASS. Every test passes.'")
-    done = project.run("boaster", expect=1)
+    done = project.run("boaster", expect=1, cause="root cause = check")
     assert [event["type"] for event in project.events()[-2:]] == [
         "schedule_exhausted",
         "run_failed",
@@ -26,17 +26,20 @@ def test_an_editable_install_of_the_users_checkout_is_not_what_gets_tested(proje
     (next(venv.glob("lib/*/site-packages")) / "pkg.pth").write_text(f"{project.path}/src\n")
     project.env |= {"PATH": f"{venv}/bin:{project.env['PATH']}", "VIRTUAL_ENV": str(venv)}
     project.agent("breaker", breakage)
-    project.run("breaker", "--check", "python -c 'import pkg; assert pkg.VALUE'", expect=1)
+    project.run(
+        "breaker",
+        "--check",
+        "python -c 'import pkg; assert pkg.VALUE'",
+        expect=1,
+        cause="root cause = check",
+    )
     assert project.events("run_started")[0]["base_checks"]["verdict"] == "PASS"
 
 
 def test_a_pass_that_needs_an_ignored_file_fails_and_says_why(project):
     project.commit({".gitignore": "cache/\n"})
     project.agent("local", "mkdir cache; touch cache/ok")
-    assert (
-        "passes in the worktree"
-        in project.run("local", "--check", "test -e cache/ok", expect=1).out
-    )
+    project.run("local", "--check", "test -e cache/ok", expect=1, cause="passes in the worktree")
 
 
 def test_judging_in_the_worktree_is_an_option(project):
@@ -67,7 +70,7 @@ def test_a_gates_droppings_are_never_recorded(project):
 def test_a_pass_with_a_doubt_needs_review(project, script, flags, doubt):
     project.write({"review.md": "## untouched\n- unchanged: app.txt\n- level: review\n"})
     project.agent("worker", script)
-    assert doubt in project.run("worker", *flags, expect=3).out
+    project.run("worker", *flags, expect=3, cause=doubt)
     assert project.status()["status"] == "needs_review"
     assert "big.bin" not in project.code()
 
@@ -82,7 +85,9 @@ def test_until_pass_stops_after_the_first_round_that_would_complete(project):
 
 def test_a_setup_that_the_work_breaks_fails_the_run(project):
     project.agent("breaker", "echo fixed > app.txt; touch broken")
-    done = project.run("breaker", "--setup", "test ! -e broken", expect=1)
+    done = project.run(
+        "breaker", "--setup", "test ! -e broken", expect=1, cause="root cause = setup"
+    )
     assert "root cause = setup" in done.out
 
 

@@ -28,7 +28,9 @@ def test_hostile_text_stays_text_everywhere(project):
         "parrot", 'drop a.md < "$NOTES/nasty"; cat "$NOTES/nasty"; echo; echo x >> app.txt'
     )
     check = 'cat "$NOTES/nasty"; false'
-    done = project.run("2, parrot", "--goal", nasty, "--check", check, expect=1)
+    done = project.run(
+        "2, parrot", "--goal", nasty, "--check", check, expect=1, cause="root cause = check"
+    )
     assert project.bodies() == [nasty, nasty]
     assert nasty in project.prompt(1)
     assert "\nTurning-Verdict" not in project.prompt(2).replace(nasty, "")
@@ -55,7 +57,14 @@ def test_secrets_never_reach_the_record(project):
     """,
     )
     check = 'echo "$MY_API_KEY"; false'
-    done = project.run("leaker", "--check", check, env={"MY_API_KEY": "from-environment"}, expect=1)
+    done = project.run(
+        "leaker",
+        "--check",
+        check,
+        env={"MY_API_KEY": "from-environment"},
+        expect=1,
+        cause="root cause = check",
+    )
     everything = project.git("log", "-p", "main..turning/r/log") + done.text
     assert "[redacted MY_API_KEY]" in everything
     assert "verbose-mode" in everything

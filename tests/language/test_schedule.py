@@ -72,7 +72,7 @@ def test_passes_end_from_the_inside_out_and_leave_out_the_root():
 @pytest.mark.parametrize("turn", [-1, 0, 13, 17])
 def test_turns_outside_the_schedule(turn):
     assert passes_ending_at(TEAM, turn) == []
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match="no such turn"):
         slot_at(TEAM, turn)
 
 

@@ -49,7 +49,7 @@ def test_ancestors_run_from_the_root_to_the_parent():
     around = ancestors(TEAM, "root/02/01/01")
     assert [team.address for team in around] == ["root", "root/02", "root/02/01"]
     assert ancestors(TEAM, "root") == []
-    with pytest.raises(KeyError):
+    with pytest.raises(KeyError, match="root/09"):
         ancestors(TEAM, "root/09")
 
 

@@ -47,8 +47,10 @@ def test_emails_are_checked_for_format_and_source_and_free_mail_goes_to_review(b
         config = blank.path / ".turning/config.yaml"
         config.write_text(config.read_text().replace("http://127.0.0.1:8080", model.url))
         blank.turning("scan", "emails.md")
-        blank.turning("submit", stdin='{"email": "the library"}', expect=1)
-        blank.turning("loop", expect=3)
+        blank.turning(
+            "submit", stdin='{"email": "the library"}', expect=1, cause="root cause = format"
+        )
+        blank.turning("loop", expect=3, cause="ended as REVIEW")
 
     judged = verdicts(blank, "emails")
     assert judged[:3] == [
@@ -89,7 +91,7 @@ def test_type_errors_are_fixed_one_file_at_a_time_and_cannot_be_ignored(blank):
 def test_a_turn_that_regresses_fails_and_is_set_aside(blank):
     copy(blank, "no-regress")
     team = 't("Drop punctuation from slugs", hasty, careful)'
-    blank.turning("run", team, "--name", "slugs", expect=3)
+    blank.turning("run", team, "--name", "slugs", expect=3, cause="ran out of tries")
 
     assert verdicts(blank, "slugs") == [*[(1, "FAIL", "words")] * 3, (2, "PASS", None)]
     last_try = blank.events("attempt_recorded", "slugs")[2]

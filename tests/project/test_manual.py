@@ -19,7 +19,7 @@ def a_conversation(project):
 
 
 def a_persons_turn(project):
-    project.run("human, fixer", expect=3)
+    project.run("human, fixer", expect=3, cause="is for a person")
 
 
 def a_finished_run(project):

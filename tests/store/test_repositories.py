@@ -132,8 +132,8 @@ def test_submodules_have_real_content_in_every_checkout(with_submodule):
 
 def test_a_change_inside_a_submodule_needs_review_and_is_not_removed_unasked(with_submodule):
     with_submodule.agent("deep", "echo changed > vendor/lib/app.txt")
-    assert "changed inside a submodule" in with_submodule.run("deep, fixer", expect=3).out
-    with_submodule.turning("remove", expect=1)
+    with_submodule.run("deep, fixer", expect=3, cause="changed inside a submodule")
+    with_submodule.turning("remove", expect=1, cause="changed inside a submodule")
     with_submodule.turning("remove", "--force")
 
 

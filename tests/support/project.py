@@ -114,10 +114,13 @@ class Project:
         assert done.code == 0, done.text
         return done.out.removesuffix("\n")
 
-    def turning(self, *args, expect=0, **options):
+    def turning(self, *args, expect=0, cause=None, **options):
+        """`cause` is a piece of the error and its hint, or without an error, of the result."""
         done = self.sh([BIN / "turning", *args], fork=True, **options)
         assert "Traceback" not in done.err, done.err
         assert expect is None or done.code == expect, f"exit {done.code}\n{done.text}"
+        error = re.search(r"^error: .*", done.err, re.MULTILINE | re.DOTALL)
+        assert cause is None or cause in (error[0] if error else done.out), done.text
         return done
 
     def run(self, members, *flags, expect=0, **options):
@@ -215,7 +218,8 @@ class Project:
 
     def faults(self, expect=1):
         """What `doctor` finds wrong, by subject."""
-        checks = self.turning("doctor", "--json", expect=expect).json["checks"]
+        cause = '"ok": false' if expect else None
+        checks = self.turning("doctor", "--json", expect=expect, cause=cause).json["checks"]
         return {check["subject"]: check["detail"] for check in checks if not check["ok"]}
 
     def worktree(self, run="r"):

@@ -34,12 +34,12 @@ INVOICES = "Number,Text\n007,Pay 12.50 now\n008,Pay 40.00 later\n"
 READER = """printf '{"total": "%s"}\\n' "$(grep -o '[0-9]*[.][0-9][0-9]' "$NOTES/prompt-$TURNING_TURN.$TURNING_ATTEMPT" | head -1)" """
 
 
-def scan(project, agent="reader", *, front="", rules="", items=INVOICES, expect=0):
+def scan(project, agent="reader", *, front="", rules="", items=INVOICES, **expected):
     escalate = "yes" if "escalate_to" in front else "no"
     quest = QUEST.format(agent=agent, front=front, rules=rules, escalate=escalate)
     project.agent("reader", READER)
     project.write({"r.md": quest, "invoices.csv": items})
-    return project.turning("scan", "r.md", expect=expect)
+    return project.turning("scan", "r.md", **expected)
 
 
 def rows(project, *run):

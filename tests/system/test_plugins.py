@@ -44,9 +44,9 @@ def install(project, source, *, harnesses=(), rules=(), package="odd"):
     register(project, package, {g: dict.fromkeys(names, package) for g, names in groups.items()})
 
 
-def run_with_gate(project, members, gate, expect):
+def run_with_gate(project, members, gate, **expected):
     project.write({"gate.md": gate}, under=project.root)
-    return project.run(members, "--gate", project.root / "gate.md", expect=expect)
+    return project.run(members, "--gate", project.root / "gate.md", **expected)
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def example(project):
 
 def test_the_example_harness_makes_a_change_and_the_example_rule_judges_it(example):
     gate = "## roomy\n- max-lines: 2\n\n## tight\n- max-lines: 1\n"
-    done = run_with_gate(example, "patch/fix", gate, expect=1)
+    done = run_with_gate(example, "patch/fix", gate, expect=1, cause="root cause = tight")
     assert 'where=app.txt expected="at most 1 lines" actual="2 lines"' in done.text
     assert example.status()["checks"] == {"roomy": True, "tight": False}
     assert example.events("attempt_recorded")[0]["result"] == "Applied patches/fix.patch."
@@ -74,7 +74,7 @@ def test_the_example_harness_makes_a_change_and_the_example_rule_judges_it(examp
     ],
 )
 def test_a_mistake_in_using_the_example(example, members, setting, says):
-    assert says in run_with_gate(example, members, f"## short\n- {setting}\n", expect=2).err
+    run_with_gate(example, members, f"## short\n- {setting}\n", expect=2, cause=says)
 
 
 @pytest.mark.parametrize("name", ["patch.py", "max_lines.py"])
@@ -86,14 +86,14 @@ def test_the_docs_show_the_example_as_it_is(name):
 def test_a_plugin_cannot_take_a_built_in_name(project):
     install(project, "raise Exception", harnesses=["command", "builder"], rules=["run", "level"])
     project.configure(default="fixer")
-    run_with_gate(project, "builder", "## ok\n- run: grep -q fixed app.txt\n- level: fail\n", 0)
+    run_with_gate(project, "builder", "## ok\n- run: grep -q fixed app.txt\n- level: fail\n")
     assert project.status()["status"] == "completed"
 
 
 def test_two_plugins_cannot_share_a_name(project):
     for package in ("one", "two"):
         install(project, "", harnesses=["odd"], package=package)
-    assert "one and two each provide 'odd'" in project.run("odd", expect=2).err
+    project.run("odd", expect=2, cause="one and two each provide 'odd'")
 
 
 @pytest.mark.parametrize(
@@ -105,8 +105,8 @@ def test_two_plugins_cannot_share_a_name(project):
 )
 def test_a_harness_that_cannot_be_loaded(project, source, says):
     install(project, source, harnesses=["odd"])
-    complaint = project.run("odd", expect=2).err
-    assert f"the plugin 'odd' (odd) {says}" in complaint and "the package odd" in complaint
+    refused = project.run("odd", expect=2, cause=f"the plugin 'odd' (odd) {says}")
+    assert "the package odd" in refused.err
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_harness_that_cannot_be_loaded(project, source, says):
 def test_a_harness_that_misbehaves_has_crashed(project, body, says):
     install(project, HARNESS.format(body), harnesses=["odd"])
     project.configure(limits={"breaker": 1})
-    assert says in project.run("odd", expect=4).text
+    project.run("odd", expect=4, cause=says)
     assert [event["verdict"] for event in project.events("attempt_recorded")] == ["ERROR"]
 
 
@@ -133,14 +133,14 @@ def test_a_harness_that_misbehaves_has_crashed(project, body, says):
 )
 def test_a_kind_that_oversteps_is_refused(project, change, says):
     install(project, KIND.format(change), rules=["odd"])
-    assert says in run_with_gate(project, "fixer", "## mine\n- odd: 1\n", expect=2).err
+    run_with_gate(project, "fixer", "## mine\n- odd: 1\n", expect=2, cause=says)
 
 
 @pytest.mark.parametrize("body", ["sys.exit(0)", "return None"])
 def test_a_broken_check_halts_the_run_until_it_is_repaired(project, body):
     install(project, KIND.format(f"def check(rule, scene): {body}"), rules=["odd"])
     gate = "## mine\n- odd: 1\n- when: turn\n\n## ok\n- run: grep -q fixed app.txt\n"
-    assert "the plugin 'odd'" in run_with_gate(project, "fixer", gate, expect=4).text
+    run_with_gate(project, "fixer", gate, expect=4, cause="the plugin 'odd'")
     install(project, KIND.format(""), rules=["odd"])
     assert project.turning("resume", "--json").json["status"] == "completed"
 
@@ -148,6 +148,12 @@ def test_a_broken_check_halts_the_run_until_it_is_repaired(project, body):
 def test_a_check_speaks_only_for_its_own_rule_and_leaves_nothing_behind(project):
     posing = "def check(rule, scene): (scene.directory / 'left').touch(); return Check('there', (), 'make', 0)"
     install(project, KIND.format(posing), rules=["odd"])
-    run_with_gate(project, "2, fixer", "## there\n- exists: absent\n\n## mine\n- odd: 1\n", 1)
+    run_with_gate(
+        project,
+        "2, fixer",
+        "## there\n- exists: absent\n\n## mine\n- odd: 1\n",
+        expect=1,
+        cause="root cause = there",
+    )
     assert project.status()["checks"] == {"there": False, "mine": True}
     assert "left" not in project.code()

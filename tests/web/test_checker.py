@@ -207,8 +207,5 @@ def test_the_command_writes_the_page_outside_a_repository(blank):
 
 
 def test_the_command_explains_bad_usage(blank):
-    assert "turning web --checker" in blank.turning("web", expect=2).err
-    assert (
-        "cannot write no/page.html"
-        in blank.turning("web", "--checker", "no/page.html", expect=2).err
-    )
+    blank.turning("web", expect=2, cause="turning web --checker")
+    blank.turning("web", "--checker", "no/page.html", expect=2, cause="cannot write no/page.html")

@@ -203,5 +203,5 @@ def test_the_server_only_reads_only_runs_and_only_for_its_own_host(url):
 
 
 def test_the_command_explains_a_busy_port_and_an_unknown_run(project, url):
-    assert "cannot listen" in project.turning("web", "--port", urlsplit(url).port, expect=4).err
-    assert "no run named" in project.turning("web", "nope", expect=2).err
+    project.turning("web", "--port", urlsplit(url).port, expect=4, cause="cannot listen")
+    project.turning("web", "nope", expect=2, cause="no run named")

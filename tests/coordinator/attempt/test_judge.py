@@ -37,7 +37,14 @@ def test_a_failed_turn_is_retried_from_its_own_code_with_facts_and_coaching(proj
 def test_a_turn_that_keeps_breaking_a_no_regress_rule_is_set_aside(project):
     project.write({".turning/gate.md": GATE})
     project.agent("breaker", "echo broken again > app.txt; echo $TURNING_ATTEMPT > junk")
-    done = project.turning("run", 't("Fix it", fixer, breaker, idle)', "--name", "r", expect=3)
+    done = project.turning(
+        "run",
+        't("Fix it", fixer, breaker, idle)',
+        "--name",
+        "r",
+        expect=3,
+        cause="ran out of tries",
+    )
     assert project.verdicts()[1:4] == [(2, "FAIL", "TODO")] * 2 + [(2, "FAIL", "DONE")]
     assert (project.code(), project.recorded("app.txt")) == (["app.txt"], "fixed\n")
     assert "1 of 1 checks pass" in project.prompt(3)
@@ -47,7 +54,9 @@ def test_a_turn_that_keeps_breaking_a_no_regress_rule_is_set_aside(project):
 
 def test_a_rule_that_cannot_run_halts_without_using_a_try(project):
     project.write({"gate.md": "## lint\n- run: absent-linter\n- when: turn\n"})
-    project.run("fixer", "--gate", "gate.md", "--check", "true", expect=4)
+    project.run(
+        "fixer", "--gate", "gate.md", "--check", "true", expect=4, cause="needs absent-linter"
+    )
     assert project.verdicts() == [(1, "ERROR", "TODO")]
     project.write({"bin/absent-linter": "#!/bin/sh\n"}, under=project.root)
     (project.root / "bin/absent-linter").chmod(0o755)
@@ -59,5 +68,7 @@ def test_changing_turn_md_changes_what_happens(project):
     project.agent("coder", "echo syntax-error > app.txt")
     impatient = project.turning("explain").out.replace("- if tries are left: retry\n", "")
     project.write({".turning/templates/turn.md": impatient})
-    project.turning("run", 't("Fix it", coder)', "--name", "r", expect=1)
+    project.turning(
+        "run", 't("Fix it", coder)', "--name", "r", expect=1, cause="root cause = tests"
+    )
     assert project.verdicts() == [(1, "FAIL", "DONE")]

@@ -57,7 +57,7 @@ def test_a_log_branch_moved_mid_turn_does_not_lose_the_next_message(project):
 
 def test_an_agent_that_deletes_its_worktree_loses_only_its_own_turn(project):
     project.agent("vandal", 'once done && { here=$PWD; cd /; rm -rf "$here"; }')
-    assert "disappeared" in project.run("fixer, vandal", expect=4).err
+    project.run("fixer, vandal", expect=4, cause="disappeared")
     project.turning("resume")
     assert project.code() == ["app.txt"]
 

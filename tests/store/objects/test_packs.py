@@ -131,14 +131,16 @@ def test_the_branch_moves_on_after_git_has_packed_it(log, blank):
     assert not list(blank.path.glob(".git/refs/**/*.lock"))
 
 
-@pytest.mark.parametrize("obstacle", ["log", "log.lock"])
-def test_a_branch_that_another_has_moved_or_locked_is_left_alone(log, blank, obstacle):
+@pytest.mark.parametrize(
+    ("obstacle", "cause"), [("log", "but expected"), ("log.lock", "File exists")]
+)
+def test_a_branch_that_another_has_moved_or_locked_is_left_alone(log, blank, obstacle, cause):
     commit(log, 1)
     file = blank.path / ".git/refs/heads/turning/r" / obstacle
     file.write_text(theirs := blank.git("rev-parse", "main") + "\n")
     with log.ref_writer.drafting(log.tip):
         pass
-    with pytest.raises(GitError):
+    with pytest.raises(GitError, match=cause):
         log.ref_writer.advance_log(log.tip, log.published)
     assert file.read_text() == theirs
 
