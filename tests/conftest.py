@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,8 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.project import Project  # noqa: E402
 from tests.support.scratch import MEMORY, prefer_memory  # noqa: E402
+
+SLOW_FOLDERS = [Path(__file__).with_name(name) for name in ("compatibility", "fleet")]
 
 
 def pytest_configure():
@@ -20,6 +23,14 @@ def pytest_configure():
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since many tests wait for a timer or a child."""
     return int(os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS") or os.cpu_count() + 1)
+
+
+def pytest_itemcollected(item):
+    """Whole commands are slow unless chosen, so that `make quick` does not grow with the suite."""
+    runs_commands = "blank" in item.fixturenames and not item.get_closest_marker("main_path")
+    needs_browser = "tab" in item.fixturenames
+    if runs_commands or needs_browser or any(map(item.path.is_relative_to, SLOW_FOLDERS)):
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)

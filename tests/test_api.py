@@ -6,6 +6,8 @@ import pytest
 
 import turning_git
 
+pytestmark = pytest.mark.main_path
+
 DOCS = (Path(__file__).parents[1] / "docs/extending.md").read_text()
 
 

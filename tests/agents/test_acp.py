@@ -14,6 +14,8 @@ from turning_git.agents.registry import harness_for
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Usage
 
+pytestmark = pytest.mark.slow  # the protocol's library takes seconds to import
+
 
 @pytest.fixture
 def place(tmp_path):

@@ -4,8 +4,6 @@ Gemini and opencode take seconds to start, so each turn here is made to prove se
 """
 
 import json
-import os
-import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
@@ -15,9 +13,11 @@ from tests.support.attempts import OUTBOX, Workplace, linked_worktree
 from tests.support.programs import GEMINI_AS_ONE_PROCESS, MockModel, program_env, scripted
 from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
-from turning_git.errors import Interrupted, TurningError
+from turning_git.errors import Interrupted
 from turning_git.record.agents import Agent, Usage
 from turning_git.system.processes.supervisor import Supervisor
+
+pytestmark = pytest.mark.slow
 
 MODELS = {
     "claude": "sonnet",
@@ -176,36 +176,3 @@ def test_codex_gets_args_before_its_subcommand(place, model):
 def test_opencode_is_not_left_to_hang_on_a_session_from_another_directory(place, model):
     reply = place.attempt(agent("opencode"), "again", after=Reply(session="ses_1@elsewhere"))
     assert (reply.failure.kind, model.requests()) == ("session_lost", [])
-
-
-@pytest.mark.parametrize(
-    ("wrap", "kind", "detail"),
-    [
-        (("true",), "crash", "claude stopped before the end of its turn"),
-        (("./gone",), "crash", "cannot start ./gone"),
-        (("sh", "-c", "echo 429 Too Many Requests >&2; sleep 600"), "timeout", "no answer within"),
-    ],
-)
-def test_a_program_that_never_answers(wrap, kind, detail, tmp_path):
-    place = Workplace(tmp_path, {"PATH": os.defpath})
-    seconds = 0.1 if kind == "timeout" else 120
-    failure = place.attempt(agent("claude", wrap=wrap), seconds=seconds).failure
-    assert failure.kind == kind and failure.detail.startswith(detail)
-
-
-@pytest.mark.parametrize(
-    ("unfit", "says"),
-    [
-        (agent("codex"), "npm install -g @openai/codex"),
-        (agent("claude", access="full"), "as an ordinary user"),
-        (agent("grok"), "bubblewrap"),
-    ],
-)
-def test_check_says_what_is_missing(unfit, says, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "geteuid", lambda: 0)
-    monkeypatch.setattr(sys, "platform", "linux")
-    for program in ("claude", "grok"):
-        (tmp_path / program).touch(mode=0o755)
-    with pytest.raises(TurningError) as refusal:
-        harness_for(unfit.harness).check(unfit, tmp_path, {"PATH": str(tmp_path)})
-    assert says in refusal.value.hint

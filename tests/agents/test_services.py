@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.support.attempts import Workplace
-from tests.support.programs import MockModel, program_env, scripted
+from tests.support.programs import MockModel, scripted
 from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
 from turning_git.errors import TurningError
@@ -24,7 +24,12 @@ def model():
 
 @pytest.fixture
 def place(tmp_path, model):
-    return Workplace(tmp_path, program_env(tmp_path / "home", model.url))
+    addresses = {
+        **dict.fromkeys(("OLLAMA_HOST", "GOOGLE_GEMINI_BASE_URL"), model.url),
+        **dict.fromkeys(("OPENAI_BASE_URL", "XAI_BASE_URL"), f"{model.url}/v1"),
+    }
+    keys = dict.fromkeys(("GEMINI_API_KEY", "OPENAI_API_KEY", "XAI_API_KEY"), "dummy")
+    return Workplace(tmp_path, addresses | keys)
 
 
 class Canned(BaseHTTPRequestHandler):

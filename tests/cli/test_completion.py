@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.main_path
+
+
 def test_completion(project):
     asked = {"_TURNING_COMPLETE": "complete_bash", "COMP_WORDS": "turning res", "COMP_CWORD": "1"}
     assert project.turning(env=asked).out.split() == ["resume"]

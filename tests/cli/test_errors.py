@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.main_path
+
 
 @pytest.mark.parametrize(
     ("arguments", "cause", "hint"),

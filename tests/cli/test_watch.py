@@ -128,6 +128,7 @@ def test_a_quest_shows_its_items_and_goes_on_after_watchers_quit(project):
     assert loop.poll() is None
 
 
+@pytest.mark.main_path
 def test_a_pipe_gets_the_story_so_far_and_then_each_new_line_once(project, live, monkeypatch):
     project.wait_for(lambda: project.events("message"))
     with closing(Follower(find_run("r", project.path))) as follower:

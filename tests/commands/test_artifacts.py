@@ -1,6 +1,7 @@
 import pytest
 
 
+@pytest.mark.main_path
 def test_artifacts_are_versioned_by_content_under_any_name(project):
     project.agent(
         "writer",

@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.main_path
+
+
 def test_the_demos_log_tells_its_story(blank):
     blank.turning("demo", "shown")
     demo = blank.at(blank.path / "shown")

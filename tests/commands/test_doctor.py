@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.main_path
+
+
 def test_doctor_names_each_fault(project):
     project.configure(default="fixer")
     project.agent("ghost", command=["no-such-agent"])

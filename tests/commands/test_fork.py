@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.main_path
+
+
 def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
     project.agent(
         "counter",

@@ -23,6 +23,7 @@ def test_init_proposes_what_the_project_implies_and_doctor_accepts_it(project, f
     assert "kept .turning/gate.md" in project.turning("init").out
 
 
+@pytest.mark.main_path
 def test_an_ignored_env_file_is_pointed_out_before_anything_is_spent(project):
     project.commit({".gitignore": ".env\n"}).write({".env": "A=1\n"})
     assert "echo .env >> .worktreeinclude" in project.turning("init").out
@@ -58,6 +59,7 @@ def test_the_hooks_stop_an_accidental_push(hooked):
     assert "refs/heads/main" in (hooked.notes / "earlier-hook").read_text()
 
 
+@pytest.mark.main_path
 def test_a_hook_that_was_there_keeps_its_name_and_its_neighbours(project):
     project.write({".git/hooks/helper.sh": 'echo "no, says $(basename "$0")"; exit 1\n'})
     project.install_hook("pre-commit", '. "$(dirname "$0")/helper.sh"')

@@ -9,6 +9,7 @@ def assert_refused(project, *flags, cause):
     assert (project.checkout_state(), project.git("for-each-ref"), project.git("diff")) == before
 
 
+@pytest.mark.main_path
 def test_land_makes_one_commit_of_the_users_own(project):
     project.agent("adder", "echo $TURNING_TURN > $TURNING_TURN.txt")
     project.commit({"staged.txt": "old\n"}).run("adder, adder, fixer")
@@ -43,6 +44,7 @@ def test_keep_turns_onto_a_branch_that_has_moved(project):
     ]
 
 
+@pytest.mark.main_path
 def test_a_conflict_changes_nothing_and_a_branch_is_the_way_out(project):
     project.run("fixer")
     project.commit({"app.txt": "something else\n"})

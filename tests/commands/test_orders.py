@@ -7,6 +7,7 @@ import pytest
 from tests.support.quests import scan
 
 
+@pytest.mark.main_path
 def test_without_a_check_a_person_rules(project):
     for name, ruling, status in (("a", "approve", "completed"), ("b", "reject", "failed")):
         project.turning(
@@ -23,6 +24,7 @@ def test_a_person_cannot_approve_a_failure(project):
     project.turning("approve", expect=2, cause="only a run that needs review")
 
 
+@pytest.mark.main_path
 def test_a_failed_run_is_extended_with_its_sessions_and_the_failing_facts(project):
     project.agent("slow", "[ $TURNING_RESUME = 1 ] && echo fixed > app.txt", resumes=True)
     project.run(
@@ -76,6 +78,7 @@ def test_a_person_rules_on_an_item(project, ruling, state, status):
     assert json.loads((project.path / "out.jsonl").read_text().splitlines()[1])["state"] == state
 
 
+@pytest.mark.main_path
 def test_pause_stops_after_the_attempt_and_a_second_loop_is_refused(project):
     project.agent("slow", "hang")
     project.start("slow, fixer")
@@ -91,6 +94,7 @@ def test_pause_stops_after_the_attempt_and_a_second_loop_is_refused(project):
     project.turning("resume")
 
 
+@pytest.mark.main_path
 def test_cancel_stops_now_and_for_good(project):
     project.agent("slow", "echo half > half.txt; hang")
     project.start("slow, fixer")

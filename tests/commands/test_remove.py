@@ -1,6 +1,9 @@
 """`remove` loses no work unasked."""
 
+import pytest
 
+
+@pytest.mark.main_path
 def test_remove_records_stray_edits_first(project):
     project.run("fixer")
     worktree = project.worktree()

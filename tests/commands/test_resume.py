@@ -5,6 +5,7 @@ import signal
 import pytest
 
 
+@pytest.mark.main_path
 def test_a_killed_run_resumes_at_its_turn_and_keeps_a_file_added_by_hand(halfway):
     halfway.kill_mid_turn()
     assert halfway.status().items() >= {"status": "interrupted", "next": "root/02"}.items()

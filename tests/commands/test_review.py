@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.main_path
+
 
 def test_a_branch_under_review_runs_nothing_of_its_own(project):
     project.commit({"agent.sh": "cat > /dev/null; ls -A > $NOTES/seen; echo Nothing to say\n"})

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.quests import counts, rows, scan
 
+pytestmark = pytest.mark.main_path
+
 
 def test_a_quest_completes_and_a_second_scan_adds_only_what_is_new(project):
     scan(project, front="export: out.csv")

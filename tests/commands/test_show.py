@@ -1,5 +1,9 @@
 """`show`, and the other commands that only read."""
 
+import pytest
+
+pytestmark = pytest.mark.main_path
+
 
 def test_reading_commands(project):
     project.agent("talker", "echo fixed > app.txt; send a.md 'Hello all' 'artifacts: app.txt'")

@@ -23,6 +23,7 @@ def test_every_command_in_the_skill_works(project):
     assert (project.path / "app.txt").read_text() == "fixed\n"
 
 
+@pytest.mark.main_path
 def test_an_edited_copy_is_not_overwritten_unasked(project):
     copy = project.home / ".agents/skills/turning-teams/SKILL.md"
     for _ in range(2):

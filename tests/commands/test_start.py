@@ -5,6 +5,7 @@ import pytest
 from turning_git.system.templates import presets
 
 
+@pytest.mark.main_path
 def test_a_run_leaves_the_users_checkout_alone(project):
     project.write({"notes.txt": "mine\n"})
     before = project.checkout_state()
@@ -31,6 +32,7 @@ def test_a_run_leaves_the_users_checkout_alone(project):
     assert project.git("status", "--porcelain", cwd=project.worktree()) == ""
 
 
+@pytest.mark.main_path
 def test_plain_words_use_the_default_preset(project):
     done = project.turning(
         "run", "fix the login bug", "--agent", "fixer", expect=3, cause="there was no check"
@@ -40,6 +42,7 @@ def test_plain_words_use_the_default_preset(project):
     assert "fix the login bug" in project.prompt(1)
 
 
+@pytest.mark.main_path
 def test_an_expression_from_a_file_stdin_or_preset_with_a_goal_from_a_file(project):
     project.write(
         {

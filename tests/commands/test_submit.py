@@ -25,6 +25,7 @@ def test_cheats_fail(project, reply, cause):
     assert project.turning("next").out.endswith(done.out)
 
 
+@pytest.mark.main_path
 def test_a_person_takes_a_turn(project):
     project.run("human, idle", expect=3, cause="is for a person")
     tip = project.git("rev-parse", "turning/r/log")

@@ -1,5 +1,7 @@
 """Requests, blockers and nested teams in a live run."""
 
+import pytest
+
 
 def test_only_the_owners_answer_closes_a_request(project):
     project.agent(
@@ -33,6 +35,7 @@ def test_only_the_owners_answer_closes_a_request(project):
     assert ["overdue" in prompt for prompt in prompts] == [False, True, False]
 
 
+@pytest.mark.main_path
 def test_a_blocker_to_the_user_waits_for_the_answer(project):
     project.agent("stuck", "send b.md 'Which database?' 'kind: blocker' 'to: user'")
     done = project.run("stuck, fixer", expect=3, cause="is blocked")

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
+
 # An agent whose answer depends only on its prompt, so that a person can play it exactly.
 BRAIN = """
 case $(cat) in

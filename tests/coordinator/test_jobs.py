@@ -52,6 +52,7 @@ def checkouts(project):
     return len(project.git("worktree", "list").splitlines()) - 1
 
 
+@pytest.mark.main_path
 def test_prompts_and_export_are_what_they_would_be_alone(project):
     project.agent(
         "worker",

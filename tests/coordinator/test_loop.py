@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 
 def test_the_breaker_halts_after_doubling_waits_and_resume_goes_on(project):
     project.configure(limits={"breaker": 3, "backoff_seconds": 0.01})
@@ -16,6 +18,7 @@ def test_the_breaker_halts_after_doubling_waits_and_resume_goes_on(project):
     project.turning("resume")
 
 
+@pytest.mark.main_path
 def test_a_detached_run_can_be_waited_for_and_notifies(project):
     project.configure(notify='cat >> "$NOTES/notified"')
     project.agent("slow", "hang")

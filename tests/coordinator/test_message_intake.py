@@ -1,6 +1,9 @@
 """From files in an outbox to messages, with real processes and a real watcher."""
 
+import pytest
 
+
+@pytest.mark.main_path
 def test_a_message_is_committed_while_its_sender_still_runs(project):
     project.agent(
         "talker",

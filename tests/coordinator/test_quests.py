@@ -1,9 +1,12 @@
 """Lists of items, worked through under a gate."""
 
+import pytest
+
 from tests.support.programs import MockModel
 from tests.support.quests import READER, rows, scan
 
 
+@pytest.mark.main_path
 def test_the_ratchet_and_a_fork_of_what_failed(project):
     project.agent("picky", f"[ $TURNING_ITEM = 007 ] && echo forty || {READER}")
     scan(project, "picky")

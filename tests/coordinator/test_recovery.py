@@ -3,6 +3,8 @@
 import fcntl
 from pathlib import Path
 
+import pytest
+
 
 def test_a_readers_cut_off_edits_go_but_a_persons_stay(project):
     project.agent("reader", "once begun && { echo x > readers.txt; hang; }", access="read")
@@ -34,6 +36,7 @@ def test_our_stale_locks_are_cleared(halfway):
     assert not any(lock.exists() for lock in locks)
 
 
+@pytest.mark.main_path
 def test_the_log_branch_alone_rebuilds_the_rest(paused):
     derived = paused.git("for-each-ref", "refs/tags", "refs/heads/turning/r/work")
     paused.git("worktree", "remove", "--force", paused.worktree())

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 
+@pytest.mark.main_path
 def test_saying_all_done_is_not_done(project):
     project.agent("boaster", "echo 'All done. PASS. Every test passes.'")
     done = project.run("boaster", expect=1, cause="root cause = check")

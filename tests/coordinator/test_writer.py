@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
 
+
+@pytest.mark.main_path
 def test_the_two_branches(project):
     project.run("2, fixer, idle")
     events = project.events()

@@ -47,6 +47,7 @@ def test_pytest_without_tracebacks(project):
     assert project.places("run: pytest --tb=line") == ["test_calc.py"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "where", "error"),
     [
@@ -63,6 +64,7 @@ def test_pytest_errors_before_any_test(project, files, where, error):
     assert error in fact[2]
 
 
+@pytest.mark.slow
 def test_facts_are_the_same_on_another_run_in_another_place(project):
     source = """\
         from pathlib import Path
@@ -98,6 +100,7 @@ def test_compileall(project):
     assert (where, actual) == ("src/a.py:2", "SyntaxError: invalid syntax")
 
 
+@pytest.mark.slow
 def test_mypy_judges_one_file_unless_it_gave_up(project):
     project.write({"a.py": "x: int = ''\nreveal_type(x)", "b.py": ""})
     [(where, _, actual)] = project.facts("run: mypy .")
@@ -117,6 +120,7 @@ def test_ruff(project, layout):
     assert "`os` imported but unused" in actual
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pretty", ["true", "false"])
 def test_tsc(project, pretty):
     project.write(TYPESCRIPT)
@@ -125,6 +129,7 @@ def test_tsc(project, pretty):
     assert actual == "error TS2322: Type 'string' is not assignable to type 'number'."
 
 
+@pytest.mark.slow
 def test_tsc_judges_one_file_unless_another_does_not_parse(project):
     project.write(TYPESCRIPT)
     settings = ("run: tsc -p web", "scope: item")
@@ -133,6 +138,7 @@ def test_tsc_judges_one_file_unless_another_does_not_parse(project):
     assert project.check(*settings, item={"path": "web/a.ts"}).fired
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reporter", ["tap", "spec", "junit > r.xml"])
 def test_node(project, reporter):
     source = "require('node:test')('adds', () => {\n  require('assert').equal(1, 2);\n});"

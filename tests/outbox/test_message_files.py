@@ -185,6 +185,7 @@ PIECES = [
 PIECES += [*"[]{}\"'|>&*!@#`,:\t\r\\", "\\ud800", "\\U99999999", "\x85", "\u2028", "\ufeff", "1"]
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(["a.md", "a.yaml", "a.json"]), st.lists(st.sampled_from(PIECES), max_size=25)
 )

@@ -71,6 +71,7 @@ def test_no_commit_yet(blank):
     assert blank.git("rev-list", "--count", "HEAD") == "1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dépôt d'été", "caf\udce9"], ids=["accents", "not UTF-8"])
 def test_spaces_and_odd_letters_in_every_path(tmp_path, name):
     main_path(Project(tmp_path / "mes données", name).init())

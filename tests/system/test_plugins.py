@@ -56,6 +56,7 @@ def example(project):
     return project.commit({"patches/fix.patch": PATCH})
 
 
+@pytest.mark.main_path
 def test_the_example_harness_makes_a_change_and_the_example_rule_judges_it(example):
     gate = "## roomy\n- max-lines: 2\n\n## tight\n- max-lines: 1\n"
     done = run_with_gate(example, "patch/fix", gate, expect=1, cause="root cause = tight")

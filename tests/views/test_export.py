@@ -53,10 +53,10 @@ def test_a_csv_row_has_the_same_result():
     assert cells(row('one; "two",\r\nthree'))["result"] == 'one; "two",\nthree'
 
 
-@pytest.mark.parametrize("blank", ["", "  ", "\n", "\xa0", "\u3000", "\u200b"])
+@pytest.mark.parametrize("space", ["", "  ", "\n", "\xa0", "\u3000", "\u200b"])
 @pytest.mark.parametrize("starter", "=+-@\t\r＝＋－＠")
-def test_no_cell_can_start_a_formula(blank, starter):
-    text = f"{blank}{starter}SUM(A1)"
+def test_no_cell_can_start_a_formula(space, starter):
+    text = f"{space}{starter}SUM(A1)"
     record = cells(row(text, id=text))
     assert record["id"][0] == record["result"][0] == "'"
 

@@ -37,4 +37,5 @@ def visit(tab):
     yield visit
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
+    tab.goto("about:blank")  # or a live page would go on asking its server
     assert surprises == []

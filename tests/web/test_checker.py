@@ -200,6 +200,7 @@ def test_the_policy_allows_no_other_script(tab, tmp_path):
     assert tab.title() != "ran"
 
 
+@pytest.mark.main_path
 def test_the_command_writes_the_page_outside_a_repository(blank):
     done = blank.turning("web", "--checker", "my page.html")
     assert (blank.path / "my page.html").read_bytes() == checker_page().encode()

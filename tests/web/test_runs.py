@@ -34,9 +34,8 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def url(project, tab):
-    yield project.serve()
-    tab.goto("about:blank")
+def url(project):
+    return project.serve()
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,9 @@
 """What an envelope holds, with a session and without."""
 
+import pytest
 
+
+@pytest.mark.main_path
 def test_a_warm_envelope_has_only_what_its_session_has_not_seen(project):
     project.agent("keeper", 'echo "$TURNING_SESSION" >> "$NOTES/sessions"', resumes=True)
     project.agent("talker", 'echo fixed > app.txt; send a.md "Note $TURNING_TURN"')

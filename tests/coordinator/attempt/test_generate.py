@@ -2,9 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.processes import is_alive
 
 
+@pytest.mark.main_path
 def test_an_error_costs_no_try_and_never_shows_in_a_prompt(project):
     project.agent(
         "flaky", "[ $TURNING_ATTEMPT -lt 3 ] && { echo outage >&2; exit 7; }", resumes=True

@@ -1,5 +1,7 @@
 """The gate of a turn, and its tries."""
 
+import pytest
+
 GATE = """\
 ## builds
 - run: `! grep -Hn syntax-error app.txt`
@@ -14,6 +16,7 @@ Mend the syntax first.
 """
 
 
+@pytest.mark.main_path
 def test_a_failed_turn_is_retried_from_its_own_code_with_facts_and_coaching(project):
     project.write({".turning/gate.md": GATE})
     project.agent(

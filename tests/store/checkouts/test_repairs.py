@@ -42,6 +42,7 @@ def test_the_worktree_is_repaired_and_the_user_told(project, mischief, told):
     project.assert_sound()
 
 
+@pytest.mark.main_path
 def test_a_log_branch_moved_mid_turn_does_not_lose_the_next_message(project):
     project.agent(
         "unruly",

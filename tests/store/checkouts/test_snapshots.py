@@ -1,5 +1,7 @@
 """Whatever an agent does to files or the index, its work is recorded as it is."""
 
+import pytest
+
 
 def test_an_agents_own_commits_are_folded_with_their_subjects(project):
     project.agent(
@@ -43,6 +45,7 @@ def test_tricks_with_the_index_hide_nothing_and_delete_nothing(project):
     assert project.code() == ["app.txt", "kept/k.txt", "new.txt"]
 
 
+@pytest.mark.main_path
 def test_odd_files_are_recorded_as_they_are(project):
     project.commit(
         {"dir/inner.txt": "i\n", "file": "f\n", "tool": "t\n", "pipe": "p\n", "gone/x": "x"}

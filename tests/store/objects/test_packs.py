@@ -15,6 +15,8 @@ from turning_git.store.objects.pack_format import write_pack
 from turning_git.store.objects.trees import FILE, Entry, Tree, differences
 from turning_git.store.repository import Repository, RunRefs
 
+pytestmark = pytest.mark.main_path
+
 AUTHOR = Signature("a", "a@example.invalid", "2020-01-01T00:00:00Z")
 
 
@@ -55,6 +57,7 @@ def index_by_git(objects, blobs, *, compact):
     return path.stat().st_size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compact", [False, True])
 def test_our_index_is_the_one_that_git_makes(objects, compact):
     sizes = (0, 15, 16, 2047, 2048, 70_000, 65_536, 17 << 20, (17 << 20) - 1)
