@@ -56,6 +56,8 @@ class Project:
             "TMPDIR": str(self.root),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            # Where a check is pytest, our own plugins would only slow it.
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
         for folder in (self.path, self.notes, self.home / ".config/turning"):
             folder.mkdir(parents=True, exist_ok=True)
