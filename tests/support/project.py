@@ -117,11 +117,15 @@ class Project:
         return done.out.removesuffix("\n")
 
     def turning(self, *args, expect=0, cause=None, **options):
-        """`cause` is a piece of the error and its hint, or without an error, of the result."""
+        """`cause` is a piece of the error and its hint, or without an error, of the result.
+
+        `expect=None` takes any exit code, but no error.
+        """
         done = self.sh([BIN / "turning", *args], fork=True, **options)
         assert "Traceback" not in done.err, done.err
         assert expect is None or done.code == expect, f"exit {done.code}\n{done.text}"
         error = re.search(r"^error: .*", done.err, re.MULTILINE | re.DOTALL)
+        assert cause or not (error or expect in range(1, 5)), f"give the cause\n{done.text}"
         assert cause is None or cause in (error[0] if error else done.out), done.text
         return done
 
