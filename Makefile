@@ -23,15 +23,21 @@ bench: .venv/installed
 # The real programs that the tests drive.
 tools: .tools/installed
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/made:
+	bash tests/tools/make_venv.sh $(PYTHON) .venv
+	touch $@
+
+.venv/installed: pyproject.toml | .venv/made
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/developing: .venv/installed
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@
+# With uv, which the tests need anyway, and which is several times quicker than pip.
+.venv/developing: pyproject.toml | .venv/made
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	touch $@ .venv/installed
 
-.tools/installed: tests/tools/install.sh tests/tools/agent_clis.sh
-	bash tests/tools/install.sh .tools
+.tools/installed: tests/tools/install.py tests/tools/agent_clis.sh | .venv/developing
+	rm -rf .tools
+	$(BIN)/python tests/tools/install.py .tools
 	touch $@

@@ -1,0 +1,59 @@
+"""Install into a folder every outside program that the tests need, pinned. Needs no root.
+
+Usage: install.py FOLDER
+"""
+
+import asyncio
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from rattler import Gateway, VirtualPackage, install, solve
+
+# Each has a folder of its own, so that a test can put one on its PATH without the others.
+FROM_CONDA_FORGE = {
+    # What tests expect on PATH, and a fresh machine lacks or has too old.
+    "common": ["nodejs=24.16", "openssh=10.5p1", "procps-ng=4.0.6"],
+    # A git that is new enough for reftable. Every other test uses the machine's own.
+    "conda": ["git=2.56", "git-lfs=3.7"],
+    "temporal": ["temporalio-cli=1.7.0"],
+    # conda-forge has no Chromium, and Ubuntu's is a snap, which cannot read the tests' files.
+    # The package of Firefox does not name the libraries that it needs.
+    "firefox": ["firefox=157.0", "gtk3=3.24", "alsa-lib=1.2", "dbus=1.16"],
+}
+TYPESCRIPT = "typescript@5.9.3"
+
+
+async def from_conda_forge(folder, gateway):
+    packages = await solve(
+        ["conda-forge"],
+        FROM_CONDA_FORGE[folder.name],
+        gateway=gateway,
+        virtual_packages=VirtualPackage.detect(),
+    )
+    await install(packages, folder, show_progress=False)
+    print(f"installed {', '.join(FROM_CONDA_FORGE[folder.name])}", flush=True)
+
+
+def from_npm(tools):
+    env = os.environ | {"PATH": f"{tools / 'common/bin'}:{os.environ['PATH']}"}
+    options = ("--prefix", tools / "typescript", "--save-exact", "--no-audit", "--no-fund")
+    for command in (
+        ["bash", Path(__file__).with_name("agent_clis.sh"), "install", tools / "agents"],
+        ["npm", "install", *options, TYPESCRIPT],
+    ):
+        subprocess.run(command, env=env, check=True)
+
+
+async def install_all(tools):
+    gateway, (with_node, *others) = Gateway(), FROM_CONDA_FORGE
+    await from_conda_forge(tools / with_node, gateway)
+    npm = asyncio.create_task(asyncio.to_thread(from_npm, tools))
+    for name in others:
+        await from_conda_forge(tools / name, gateway)
+    await npm
+
+
+if __name__ == "__main__":
+    asyncio.run(install_all(Path(sys.argv[1]).resolve()))
