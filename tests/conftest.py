@@ -12,6 +12,9 @@ from tests.support.scratch import MEMORY, prefer_memory  # noqa: E402
 
 SLOW_FOLDERS = [Path(__file__).with_name(name) for name in ("compatibility", "fleet")]
 
+# Node, `ps` and `ssh-keygen`, as `make test` installs them.
+os.environ["PATH"] = f"{Path(__file__).parents[1] / '.tools/common/bin'}:{os.environ['PATH']}"
+
 
 def pytest_configure():
     prefer_memory()
