@@ -1,18 +1,26 @@
-import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+FIREFOX = Path(__file__).parents[2] / ".tools/firefox"
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def tab():
+def tab(tmp_path_factory):
     """Shared, because opening one takes longer than most of these tests."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "these tests need chromium on PATH"
+    assert FIREFOX.exists(), "`make test` installs Firefox"
+    home = tmp_path_factory.mktemp("firefox")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield playwright.firefox.launch(
+            channel="moz-firefox",  # as Mozilla builds it, without Playwright's patches
+            executable_path=FIREFOX / "bin/FirefoxApp/firefox",
+            env={"HOME": str(home), "LD_LIBRARY_PATH": str(FIREFOX / "lib")},
+            # As on a phone, they take none of the page's width.
+            firefox_user_prefs={"ui.useOverlayScrollbars": 1},
+        ).new_page()
 
 
 @pytest.fixture
