@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench demo test lint tools
+.PHONY: bench demo fast-tests lint quick test tools
 
 demo: .venv/installed
 	$(BIN)/turning demo
@@ -9,6 +9,13 @@ demo: .venv/installed
 test:
 	$(MAKE) --jobs 2 lint tools
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+# Needs nothing from .tools.
+quick:
+	$(MAKE) --jobs 2 lint fast-tests
+
+fast-tests: .venv/developing
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow" $(ARGS)
 
 lint: .venv/developing
 	$(BIN)/ruff check .
