@@ -129,6 +129,15 @@ def test_a_push_waits_for_one_that_still_holds_the_ref(fleet):
     assert (extending.wait(timeout=60), len(fleet.events("run_extended"))) == (0, 1)
 
 
+def test_of_several_that_begin_at_once_on_a_new_remote_none_is_turned_away(fleet):
+    """Each pushes a name for the task queue. Here another's push holds the ref for one try."""
+    lock = "refs/turning/fleet.lock"
+    fleet.on_remote.write({lock: ""})
+    install_hook(fleet, "pre-receive", f"[ -e tried ] && rm -f {lock}; touch tried")
+    fleet.start("fixer")
+    assert fleet.events()[-1]["type"] == "run_queued"
+
+
 def test_a_stopping_worker_repeats_a_push_that_is_cut_off(fleet):
     fleet.user.agent("slow", f"echo half > half.txt; {SLOW}")
     worker = fleet.worker("a")
