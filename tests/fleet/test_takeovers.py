@@ -22,19 +22,18 @@ def stall(fleet):
     workers = {name: fleet.worker(name) for name in "ab"}
     fleet.start("3, slow")
     name, pid = fleet.await_note("stalling").split()
-    return workers.pop(name), *workers.values(), int(pid)
+    holder = workers.pop(name)
+    # From its own log, since on a busy machine the run may change hands unasked at any point.
+    holder.name = last_holder(holder)
+    return holder, *workers.values(), int(pid)
 
 
-def is_last_holder_the_one_that_stalled(fleet):
-    """It need not be the first: on a busy machine, a run can change hands unasked."""
-    stalled = next(event["seq"] for event in fleet.events("attempt_started") if event["turn"] == 2)
-    claims = fleet.events("run_claimed")
-    *_, holder = (claim["worker"] for claim in claims if claim["seq"] < stalled)
-    return claims[-1]["worker"] == holder
+def last_holder(log):
+    return log.events("run_claimed")[-1]["worker"]
 
 
-def assert_taken_over(fleet):
-    assert not is_last_holder_the_one_that_stalled(fleet)
+def assert_taken_over(fleet, holder):
+    assert last_holder(fleet) != holder.name
     assert "another machine" in fleet.events("session_reconstructed")[0]["reason"]
     assert [event["turn"] for event in fleet.events("attempt_recorded")] == [1, 2, 3]
     fleet.assert_sound()
@@ -47,7 +46,7 @@ def test_a_killed_worker_is_replaced_and_its_agent_dies_with_it(fleet):
     fleet.user.wait_for(lambda: not is_alive(agent))
     fleet.user.turning("wait")
     assert "r: session of root/01 slow reconstructed" in fleet.output()
-    assert_taken_over(fleet)
+    assert_taken_over(fleet, holder)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
@@ -58,7 +57,7 @@ def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet, number):
     assert not is_alive(agent)
     fleet.user.turning("wait")
     assert fleet.on_remote.recorded("half.txt") == "half\n"
-    assert_taken_over(fleet)
+    assert_taken_over(fleet, holder)
 
 
 def test_a_worker_that_wakes_after_the_takeover_gets_nothing_into_the_log(fleet):
@@ -70,16 +69,17 @@ def test_a_worker_that_wakes_after_the_takeover_gets_nothing_into_the_log(fleet)
     tip = fleet.on_remote.git("rev-parse", "turning/r/log")
     user.release()
     user.wait_for((user.notes / "finished").exists)
+    asleep = len(fleet.output())
     frozen.process.send_signal(signal.SIGCONT)
-    user.wait_for(lambda: "has been taken over" in fleet.output())
+    user.wait_for(lambda: "has been taken over" in fleet.output()[asleep:])
     assert fleet.on_remote.git("rev-parse", "turning/r/log") == tip
-    assert_taken_over(fleet)
+    assert_taken_over(fleet, frozen)
 
     # Nor later, when the run comes back to it.
     other.process.kill()
     user.turning("extend")
     user.turning("resume", *fleet.flags)
-    assert is_last_holder_the_one_that_stalled(fleet)
+    assert last_holder(fleet) == frozen.name
     assert (fleet.on_remote.bodies(), fleet.on_remote.recorded("half.txt")) == ([], None)
     [kept] = frozen.home.glob(".local/share/turning/*/r.unrecorded-1/half.txt")
     assert str(kept.parent) in fleet.output()
