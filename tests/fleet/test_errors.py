@@ -72,7 +72,8 @@ def test_bad_flags_are_explained(fleet):
     ):
         assert said in fleet.user.run("fixer", *flags, expect=2).err
     fleet.set_patience("soon")
-    assert "TURNING_FLEET_PATIENCE" in fleet.user.run("fixer", *fleet.flags, expect=2).err
+    refused = fleet.user.run("fixer", *fleet.flags, expect=2)
+    assert "TURNING_FLEET_PATIENCE cannot be 'soon'" in refused.err
 
 
 def test_without_the_extra_its_flags_say_how_to_install_it_and_the_rest_works(fleet):

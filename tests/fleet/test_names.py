@@ -17,7 +17,7 @@ def test_a_new_run_does_not_displace_edits_that_its_namesake_never_recorded(flee
     fleet.set_patience(2)
     user, worker = fleet.user, fleet.worker("a")
     user.agent("idler")
-    user.run("idler", *fleet.flags, expect=1)
+    assert user.run("idler", *fleet.flags, "--json", expect=1).json["status"] == "failed"
     edit = worker.worktree() / "mine.txt"
     edit.write_text("by hand")
     user.turning("remove", "--purge", "--force")

@@ -35,7 +35,7 @@ def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
 
     fleet.remote.rename(away)
     assert "going by what was last fetched" in user.turning("status").err
-    user.turning("land", expect=4)
+    assert "error: cannot reach the remote" in user.turning("land", expect=4).err
     assert (user.path / "app.txt").read_text() == "broken\n"
     user.turning("remove", "--purge", "--force")
 
@@ -57,7 +57,7 @@ def test_with_every_push_cut_off_once_nothing_is_lost_or_doubled(fleet, hook, gu
     user.turning("extend", "--rounds", "1")
     assert "will pause" in user.turning("pause").out
     user.release()
-    user.turning("wait", expect=3)
+    assert user.turning("wait", "--json", expect=3).json["reason"] == "paused"
     user.turning("say", "With no worker")
     assert fleet.on_remote.bodies() == ["Hello", "With no worker"]
     for kind in ("run_claimed", "attempt_started", "attempt_recorded", "run_extended"):

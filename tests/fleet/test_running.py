@@ -92,6 +92,7 @@ def test_a_worker_outside_any_checkout_clones_the_remote(fleet):
     assert "already has a worker" in nowhere.turning("worker", *fleet.flags, expect=4).err
     worker.terminate()
     assert worker.wait(timeout=60) == 130
+    assert "the worker has stopped" in fleet.output()
     assert "cloning" in fleet.output() and "Traceback" not in fleet.output()
 
 
@@ -112,7 +113,8 @@ def test_runs_that_come_back_to_a_worker_keep_to_its_limit(fleet):
     user.agent("slow", '[ $TURNING_TURN = 2 ] && echo yes > "$NOTES/begun" && hang')
     fleet.worker("a")
     for name in names:
-        user.turning("run", 't("Wait", slow)', "--name", name, *fleet.flags, expect=3)
+        run = ("run", 't("Wait", slow)', "--name", name, "--json")
+        assert user.turning(*run, *fleet.flags, expect=3).json["status"] == "needs_review"
         user.turning("extend", name)
     user.turning("resume", "one", *fleet.flags, "--detach")
     fleet.await_note("begun")
@@ -123,7 +125,8 @@ def test_runs_that_come_back_to_a_worker_keep_to_its_limit(fleet):
     assert len(fleet.events("run_claimed", "two")) == 1
     user.release()
     for name in names:
-        assert user.turning("wait", name, "--json", expect=3).json["turns_done"] == 2
+        waited = user.turning("wait", name, "--json", expect=3).json
+        assert (waited["status"], waited["turns_done"]) == ("needs_review", 2)
 
 
 def test_a_shard_that_had_stopped_goes_to_any_free_worker(fleet):

@@ -54,6 +54,7 @@ def test_a_stopped_worker_passes_on_the_work_that_it_cut_off(fleet, number):
     holder, _, agent = stall(fleet)
     holder.process.send_signal(number)
     assert holder.process.wait(timeout=60) == 130
+    assert "the worker has stopped" in fleet.output()
     assert not is_alive(agent)
     fleet.user.turning("wait")
     assert fleet.on_remote.recorded("half.txt") == "half\n"
