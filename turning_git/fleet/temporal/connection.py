@@ -13,7 +13,7 @@ from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
 from turning_git.errors import OperationalError, TurningError
-from turning_git.fleet.clone.outages import persist
+from turning_git.fleet.timeout import retry_outages
 from turning_git.store.remote.remote import Remote, without_credentials
 from turning_git.views.text import one_line
 
@@ -86,7 +86,9 @@ async def require_answer(client: Client, address: str) -> None:
 def task_queue(remote: Remote) -> str:
     """Named by a ref on the remote, since each machine may know that by a different URL."""
     # Workers that start together all push one, and the first holds the ref's lock meanwhile.
-    identity = remote.tip(_IDENTITY) or persist(lambda: remote.put(_IDENTITY, uuid.uuid4().bytes))
+    identity = remote.tip(_IDENTITY) or retry_outages(
+        lambda: remote.put(_IDENTITY, uuid.uuid4().bytes)
+    )
     return f"turning-{(identity or remote.refs(_IDENTITY)[_IDENTITY])[:12]}"
 
 
