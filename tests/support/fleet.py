@@ -36,9 +36,17 @@ class Server:
                 stdout=output,
                 stderr=output,
             )
-        while self.ask("operator", "namespace", "describe", "-n", "default").returncode:
+        while not self._answers():
             assert self._process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
+
+    def _answers(self):
+        """The port first: asking starts a large program, which slows the server's own start."""
+        host, port = self.address.split(":")
+        with socket.socket() as probe:
+            if probe.connect_ex((host, int(port))):
+                return False
+        return not self.ask("operator", "namespace", "describe", "-n", "default").returncode
 
     def ask(self, *words):
         command = [TEMPORAL, *words, "--address", self.address]
