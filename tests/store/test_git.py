@@ -1,6 +1,6 @@
 import pytest
 
-from turning_git.store.git import GitError
+from turning_git.store.git import Git, GitError
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,10 @@ from turning_git.store.git import GitError
 )
 def test_the_hint_fits_what_git_said(said, hint):
     assert hint in GitError("status", said).hint
+
+
+def test_a_time_out_is_a_failure_although_git_itself_ended_well(tmp_path):
+    lingering = Git(tmp_path).configured("alias.linger=!sleep 60 &")
+    done = lingering.attempt("linger", seconds=0.5)
+    assert done.returncode != 0
+    assert done.stderr == b"no answer in 0.5 s"

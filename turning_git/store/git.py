@@ -170,9 +170,11 @@ def _finish(
     try:
         stdout, stderr = handle.proc.communicate(stdin, seconds)
     except subprocess.TimeoutExpired:
-        os.killpg(handle.proc.pid, signal.SIGTERM)  # with its ssh, or its HTTP helper
-        handle.proc.wait()
-        stdout, stderr = b"", f"no answer in {seconds:g} s".encode()
+        with suppress(ProcessLookupError):
+            os.killpg(handle.proc.pid, signal.SIGTERM)  # with its ssh, or its HTTP helper
+        # It may have ended well just then, and an empty answer must not pass for a true one.
+        code = handle.proc.wait() or -signal.SIGTERM
+        return subprocess.CompletedProcess(args, code, b"", f"no answer in {seconds:g} s".encode())
     return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
 
 
