@@ -83,6 +83,8 @@ def paused(project):
     project.agent(
         "writer", "echo $TURNING_TURN > n.txt; send a.md Done 'artifacts: n.txt'", resumes=True
     )
-    project.run("writer, human, fixer", "--setup", "touch was-set-up", expect=3)
+    project.run(
+        "writer, human, fixer", "--setup", "touch was-set-up", expect=3, cause="is for a person"
+    )
     project.turning("submit", stdin="Mine")
     return project
