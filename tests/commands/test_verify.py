@@ -60,7 +60,7 @@ def rewrite(project, script, first, log=LOG, reword="cat"):
 )
 def test_a_rewritten_history(recorded, script, first, cause):
     bad = rewrite(recorded, script, first)
-    report = recorded.turning("verify", "--json", expect=1).json
+    report = recorded.turning("verify", "--json", expect=1, cause=cause).json
     assert (report["ok"], report["commit"]) == (False, bad)
     assert cause in report["error"]
 
@@ -74,7 +74,7 @@ def test_a_rewritten_history(recorded, script, first, cause):
 )
 def test_a_reworded_commit(recorded, reword, cause):
     bad = rewrite(recorded, "true", 9, reword=reword)
-    report = recorded.turning("verify", "--json", expect=1).json
+    report = recorded.turning("verify", "--json", expect=1, cause=cause).json
     assert report["commit"] == bad
     assert cause in report["error"]
 
@@ -103,14 +103,15 @@ def test_a_rewritten_history_of_format_1(blank, run, script, kind, cause):
     project, log = clone(blank, MORE), f"refs/heads/turning/{run}/log"
     project.git("update-ref", log, f"origin/turning/{run}/log")
     bad = rewrite(project, script, project.events(kind, run)[-1]["seq"], log)
-    report = project.turning("verify", run, "--json", expect=1).json
+    report = project.turning("verify", run, "--json", expect=1, cause=cause).json
     assert report["commit"] == bad
     assert cause in report["error"]
 
 
+@pytest.mark.main_path
 def test_a_moved_work_branch(recorded):
     recorded.git("update-ref", "refs/heads/turning/r/work", "main")
-    assert "the work branch is not where" in recorded.turning("verify", expect=1).err
+    recorded.turning("verify", expect=1, cause="the work branch is not where")
 
 
 def test_a_missing_commit(recorded):
@@ -118,12 +119,12 @@ def test_a_missing_commit(recorded):
         f"git log -1 --format=%B {LOG} | git commit-tree {LOG}^{{tree}} -p {LOG}~2"
     ).out.strip()
     recorded.git("update-ref", LOG, skipping)
-    assert f"{skipping}: event 9 follows event 7" in recorded.turning("verify", expect=1).err
+    recorded.turning("verify", expect=1, cause=f"{skipping}: event 9 follows event 7")
 
 
 def test_missing_commits_at_the_end(recorded):
     recorded.git("update-ref", LOG, f"{LOG}~7")
-    assert "commits may be missing" in recorded.turning("verify", expect=1).err
+    recorded.turning("verify", expect=1, cause="commits may be missing")
 
 
 @pytest.mark.parametrize("harm", ["tag -f -a -m x {} main", "tag -d {}"])
@@ -131,7 +132,7 @@ def test_a_moved_tag_is_found_and_resume_puts_it_back(recorded, harm):
     tag = "turning/r/artifacts/app.txt/v1"
     commit = recorded.git("rev-parse", f"{tag}^{{}}")
     recorded.git(*harm.format(tag).split())
-    assert f"{commit}: its tag" in recorded.turning("verify", expect=1).err
+    recorded.turning("verify", expect=1, cause=f"{commit}: its tag")
     recorded.turning("resume")
     recorded.assert_sound()
 
@@ -140,4 +141,4 @@ def test_a_newer_format_is_refused_by_name(recorded):
     assert recorded.events()[0]["format"] == 2
     rewrite(recorded, f'sed -i.b \'s/"format":2/"format":7/\' {EVENTS}; rm {EVENTS}.b', 2)
     for command in ("status", "resume", "events"):
-        assert "format 7" in recorded.turning(command, expect=2).err
+        recorded.turning(command, expect=2, cause="format 7")

@@ -132,12 +132,12 @@ def results(user):
 def nested(user):
     members = f"t:outer(rough:{LONG}, t(rough:builder, rough)), human, human:last, fixer"
     start(user, "nested", members, "--gate", "gate.md", *CHECK)
-    user.turning("resume", expect=3)
+    user.turning("resume", expect=3, cause="waiting")
     user.turning("say", "See this", "--attach", "items.csv")
     user.write({"hand.txt": "1\n"}, user.worktree("nested"))
     user.turning("submit", stdin="# By hand\n\nWith more to say.\n")
     user.write({"hand.txt": "2\n"}, user.worktree("nested"))
-    user.turning("submit", stdin="The rule's program is missing", expect=4)
+    user.turning("submit", stdin="The rule's program is missing", expect=4, cause="not on PATH")
     user.write({"hand.txt": "3\n"}, user.worktree("nested"))
     user.write({"a-rare-tool": "#!/bin/sh\n"}, user.notes)
     (user.notes / "a-rare-tool").chmod(0o755)
@@ -185,18 +185,26 @@ def editing(user):
 
 def reviews(user):
     halt = ("Is it broken?", "--rounds", "2", "--max-minutes", "0.000001")
-    user.turning("review", *halt, "--name=debate", "--agent=debater", "--lenses=x,y", expect=4)
+    user.turning(
+        "review",
+        *halt,
+        "--name=debate",
+        "--agent=debater",
+        "--lenses=x,y",
+        expect=4,
+        cause="halted",
+    )
     flags = ("--name=converge", "--agent=seeker", "--lenses=x", "--mode=converge")
-    user.turning("review", *halt, *flags, expect=4)
+    user.turning("review", *halt, *flags, expect=4, cause="halted")
     stop_in(user, "2.1", "--max-minutes", "60")
 
 
 def endings(user):
     start(user, "doubted", "fixer")
-    user.turning("resume", expect=3)
+    user.turning("resume", expect=3, cause="needs_review")
     user.turning("reject", "-m", "Not yet")
     user.turning("extend")
-    user.turning("resume", expect=3)
+    user.turning("resume", expect=3, cause="needs_review")
     start(user, "landed", "3, fixer", "--until-pass", *CHECK)
     user.turning("resume")
     user.turning("land", "--branch", "shipped")

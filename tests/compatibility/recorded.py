@@ -28,7 +28,10 @@ class Recorded:
 
     def finish(self, project):
         first = "waiting" if self.by_hand else self.ends
-        project.turning("resume", self.name, "--trust", *self.flags, expect=EXIT_CODES[first])
+        flags = ("--trust", "--json", *self.flags)
+        project.turning(
+            "resume", self.name, *flags, expect=EXIT_CODES[first], cause=f'"status": "{first}"'
+        )
         if self.by_hand:
             project.turning("submit", "--run", self.name, stdin="Looks right")
 

@@ -37,7 +37,7 @@ def test_the_team_reads_whole_and_carries_on(old):
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert sum(event["type"] == "message" for event in events) > 128
     assert old.turning("artifacts", "plan.md@v2", "--run", "team").out == "plan 2\n"
-    old.turning("resume", "team", "--trust", expect=3)
+    old.turning("resume", "team", "--trust", expect=3, cause="is for a person")
     old.turning("submit", "--run", "team", stdin="Looks right")
     old.turning("land", "team")
     assert (old.path / "app.txt").read_text() == "fixed\n"

@@ -62,7 +62,7 @@ def assert_forks(project, run, events):
 def assert_lands(project, run):
     before = project.git("rev-parse", "main")
     if run.ends == "cancelled":
-        project.turning("land", run.name, expect=1)
+        project.turning("land", run.name, expect=1, cause="is cancelled")
         assert project.git("rev-parse", "main") == before
     landed = project.turning("land", run.name, "--json", *["--force"] * (run.ends == "cancelled"))
     # Landing approves.

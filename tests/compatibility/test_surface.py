@@ -149,7 +149,7 @@ def test_every_setting_is_still_accepted(project):
     project.start("scripted")
     # Acceptance would show nothing if unknown keys were passed over.
     project.configure(no_such_key="x")
-    project.turning("start", 't("Fix the app", scripted)', expect=2)
+    project.turning("start", 't("Fix the app", scripted)', expect=2, cause="no_such_key")
 
 
 def test_a_plugin_is_still_found_and_called(project):
@@ -164,6 +164,13 @@ def test_a_plugin_is_still_found_and_called(project):
     }
     project.write(files, site)
     project.commit({"gate.md": "## strict\n- old-rule: yes\n"})
-    project.run("old-harness", "--gate", "gate.md", env={"PYTHONPATH": str(site)}, expect=1)
+    project.run(
+        "old-harness",
+        "--gate",
+        "gate.md",
+        env={"PYTHONPATH": str(site)},
+        expect=1,
+        cause="from the rule",
+    )
     assert project.events("attempt_recorded")[0]["result"] == "from the harness"
     assert project.events("run_failed")[0]["facts"][0]["actual"] == "from the rule"

@@ -75,8 +75,8 @@ class Tour:
         self._ask("plan", team)
         self._ask("start", team, "--name=r", "--gate=gate.md")
         self._ask("say", "Keep it small")
-        self._ask("resume", expect=3)
-        self._ask("wait", expect=3)
+        self._ask("resume", expect=3, cause="waiting")
+        self._ask("wait", expect=3, cause="waiting")
         self._ask("show", "1")
         self._ask("events", "r", lines=True)
         for command in ("status", "board", "rules", "log", "diff", "verify"):
@@ -84,23 +84,27 @@ class Tour:
         self._ask("artifacts")
         self._ask("runs")
         project.write({"mine.txt": "1\n"}, project.worktree())
-        project.turning("resume", expect=3)
+        project.turning("resume", expect=3, cause="waiting")
         project.write({"mine.txt": "2\n"}, project.worktree())
         self._ask("submit", stdin="Looks right")
         self._ask("land", "--branch=shipped")
         self._ask("fork", "--at=1", "--name=fork")
         project.turning("cancel", "fork")
         project.git("tag", "--force", "turning/r/artifacts/plan.md/v1", "main")
-        self._ask("verify", "r", case="(a fault)", expect=1)
+        self._ask("verify", "r", case="(a fault)", expect=1, cause="its tag")
         self._read("r", "fork")
 
     def _endings(self):
         project = self._project
-        self._ask("run", 't("Fix the app", fixer)', "--name=doubted", expect=3)
+        self._ask(
+            "run", 't("Fix the app", fixer)', "--name=doubted", expect=3, cause="needs_review"
+        )
         project.turning("reject")
         project.turning("extend")
-        project.turning("resume", *_AT_ONCE, expect=4)
-        project.turning("run", 't("Fix the app", idle)', "--name=failed", *_CHECK, expect=1)
+        project.turning("resume", *_AT_ONCE, expect=4, cause="halted")
+        project.turning(
+            "run", 't("Fix the app", idle)', "--name=failed", *_CHECK, expect=1, cause="failed"
+        )
         project.turning("start", 't("Fix the app", 2, slow)', "--name=cut", "--until-pass", *_CHECK)
         project.kill_mid_turn()
         project.turning("resume")
@@ -119,7 +123,7 @@ class Tour:
             }
 
     def _others(self):
-        self._ask("review", "Is it safe?", "--agent=idle", *_AT_ONCE, expect=4)
+        self._ask("review", "Is it safe?", "--agent=idle", *_AT_ONCE, expect=4, cause="halted")
         self._ask("doctor", expect=None)  # which finds a fault where no agent program is installed
         self._ask("demo", self._project.root / "demo")
 

@@ -12,7 +12,10 @@ def test_an_unreachable_server_or_remote_starts_nothing(fleet):
         (no_server, f"Temporal at {closed}"),
         (no_remote, f"remote http://{closed}/r"),
     ):
-        for done in (user.run("fixer", *flags, expect=4), user.turning("worker", *flags, expect=4)):
+        for done in (
+            user.run("fixer", *flags, expect=4, cause="cannot reach"),
+            user.turning("worker", *flags, expect=4, cause="cannot reach"),
+        ):
             assert f"error: cannot reach {said}" in done.err.replace("the remote", "remote")
             assert "hunter2" not in done.text
     assert user.turning("runs", "--json").json == []
@@ -30,7 +33,7 @@ def test_a_mistake_in_temporals_variables_is_not_blamed_on_the_server(fleet):
         ("TEMPORAL_TLS", "true", "cannot reach Temporal"),
     ):
         error, hint = fleet.user.turning(
-            "worker", *fleet.flags, env={name: value}, expect=4
+            "worker", *fleet.flags, env={name: value}, expect=4, cause="Temporal"
         ).err.splitlines()
         assert said in error and name in hint
 
@@ -38,7 +41,13 @@ def test_a_mistake_in_temporals_variables_is_not_blamed_on_the_server(fleet):
 def test_outside_a_clone_a_remotes_name_is_explained(fleet):
     nowhere = fleet.user.at(fleet.user.home)
     done = nowhere.turning(
-        "worker", "--temporal", fleet.server.address, "--remote", "origin", expect=2
+        "worker",
+        "--temporal",
+        fleet.server.address,
+        "--remote",
+        "origin",
+        expect=2,
+        cause="is not inside a clone",
     )
     assert "is not inside a clone" in done.err
     assert not (nowhere.home / ".local/share/turning/clones").exists()
@@ -48,7 +57,7 @@ def test_a_remote_that_refuses_the_run_loses_nothing(fleet):
     hook = fleet.remote / "hooks/update"
     hook.write_text('#!/bin/sh\ncase $1 in refs/heads/*) echo "frozen for release"; exit 1; esac\n')
     hook.chmod(0o755)
-    refused = fleet.user.run("fixer", *fleet.flags, expect=4)
+    refused = fleet.user.run("fixer", *fleet.flags, expect=4, cause="the remote")
     assert "frozen for release" in refused.err
     hook.unlink()
     fleet.worker("a")
@@ -59,7 +68,7 @@ def test_a_remote_that_refuses_the_run_loses_nothing(fleet):
 def test_a_worker_that_may_not_push_does_not_start(fleet):
     machine = fleet.clone()
     machine.git("config", "remote.origin.receivepack", "echo read-only key >&2; false")
-    assert "read-only key" in machine.turning("worker", *fleet.flags, expect=4).err
+    machine.turning("worker", *fleet.flags, expect=4, cause="read-only key")
 
 
 def test_bad_flags_are_explained(fleet):
@@ -70,9 +79,9 @@ def test_bad_flags_are_explained(fleet):
         (("--temporal", "localhost", "--remote", remote), "is not HOST:PORT"),
         (("--temporal", address, "--remote=--upload-pack=touch x"), "is not a remote"),
     ):
-        assert said in fleet.user.run("fixer", *flags, expect=2).err
+        fleet.user.run("fixer", *flags, expect=2, cause=said)
     fleet.set_patience("soon")
-    refused = fleet.user.run("fixer", *fleet.flags, expect=2)
+    refused = fleet.user.run("fixer", *fleet.flags, expect=2, cause="TURNING_FLEET_PATIENCE")
     assert "TURNING_FLEET_PATIENCE cannot be 'soon'" in refused.err
 
 
@@ -82,7 +91,7 @@ def test_without_the_extra_its_flags_say_how_to_install_it_and_the_rest_works(fl
     user.write({"sitecustomize.py": "import sys; sys.modules['temporalio'] = None"}, user.notes)
     user.env["PYTHONPATH"] = str(user.notes)
     for command in (["worker"], ["run", "fix it"], ["resume"], ["scan", "q.md", "--shards", "2"]):
-        assert "[fleet]" in user.turning(*command, *fleet.flags, expect=2).err
+        user.turning(*command, *fleet.flags, expect=2, cause="[fleet]")
     user.turning("pause")
     user.turning("resume")
     assert fleet.events()[-1]["type"] == "run_completed"

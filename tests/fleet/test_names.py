@@ -17,12 +17,15 @@ def test_a_new_run_does_not_displace_edits_that_its_namesake_never_recorded(flee
     fleet.set_patience(2)
     user, worker = fleet.user, fleet.worker("a")
     user.agent("idler")
-    assert user.run("idler", *fleet.flags, "--json", expect=1).json["status"] == "failed"
+    assert (
+        user.run("idler", *fleet.flags, "--json", expect=1, cause="failed").json["status"]
+        == "failed"
+    )
     edit = worker.worktree() / "mine.txt"
     edit.write_text("by hand")
     user.turning("remove", "--purge", "--force")
     user.git("push", fleet.remote, "--delete", "turning/r/log")
-    assert "is not the one on" in user.run("fixer", *fleet.flags, expect=4).err
+    user.run("fixer", *fleet.flags, expect=4, cause="is not the one on")
     assert edit.read_text() == "by hand"
 
 
@@ -31,5 +34,5 @@ def test_a_worker_keeps_its_clones_own_run_of_the_same_name(fleet):
     worker = fleet.worker("a")
     worker.turning("start", 't("Mine", human)', "--name", "r")
     own = worker.git("rev-parse", "turning/r/log")
-    assert "is not the one on" in fleet.user.run("fixer", *fleet.flags, expect=4).err
+    fleet.user.run("fixer", *fleet.flags, expect=4, cause="is not the one on")
     assert worker.git("rev-parse", "turning/r/log") == own

@@ -27,7 +27,7 @@ def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
     user.release()
     user.wait_for(lambda: "waiting for it" in fleet.output())
     for command in (["status"], ["say", "Hello"]):
-        assert "error: cannot reach the remote" in user.turning(*command, expect=4).err
+        user.turning(*command, expect=4, cause="error: cannot reach the remote")
     away.rename(fleet.remote)
     user.turning("wait")
     assert len(fleet.events("attempt_started")) == 1
@@ -35,7 +35,7 @@ def test_a_worker_sits_out_an_outage_of_the_remote(fleet):
 
     fleet.remote.rename(away)
     assert "going by what was last fetched" in user.turning("status").err
-    assert "error: cannot reach the remote" in user.turning("land", expect=4).err
+    user.turning("land", expect=4, cause="error: cannot reach the remote")
     assert (user.path / "app.txt").read_text() == "broken\n"
     user.turning("remove", "--purge", "--force")
 
@@ -57,7 +57,7 @@ def test_with_every_push_cut_off_once_nothing_is_lost_or_doubled(fleet, hook, gu
     user.turning("extend", "--rounds", "1")
     assert "will pause" in user.turning("pause").out
     user.release()
-    assert user.turning("wait", "--json", expect=3).json["reason"] == "paused"
+    assert user.turning("wait", "--json", expect=3, cause="paused").json["reason"] == "paused"
     user.turning("say", "With no worker")
     assert fleet.on_remote.bodies() == ["Hello", "With no worker"]
     for kind in ("run_claimed", "attempt_started", "attempt_recorded", "run_extended"):
@@ -111,7 +111,13 @@ def test_an_order_sits_out_a_short_outage_and_is_left_in_doubt_by_a_long_one(fle
     assert fleet.on_remote.bodies() == ["Hello"]
 
     install_hook(fleet, "post-receive", leave)
-    done = user.turning("say", "Again", env={"TURNING_FLEET_PATIENCE": "1"}, expect=4)
+    done = user.turning(
+        "say",
+        "Again",
+        env={"TURNING_FLEET_PATIENCE": "1"},
+        expect=4,
+        cause="cannot reach the remote",
+    )
     assert "may have been recorded" in done.err
     away.rename(fleet.remote)
     user.wait_for(lambda: fleet.on_remote.bodies() == ["Hello", "Again"])

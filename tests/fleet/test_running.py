@@ -37,8 +37,8 @@ def test_a_team_completes_and_is_landed_from_another_clone(fleet):
 
     other = fleet.clone()
     other.assert_sound()
-    assert "already a run named" in user.run("fixer", *fleet.flags, expect=2).err
-    assert "--trust" in other.turning("land", expect=2).err
+    user.run("fixer", *fleet.flags, expect=2, cause="already a run named")
+    other.turning("land", expect=2, cause="--trust")
     other.turning("resume", "--trust")
     other.turning("land")
     assert (other.path / "app.txt").read_text() == "fixed\n"
@@ -57,9 +57,7 @@ def test_four_shards_export_every_item_once_and_in_order(fleet):
     answer = """echo "$TURNING_ITEM" >> "$NOTES/asked"; echo "{\\"word\\": \\"w$TURNING_ITEM\\"}"; exit"""
     user.agent("echo", answer)
     user.write({"q.md": QUEST, "items.csv": items(range(10))})
-    assert (
-        "cannot fill" in user.turning("scan", "q.md", "--shards", "11", *fleet.flags, expect=2).err
-    )
+    user.turning("scan", "q.md", "--shards", "11", *fleet.flags, expect=2, cause="cannot fill")
     scanned = user.turning("scan", "q.md", "--shards", "4", *fleet.flags, "--json")
     assert (scanned.json["added"], scanned.json["status"]) == (10, "running")
     assert "no export file" in scanned.err
@@ -70,8 +68,8 @@ def test_four_shards_export_every_item_once_and_in_order(fleet):
     assert [shard["turns_total"] for shard in waited["shards"]] == [3, 3, 2, 2]
 
     user.write({"items.csv": items(range(13))})
-    assert "4 shards" in user.turning("scan", "q.md", "--shards", "2", *fleet.flags, expect=2).err
-    assert "sharded" in user.turning("scan", "q.md", expect=2).err
+    user.turning("scan", "q.md", "--shards", "2", *fleet.flags, expect=2, cause="4 shards")
+    user.turning("scan", "q.md", expect=2, cause="sharded")
     assert user.turning("scan", "q.md", *fleet.flags, "--json").json["added"] == 3
     assert "13 PASS" in other.turning("wait").out
     rows = [json.loads(line) for line in other.turning("export").out.splitlines()]
@@ -80,7 +78,7 @@ def test_four_shards_export_every_item_once_and_in_order(fleet):
     ]
     assert sorted(map(int, (user.notes / "asked").read_text().split())) == list(range(13))
     assert other.turning("cancel", "q").out.count("is completed") == 4
-    assert "q.1-of-4" in other.turning("land", "q", expect=2).err
+    other.turning("land", "q", expect=2, cause="q.1-of-4")
     fleet.assert_sound("q")
 
 
@@ -89,7 +87,7 @@ def test_a_worker_outside_any_checkout_clones_the_remote(fleet):
     nowhere = machine.at(machine.home)
     worker = nowhere.spawn("worker", *fleet.flags)
     fleet.user.run("fixer", *fleet.flags)
-    assert "already has a worker" in nowhere.turning("worker", *fleet.flags, expect=4).err
+    nowhere.turning("worker", *fleet.flags, expect=4, cause="already has a worker")
     worker.terminate()
     assert worker.wait(timeout=60) == 130
     assert "the worker has stopped" in fleet.output()
@@ -101,7 +99,7 @@ def test_a_run_that_no_worker_can_take_up_halts_with_the_cause(fleet):
     machine = fleet.clone()
     machine.write({".config/turning/config.yaml": "worktrees: inside"}, under=machine.home)
     machine.spawn("worker", *fleet.flags)
-    halted = fleet.user.run("fixer", *fleet.flags, expect=4)
+    halted = fleet.user.run("fixer", *fleet.flags, expect=4, cause="cannot go on")
     assert "cannot go on: worktrees would be made inside the repository" in halted.out
     (machine.home / ".config/turning/config.yaml").unlink()
     fleet.user.turning("resume", "--temporal", fleet.server.address)
@@ -114,7 +112,10 @@ def test_runs_that_come_back_to_a_worker_keep_to_its_limit(fleet):
     fleet.worker("a")
     for name in names:
         run = ("run", 't("Wait", slow)', "--name", name, "--json")
-        assert user.turning(*run, *fleet.flags, expect=3).json["status"] == "needs_review"
+        assert (
+            user.turning(*run, *fleet.flags, expect=3, cause="needs_review").json["status"]
+            == "needs_review"
+        )
         user.turning("extend", name)
     user.turning("resume", "one", *fleet.flags, "--detach")
     fleet.await_note("begun")
@@ -125,7 +126,7 @@ def test_runs_that_come_back_to_a_worker_keep_to_its_limit(fleet):
     assert len(fleet.events("run_claimed", "two")) == 1
     user.release()
     for name in names:
-        waited = user.turning("wait", name, "--json", expect=3).json
+        waited = user.turning("wait", name, "--json", expect=3, cause="needs_review").json
         assert (waited["status"], waited["turns_done"]) == ("needs_review", 2)
 
 

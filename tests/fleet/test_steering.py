@@ -14,14 +14,17 @@ def test_any_clone_can_say_pause_carry_on_and_cancel(fleet):
         "running",
         fleet.events("run_claimed")[0]["worker"],
     )
-    assert "held by the fleet" in other.turning("resume", "--trust", expect=4).err
-    assert "nobody here" in other.turning("say", "Hi", "--to", "nobody", expect=2).err
+    other.turning("resume", "--trust", expect=4, cause="held by the fleet")
+    other.turning("say", "Hi", "--to", "nobody", expect=2, cause="nobody here")
     secret = {"MY_TOKEN": "only-this-clone-knows"}
     said = other.turning("say", "Use tabs, only-this-clone-knows", "--json", env=secret)
     assert said.json == {"id": "m1"}
     assert "will pause" in other.turning("pause").out
     (user.notes / "go-1").touch()
-    assert f"resume r --temporal {fleet.server.address}" in other.turning("wait", expect=3).out
+    assert (
+        f"resume r --temporal {fleet.server.address}"
+        in other.turning("wait", expect=3, cause="paused").out
+    )
     other.turning("say", "Said while paused")
 
     other.turning("resume", "--temporal", fleet.server.address, "--detach")
@@ -45,7 +48,7 @@ def test_a_pause_outlives_the_worker_that_promised_it(fleet):
     fleet.user.turning("pause", env={"TURNING_FLEET_PATIENCE": "10"})
     doomed.process.kill()
     fleet.worker("b")
-    assert fleet.user.turning("wait", "--json", expect=3).json["reason"] == "paused"
+    assert fleet.user.turning("wait", "--json", expect=3, cause="paused").json["reason"] == "paused"
     assert len(fleet.events("attempt_started")) == 1
 
 
