@@ -49,7 +49,7 @@ def test_a_run_under_nohup_outlives_its_terminal(project):
     assert project.spawn("resume", under=["nohup"]).wait(timeout=120) == 0
 
 
-def test_resume_stops_an_agent_that_the_warden_did_not(project):
+def test_resume_stops_an_agent_that_the_orphan_guard_did_not(project):
     project.agent(
         "slow",
         """
@@ -59,8 +59,10 @@ def test_resume_stops_an_agent_that_the_warden_did_not(project):
     )
     project.start("slow, fixer")
     loop = project.resume_until_agent_hangs()
-    [warden] = [p for p in psutil.Process(loop.pid).children() if "turning-warden" in p.cmdline()]
-    warden.kill()
+    [guard] = [
+        p for p in psutil.Process(loop.pid).children() if "turning-orphan-guard" in p.cmdline()
+    ]
+    guard.kill()
     loop.kill()
     loop.wait()
     assert is_alive(int((project.notes / "pid").read_text()))

@@ -10,7 +10,7 @@ def test_the_two_branches(project):
     project.run("2, fixer, idle")
     events = project.events()
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
-    assert (events[0]["type"], events[0]["format"]) == ("run_started", 1)
+    assert (events[0]["type"], events[0]["format"]) == ("run_started", 2)
     trailers = "--format=%(trailers:key=Turning-Event,valueonly,separator=)"
     kinds = project.git("log", "--reverse", trailers, "main..turning/r/log").split()
     assert kinds == [event["type"] for event in events]
