@@ -23,15 +23,18 @@ class Project:
             (self.directory / name).parent.mkdir(parents=True, exist_ok=True)
             (self.directory / name).write_text(dedent(text))
 
-    def check(self, *settings, changed=(), seconds=120, **scene):
+    def result(self, *settings, changed=(), seconds=120, **scene):
         """Runs the one rule that has these settings."""
         text = "## rule\n" + "".join(f"- {setting}\n" for setting in settings)
         rules = parse_gate(text, "gate.md", quest=True)
         env = {"PATH": PATH, "HOME": str(Path.home()), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        [check] = run_rules(
+        [result] = run_rules(
             rules, Scene(self.directory, changed, env, seconds, Supervisor(), **scene)
         )
-        return check
+        return result
+
+    def check(self, *settings, **scene):
+        return self.result(*settings, **scene).check
 
     def facts(self, *settings, **scene):
         return [(f.where, f.expected, f.actual) for f in self.check(*settings, **scene).facts]

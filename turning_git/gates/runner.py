@@ -3,17 +3,23 @@
 from collections.abc import Iterable
 
 from turning_git.errors import TurningError
-from turning_git.gates.kinds import KINDS
+from turning_git.gates.kinds import KINDS, run
 from turning_git.gates.plugin import plugin_kind
+from turning_git.gates.results import RuleResult, result_of
 from turning_git.gates.scene import CannotRun, RuleKind, Scene
-from turning_git.record.rules import Check, Rule
+from turning_git.record.rules import Rule
 
 _LONGEST_SCHEMA_SHOWN = 60
 
 
-def run_rules(rules: Iterable[Rule], scene: Scene) -> tuple[Check, ...]:
-    """One check for each rule, in order. Safe to call from many threads. Raises CannotRun."""
-    return tuple(_kind_of(rule).check(rule, scene) for rule in rules)
+def run_rules(rules: Iterable[Rule], scene: Scene) -> tuple[RuleResult, ...]:
+    """One result for each rule, in order. Safe to call from many threads. Raises CannotRun."""
+    return tuple(
+        run.result(rule, scene)
+        if rule.kind == "run"
+        else result_of(_kind_of(rule).check(rule, scene))
+        for rule in rules
+    )
 
 
 def commands_of(rules: Iterable[Rule]) -> list[str]:

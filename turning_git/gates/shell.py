@@ -31,6 +31,8 @@ class Call:
     words: list[str]
     """The program and its arguments, without assignments or a wrapper such as `env`."""
     output_is_used: bool
+    after: str
+    """What joins it to the call before, such as `&&`."""
 
 
 def argv(command: str) -> list[str]:
@@ -40,12 +42,14 @@ def argv(command: str) -> list[str]:
 def calls(command: str) -> Iterator[Call]:
     """The simple commands in a script. Nothing is expanded, so this is a good guess and no more."""
     words: list[str] = []
-    opened_by = redirection = ""
+    opened_by = redirection = after = ""
     redirected = False
     for token in [*_TOKEN.findall(command.replace("\\\n", " ")), ";"]:
         if token in _SEPARATORS:
             if words := _unwrapped(words):
-                yield Call(words, redirected or token == "|" or opened_by in ("$(", "`"))
+                yield Call(words, redirected or token == "|" or opened_by in ("$(", "`"), after)
+                after = ""
+            after = after or token.strip("()")
             words, opened_by, redirected = [], token, False
         elif re.fullmatch(r"\d*[<>]+&?", token):
             redirection = token

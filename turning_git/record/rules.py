@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Level = Literal["fail", "review", "skip", "block"]
 Verdict = Literal["PASS", "REVIEW", "SKIPPED", "BLOCKED", "UNCHECKED", "FAIL", "ERROR"]
+Outcome = Literal["passed", "failed", "skipped"]
 
 
 class Rule(Struct, frozen=True, omit_defaults=True):
@@ -29,11 +30,16 @@ class Rule(Struct, frozen=True, omit_defaults=True):
         return self.level in ("skip", "block")
 
 
-class Fact(Struct, frozen=True):
+class Fact(Struct, frozen=True, omit_defaults=True):
     where: str
     expected: str
     actual: str
-    rule: str = ""
+    # A default from a factory is never omitted, and the record has always had this key.
+    rule: str = field(default_factory=str)
+    test: str = ""
+    """The name under which the rule's results have this fault."""
+    output: str = ""
+    """What the test printed."""
 
 
 class Check(Struct, frozen=True, omit_defaults=True):

@@ -4,27 +4,29 @@ import glob
 import json
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from turning_git.gates import shell
-from turning_git.gates.facts import LONGEST_TEXT, bounded
 from turning_git.gates.output.faults import FaultList
+from turning_git.gates.output.findings import Findings
 from turning_git.gates.output.junit import Report
 from turning_git.gates.output.lines import LineReader
 from turning_git.gates.output.locations import Locations
-from turning_git.gates.output.scrub import scrubber
+from turning_git.gates.results import RuleResult
+from turning_git.gates.runners.evidence import Evidence, Reading
+from turning_git.gates.runners.journal import read_journals
+from turning_git.gates.runners.registry import listening
+from turning_git.gates.runners.steps import Plan
 from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
-from turning_git.record.rules import Check, Fact, Rule
+from turning_git.record.rules import Check, Rule
 from turning_git.system.processes.supervisor import Finished
 
 SETTINGS: dict[str, Shape] = {"run": "block", "report": "line"}
 SUBJECT: Subject = "anything"
 
-_LAST_LINES = 10
 # Items judged side by side share a directory, and would read each other's reports.
 _one_report_at_a_time = threading.Lock()
 
@@ -34,33 +36,37 @@ def prepare(args: Args, read: Read) -> Args:
 
 
 def check(rule: Rule, scene: Scene) -> Check:
+    return result(rule, scene).check
+
+
+def result(rule: Rule, scene: Scene) -> RuleResult:
     [command] = rule.args["run"]
+    plan = Plan(command, scene.directory)
     locations = Locations(scene.directory, shell.directories_entered(command))
     own_file = _own_file(scene, locations) if rule.item_scope else None
-    reported, stated, located = FaultList(own_file), FaultList(own_file), FaultList(own_file)
-    stdout, stderr = (LineReader(locations, stated, located) for _ in range(2))
+    findings, raised = Findings(), FaultList(own_file)
+    stdout, stderr = (LineReader(locations, findings, raised) for _ in range(2))
     _drop_bytecode_of_changed_files(scene)
-    with _one_report_at_a_time if "report" in rule.args else nullcontext():
+    with (
+        _one_report_at_a_time if "report" in rule.args else nullcontext(),
+        TemporaryDirectory(prefix="turning-gate-", ignore_cleanup_errors=True) as scratch,
+    ):
         report = Report(scene.directory, rule.args.get("report", ()))
-        finished = _execute(rule, scene, stdout, stderr)
-        report.read_into(reported, locations)
-
-    if finished.timed_out:
-        fact = Fact(command, f"to end within {scene.seconds:g} seconds", "timed out")
-        return Check(rule.name, bounded([fact]), command)
-    if finished.exit_code == 0 and not reported.seen:
-        return Check(rule.name, (), command, 0)
-
-    scrub = scrubber(scene.directory, scene.env)
-    faults = next((each for each in (reported, stated, located) if each.seen), located)
-    facts = [Fact(scrub(f.where), scrub(f.expected), scrub(f.actual)) for f in faults.facts()]
-    # Faults in other files clear this item only if the tool got as far as looking at it.
-    thorough = not (stdout.stopped_early or stderr.stopped_early) and 0 <= finished.exit_code < 126
-    if not facts and not (faults.any_in_a_file and thorough):
-        ending = scrub(_last_lines(finished))[-LONGEST_TEXT + 20 :]
-        actual = f"exit {finished.exit_code}: {ending or 'no output'}"
-        facts = [Fact(command, "exit 0", actual)]
-    return Check(rule.name, bounded(facts, faults.unlisted), command, finished.exit_code)
+        env = listening(_environment(scene, Path(scratch)), plan.text, Path(scratch))
+        finished = _execute(rule, scene, env, stdout, stderr)
+        invocations, cases = read_journals(Path(scratch)), report.read()
+    evidence = Evidence(
+        finished=finished,
+        steps=plan.steps,
+        invocations=invocations,
+        cases=cases,
+        findings=findings,
+        raised=raised,
+        gave_up=stdout.gave_up or stderr.gave_up or report.unreadable,
+        crashed=stdout.crashed or stderr.crashed,
+        other_failure=stdout.other_failure or stderr.other_failure,
+    )
+    return Reading(rule, scene, locations, own_file, evidence).result()
 
 
 def _own_file(scene: Scene, locations: Locations) -> str | None:
@@ -70,21 +76,22 @@ def _own_file(scene: Scene, locations: Locations) -> str | None:
     return locations.relative(str(path)) if path else None
 
 
-def _execute(rule: Rule, scene: Scene, stdout: LineReader, stderr: LineReader) -> Finished:
+def _execute(
+    rule: Rule, scene: Scene, env: dict[str, str], stdout: LineReader, stderr: LineReader
+) -> Finished:
     [command] = rule.args["run"]
-    with _environment(scene) as env:
-        try:
-            finished = scene.supervisor.run(
-                shell.argv(command),
-                cwd=scene.directory,
-                env=env,
-                seconds=scene.seconds,
-                on_stdout=stdout.feed,
-                on_stderr=stderr.feed,
-            )
-        except OSError as error:
-            message = f"rule {rule.name!r} cannot start: {error}"
-            raise CannotRun(message, hint="put that right, then try again") from None
+    try:
+        finished = scene.supervisor.run(
+            shell.argv(command),
+            cwd=scene.directory,
+            env=env,
+            seconds=scene.seconds,
+            on_stdout=stdout.feed,
+            on_stderr=stderr.feed,
+        )
+    except OSError as error:
+        message = f"rule {rule.name!r} cannot start: {error}"
+        raise CannotRun(message, hint="put that right, then try again") from None
     stdout.close()
     stderr.close()
     if program := shell.missing_program(command, finished, scene.env):
@@ -95,20 +102,18 @@ def _execute(rule: Rule, scene: Scene, stdout: LineReader, stderr: LineReader) -
     return finished
 
 
-@contextmanager
-def _environment(scene: Scene) -> Iterator[dict[str, str]]:
-    with TemporaryDirectory(prefix="turning-gate-", ignore_cleanup_errors=True) as scratch:
-        submission, item = Path(scratch, "submission"), Path(scratch, "item.json")
-        submission.write_bytes(scene.submission.encode(errors="replace"))
-        item.write_text(json.dumps(dict(scene.item or {}), default=str))
-        yield {
-            # A fixed seed keeps the order of sets in messages the same from run to run.
-            "PYTHONHASHSEED": "0",
-            **scene.env,
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "TURNING_SUBMISSION": str(submission),
-            "TURNING_ITEM_FILE": str(item),
-        }
+def _environment(scene: Scene, scratch: Path) -> dict[str, str]:
+    submission, item = scratch / "submission", scratch / "item.json"
+    submission.write_bytes(scene.submission.encode(errors="replace"))
+    item.write_text(json.dumps(dict(scene.item or {}), default=str))
+    return {
+        # A fixed seed keeps the order of sets in messages the same from run to run.
+        "PYTHONHASHSEED": "0",
+        **scene.env,
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "TURNING_SUBMISSION": str(submission),
+        "TURNING_ITEM_FILE": str(item),
+    }
 
 
 def _drop_bytecode_of_changed_files(scene: Scene) -> None:
@@ -119,12 +124,3 @@ def _drop_bytecode_of_changed_files(scene: Scene) -> None:
             for cached in source.parent.glob(f"__pycache__/{glob.escape(source.stem)}.*.pyc"):
                 if Path(os.path.realpath(cached.parent)).is_relative_to(root):
                     cached.unlink()
-
-
-def _last_lines(finished: Finished) -> str:
-    def ending(output: str) -> list[str]:
-        return [line.rstrip() for line in output.split("\n") if line.strip()][-_LAST_LINES:]
-
-    out, err = ending(finished.stdout), ending(finished.stderr)
-    share = _LAST_LINES // 2 if out and err else _LAST_LINES
-    return "\n".join(out[-share:] + err[-share:]).replace(shell.NAME, "sh")

@@ -16,10 +16,10 @@ class FaultList:
         self.any_in_a_file = False
         self.unlisted = 0
         self._own_file = own_file
-        self._kept: list[tuple[Location, str, str, str]] = []
+        self._kept: list[tuple[Location, str, str, str, str, str]] = []
 
     def add(self, fact: Fact, locations: Sequence[Location], *, in_order: bool = False) -> None:
-        """`places` ends with the fault's own.
+        """`locations` ends with the fault's own.
 
         Faults are sorted by place, since parallel tools report in any order, unless `in_order`.
         """
@@ -28,10 +28,10 @@ class FaultList:
         if self._own_file and all(location.path != self._own_file for location in locations):
             return
         rank = Location("", self.seen) if in_order else locations[-1] if locations else Location("")
-        insort(self._kept, (rank, fact.where, fact.expected, fact.actual))
+        insort(self._kept, (rank, fact.where, fact.expected, fact.actual, fact.test, fact.output))
         if len(self._kept) > MOST_FACTS:
             self._kept.pop()
             self.unlisted += 1
 
     def facts(self) -> list[Fact]:
-        return list(dict.fromkeys(Fact(*kept[1:]) for kept in self._kept))
+        return list(dict.fromkeys(Fact(*k[1:4], test=k[4], output=k[5]) for k in self._kept))

@@ -4,7 +4,9 @@ import json
 import re
 
 from turning_git.gates.output.faults import FaultList
+from turning_git.gates.output.findings import Finding, Findings
 from turning_git.gates.output.javascript import JavaScriptErrors
+from turning_git.gates.output.linters import linter_content_in
 from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.pytest_output import PytestOutput
 from turning_git.gates.output.scrub import without_colour
@@ -20,7 +22,11 @@ _ARROW = re.compile(r" *--> ([^:]+):(\d+)")
 _UNDER_A_FILE = re.compile(r" +(\d+):\d+ +(error .*)")
 _NO_FAULT = re.compile(r"note:|\w+Warning:")
 _UNITTEST = re.compile(r"(?:FAIL|ERROR): (\w+) \(")
-_STOPPED_EARLY = re.compile(
+_OTHER_FAILURE = re.compile(
+    r"(Jest: .*[Cc]overage|ERROR: Coverage for |FAIL Required test coverage"
+    r"|(?:\S+ )?Error: .* coverage does not meet)|.*Jest: Got error running globalTeardown"
+)
+_GAVE_UP = re.compile(
     r"errors prevented further checking|INTERNAL ?ERROR"  # mypy
     r"|\[syntax\]$"
     r"|^!+ (?:Interrupted|stopping after)|^ImportError while loading conftest"  # pytest
@@ -30,16 +36,20 @@ _STOPPED_EARLY = re.compile(
 
 
 class LineReader:
-    """Facts that the command states as JSON go to `stated`, and all others to `located`."""
+    """Tracebacks and failed tests go to `raised`, and what a linter might say to `findings`."""
 
-    def __init__(self, locations: Locations, stated: FaultList, located: FaultList) -> None:
-        self.stopped_early = False
-        """The tool gave up or crashed, so its silence about a file means nothing."""
+    def __init__(self, locations: Locations, findings: Findings, raised: FaultList) -> None:
+        self.gave_up = False
+        """A tool said so, and its silence about a file means nothing."""
+        self.crashed = False
+        """There is a traceback that belongs to no test, as far as the output shows."""
+        self.other_failure = ""
+        """What failed a test runner, apart from its tests."""
         self._locations = locations
-        self._stated = stated
-        self._located = located
-        self._pytest = PytestOutput(locations, located)
-        self._javascript = JavaScriptErrors(locations, located)
+        self._findings = findings
+        self._raised = raised
+        self._pytest = PytestOutput(locations, raised)
+        self._javascript = JavaScriptErrors(locations, raised)
         self._traceback: Traceback | None = None
         self._test = ""
         self._heading = ""
@@ -48,11 +58,15 @@ class LineReader:
         if line.startswith("{") and self._read_json(line):
             return
         line = without_colour(line[:_LONGEST_LINE]).rstrip()
-        self.stopped_early |= bool(_STOPPED_EARLY.search(line))
+        self.gave_up |= bool(_GAVE_UP.search(line))
+        if other := _OTHER_FAILURE.match(line):
+            self.other_failure = "coverage is too low" if other[1] else "a global teardown failed"
+        if linter := linter_content_in(line):
+            self._findings.content.add(linter)
         if self._pytest.takes(line) or self._read_traceback(line):
             return
         if self._javascript.ends_with(line):
-            self.stopped_early = True  # a failed test looks just like a checker's own crash
+            self.crashed = True  # a failed test looks just like a checker's own crash
         else:
             self._read_diagnostic(line)
         if line[:1].strip():
@@ -73,7 +87,7 @@ class LineReader:
         texts = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
         fact = Fact(*(text[:_LONGEST_LINE] for text in texts))
         location = self._locations.find(fact.where.partition(":")[0])
-        self._stated.add(fact, [location] if location else [], in_order=True)
+        self._findings.add(Finding(fact, location, stated=True))
         return True
 
     def _read_traceback(self, line: str) -> bool:
@@ -81,7 +95,7 @@ class LineReader:
             self._test = test[1]
         if not self._traceback and FRAME.match(line):
             self._traceback = Traceback(self._test, self._locations)
-            self.stopped_early |= not self._test
+            self.crashed |= not self._test
         if not self._traceback:
             return False
         self._traceback.feed(line)
@@ -91,7 +105,7 @@ class LineReader:
 
     def _close_traceback(self) -> None:
         if self._traceback and self._traceback.frames:
-            self._located.add(self._traceback.fact(), list(self._traceback.frames))
+            self._raised.add(self._traceback.fact(), list(self._traceback.frames))
         self._traceback = None
 
     def _read_diagnostic(self, line: str) -> None:
@@ -104,4 +118,7 @@ class LineReader:
         else:
             return
         if not _NO_FAULT.match(message) and (location := self._locations.find(name, number)):
-            self._located.add(Fact(str(location), "nothing reported", message), [location])
+            # Go indents what a test logs, and rustc warns on the way to running tests.
+            doubtful = name[:1].isspace() or message.startswith(("warning:", "help:"))
+            fact = Fact(str(location), "nothing reported", message)
+            self._findings.add(Finding(fact, location, doubtful=doubtful))

@@ -24,12 +24,15 @@ class Locations:
         self._roots = [directory.absolute(), directory.resolve()]
         self._entered = [*reversed(entered), "."]
         self._file_named = lru_cache(maxsize=4096)(self._look_up)
+        self.relative = lru_cache(maxsize=4096)(self._relative)
 
-    def find(self, name: str, line: str | None = None) -> Location | None:
-        path = self._file_named(name.strip().removeprefix("file://"))
+    def find(self, name: str, line: str | None = None, folder: str = "") -> Location | None:
+        """A relative name is sought first in `folder`."""
+        name = name.strip().removeprefix("file://")
+        path = (folder and self._file_named(str(Path(folder, name)))) or self._file_named(name)
         return Location(path, int((line or "0")[:9])) if path else None
 
-    def relative(self, name: str) -> str | None:
+    def _relative(self, name: str) -> str | None:
         """The path from the project's root, or None if it lies outside."""
         for root in self._roots:
             path = Path(os.path.normpath(root / name))

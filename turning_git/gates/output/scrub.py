@@ -27,13 +27,17 @@ _CHANGEABLE = [
         (r"\(node:\d+\)", "(node)"),
     ]
 ]
+_ADDRESS = (re.compile(r"\bat 0x[0-9a-fA-F]{6,}"), "<address>")
 
 
 def without_colour(text: str) -> str:
     return _TERMINAL_CODES.sub("", text)
 
 
-def scrubber(directory: Path, env: Mapping[str, str]) -> Callable[[str], str]:
+def scrubber(
+    directory: Path, env: Mapping[str, str], *, names: bool = False
+) -> Callable[[str], str]:
+    """In the `names` of tests, what looks like a time is a parameter, and stays."""
     here = _any_of(str(directory.absolute()))
     temporary = _any_of("/tmp", "/var/tmp", tempfile.gettempdir(), env.get("TMPDIR", ""))
     paths = [
@@ -49,9 +53,9 @@ def scrubber(directory: Path, env: Mapping[str, str]) -> Callable[[str], str]:
 
     def scrub(text: str) -> str:
         text = without_colour(text)
-        for pattern, replacement in paths:
+        for pattern, replacement in paths if "/" in text else ():
             text = re.sub(pattern, replacement, text)
-        for compiled, replacement in _CHANGEABLE:
+        for compiled, replacement in [_ADDRESS] if names else _CHANGEABLE:
             text = compiled.sub(replacement, text)
         return text
 

@@ -9,7 +9,7 @@ FRAME = re.compile(r'(?:E|\*\*\*)?[ |]*File "([^"]+)", line (\d+)')
 _PYTEST_FRAME = re.compile(r"([^\s:>][^:]*):(\d+)(?:: ?(?:in \S+|[\w.]*))?$")
 _EXCEPTION = re.compile(r"[A-Za-z_][\w.]*(?:: .*)?$")
 _NOISE = re.compile(r"[\s^~]*$|\s*(?:Use -v|Full diff:|\? )")
-_MOST_LINES = 6
+_MOST_LINES = 30
 
 
 class Traceback:
@@ -22,6 +22,7 @@ class Traceback:
         self._locations = locations
         self._awaits_exception = False
         self._in_message = False
+        self._in_exception = False
 
     def feed(self, line: str) -> None:
         if not self.first_line and not line.startswith("[gw"):  # xdist names its worker first
@@ -29,7 +30,11 @@ class Traceback:
         marked = line.startswith("E ") or line == "E"
         if frame := FRAME.match(line):
             self._enter(frame)
-            self._awaits_exception = not marked
+            self._awaits_exception, self._in_exception = not marked, False
+        elif self._in_exception:
+            # The message runs to the end, and for unittest has the diff.
+            if not _NOISE.match(line) and len(self.message) < _MOST_LINES:
+                self.message.append(line)
         elif marked:
             if not self._in_message:
                 self.message = []  # of chained exceptions, the last is the one that escaped
@@ -39,7 +44,7 @@ class Traceback:
             self._enter(frame)
         elif self._awaits_exception and _EXCEPTION.match(line):
             self.message = [line]
-            self._awaits_exception = False
+            self._awaits_exception, self._in_exception = False, True
         self._in_message = marked
 
     def fact(self) -> Fact:

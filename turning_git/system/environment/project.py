@@ -9,7 +9,7 @@ from pathlib import Path
 from turning_git.system.environment.path_shims import shims_for
 from turning_git.system.processes.supervisor import Supervisor
 
-_STARTUP = Path(__file__).with_name("python_startup")
+STARTUP = Path(__file__).with_name("python_startup")
 _PROBE_SECONDS = 60
 _DROPS_PYTHONPATH = re.compile(
     r"\bPYTHONPATH=(?!\S*\$\{?PYTHONPATH)|(?:\bunset|-u) PYTHONPATH\b|\benv +-i?\s"
@@ -39,9 +39,9 @@ def project_env(checkout: Path, users_checkout: Path, env: Mapping[str, str]) ->
         pythonpath = [
             next(iter(_counterpart(entry, users, checkout)), entry)
             for entry in _entries(env, "PYTHONPATH")
-            if entry != str(_STARTUP)
+            if entry != str(STARTUP)
         ]
-        result["PYTHONPATH"] = _joined([str(_STARTUP), *pythonpath])
+        result["PYTHONPATH"] = _joined([str(STARTUP), *pythonpath])
         # A run that is started by another run's check keeps the outer one's redirection.
         outer = env.get("TURNING_REDIRECTS", "").splitlines()
         pairs = dict(zip(outer[::2], outer[1::2], strict=False)) | {str(users): str(checkout)}
@@ -124,7 +124,7 @@ def _imported_from_users(
     names: set[str] = set()
     for python in dict.fromkeys(pythons):
         if os.access(python, os.X_OK):
-            argv = [python, "-B", _STARTUP / "turning_probe.py", users, checkout]
+            argv = [python, "-B", STARTUP / "turning_probe.py", users, checkout]
             probe = Supervisor().run(
                 list(map(str, argv)), cwd=checkout, env=env, seconds=_PROBE_SECONDS
             )

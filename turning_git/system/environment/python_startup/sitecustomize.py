@@ -84,4 +84,6 @@ if __name__ == "sitecustomize":
     _folders = os.environ.get("TURNING_REDIRECTS", "").split("\n")
     for _index in range(1, len(_folders), 2):
         _redirect(_folders[_index - 1], _folders[_index])
+    if "TURNING_RESULTS" in os.environ and sys.hexversion >= 0x03060000:
+        __import__("turning_listeners").install()
     _run_the_hidden_sitecustomize()

@@ -1,0 +1,1 @@
+"""Hearing each test's result from the test runners that a command starts, however deep."""
