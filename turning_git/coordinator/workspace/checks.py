@@ -82,7 +82,7 @@ class CheckRunner:
         seconds = self._definition.limits.gate_seconds
         env = self.environment(directory) if runs_commands(rules) else self.inherited
         scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item)
-        return self.redactor.within(run_rules(rules, scene))
+        return self.redactor.within(tuple(result.check for result in run_rules(rules, scene)))
 
     def _run_setup(self, directory: Path, command: str) -> None:
         done = self.supervisor.run(
