@@ -35,9 +35,9 @@ TYPESCRIPT = {
 def test_pytest_failures(project, options):
     project.write(SUITE)
     raised, asserted = project.facts(f"run: pytest {options}", "report: r.xml")
-    assert raised[:2] == ("calc.py:4", "test_parse to pass")
+    assert raised[:2] == ("calc.py:4", "test_calc.py::test_parse to pass")
     assert "JSONDecodeError: Expecting value" in raised[2]
-    assert asserted[:2] == ("test_calc.py:7", "test_sum to pass")
+    assert asserted[:2] == ("test_calc.py:7", "test_calc.py::test_sum to pass")
     assert asserted[2].endswith("assert (1 + 1) == 3")
 
 
@@ -91,7 +91,7 @@ def test_unittest(project):
     source = "import unittest\nclass T(unittest.TestCase):\n def test_a(s): s.assertEqual(1, 2)"
     project.write({"test_a.py": source})
     facts = project.facts("run: python -m unittest")
-    assert facts == [("test_a.py:3", "test_a to pass", "AssertionError: 1 != 2")]
+    assert facts == [("test_a.py:3", "test_a.T.test_a to pass", "AssertionError: 1 != 2")]
 
 
 def test_compileall(project):
@@ -150,4 +150,6 @@ def test_node(project, reporter):
 
 def test_a_pytest_failure_without_a_traceback_keeps_its_reason(project):
     project.write({"test_a.py": "import pytest\ndef test_a(): pytest.fail('why', pytrace=False)"})
-    assert project.facts("run: pytest -q") == [("test_a", "test_a to pass", "why")]
+    assert project.facts("run: pytest -q") == [
+        ("test_a.py", "test_a.py::test_a to pass", "Failed: why")
+    ]

@@ -14,7 +14,8 @@ _NODE = re.compile(
     r"""((?:@[\w.-]+/)?\w[\w.-]*)"""
 )
 _PROGRAM = re.compile(
-    r"^(?:\S*sh|make(?:\[\d+\])?): (?:(?:line )?\d+: )?([\w.-]+): (?:(?:command )?not found|No such file)",
+    r"^(?:\S*sh|make(?:\[\d+\])?): (?:(?:line )?\d+: )?([\w.-]+): "
+    r"(?:(?:command )?not found|No such file)",
     re.M,
 )
 _DOWNLOAD = re.compile(

@@ -67,7 +67,7 @@ def _cases(element: Any, suites: tuple[str, ...]) -> Iterator[Case]:
 def _case(element: Any, suites: tuple[str, ...]) -> Case:
     from junitparser import Error, Failure, TestCase
 
-    case = TestCase.fromelem(element)
+    case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
     failure = next((each for each in case.result if isinstance(each, Failure | Error)), None)
     # Node gives every case the class `test`.
     classname = "" if case.classname == "test" else case.classname

@@ -12,7 +12,7 @@ from turning_git.gates.output.faults import FaultList
 from turning_git.gates.output.findings import Finding, Findings
 from turning_git.gates.output.junit import Case
 from turning_git.gates.output.linters import linter_called_by, linter_that_says
-from turning_git.gates.output.locations import Location, Locations
+from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.scrub import scrubber, without_colour
 from turning_git.gates.results import Detail, Entries, RuleResult, finding_name
 from turning_git.gates.runners.gaps import Gap, gaps_in_runners, gaps_in_steps
@@ -103,10 +103,7 @@ class Reading:
 
     def _enter_findings(self) -> None:
         any_stated = any(finding.stated for finding in self._findings)
-        # Sorted, since parallel tools report in any order and repeats are numbered.
-        for each in sorted(
-            self._findings, key=lambda f: (not f.stated and f.location) or Location("")
-        ):
+        for each in self._findings:
             fact = each.fact
             parts = (fact.where, fact.expected if each.stated else "", fact.actual)
             name = self._entries.add(finding_name(*map(self._scrub, parts)), "failed", fact)
@@ -191,7 +188,13 @@ class Reading:
         if not stated and not any(test.fact for test in self._tests):
             lists.append(evidence.raised)
         facts = [self._entries.presentable(fact) for each in lists for fact in each.facts()]
-        causes = [name for name, gap in unexplained.items() if gap and not gap.follows_a_failure]
+        if self._rule.item_scope:
+            gaps = [gap for gap in gaps if not gap.guessed]
+        causes = [
+            name
+            for name, gap in unexplained.items()
+            if gap and gap in gaps and not gap.follows_a_failure
+        ]
         whole = replace(whole, test=next(iter(causes or unexplained), ""))
         # Faults in other files clear an item only if the tool got as far as looking at it.
         thorough = not any(gap.leaves_out for gap in gaps) and (self._tests or not evidence.crashed)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turning_git.gates.output.linters import linter_called_by
 from turning_git.gates.runners.journal import Invocation
@@ -20,6 +20,8 @@ class Gap:
     """Something did not run, or may not have."""
     follows_a_failure: bool = False
     """It would go away if the named failures did, so it is nothing to tell an agent."""
+    guessed: bool = False
+    """It comes of reading the command, not of anything that a tool said."""
 
 
 def gaps_in_runners(invocations: Sequence[Invocation]) -> list[Gap]:
@@ -59,8 +61,8 @@ def gaps_in_steps(
         elif cut_off := cut_off or step.joint == "and":
             gaps.append(Gap(f"`{step.call}` was not reached", True, True))
         else:
-            gaps.append(Gap(f"`{step.call}` may have failed", False))
-    return gaps
+            gaps.append(Gap(f"`{step.call}` may have failed", False, not invocations))
+    return [replace(gap, guessed=True) for gap in gaps]
 
 
 def _outcomes_of_runners(
