@@ -1,1 +1,1 @@
-t("GOAL", 2, builder, critic)
+t("GOAL", 3, builder, critic)

@@ -1,1 +1,1 @@
-t("GOAL", 2, builder)
+t("GOAL", 3, builder)

@@ -1,1 +1,1 @@
-t("GOAL", 2, tester, builder, critic)
+t("GOAL", 3, tester, builder, critic)

@@ -25,7 +25,7 @@ _WELL_KNOWN_MODELS = {
     "gemini-*": "gemini",
     "grok-*": "grok",
 }
-_READING_ROLES = ("critic", "explorer")
+_READING_ROLES = ("critic", "explorer", "planner")
 
 T = TypeVar("T")
 

@@ -55,6 +55,22 @@ Reviews = Annotated[
 UntilPass = Annotated[
     bool, Option("--until-pass", help="Stop after the first round that would complete.")
 ]
+AllRounds = Annotated[
+    bool, Option("--all-rounds", help="Have plain words or a preset take every round.")
+]
+QuickChecks = Annotated[
+    list[str] | None,
+    Option("--quick-check", metavar="CMD", help="Run after turns, in place of the checks."),
+]
+NoNewFailures = Annotated[
+    bool, Option("--no-new-failures", help="Let tests that fail on the base go on failing.")
+]
+Prove = Annotated[
+    bool, Option("--prove", help="Require a test that fails without the change and passes with it.")
+]
+Directory = Annotated[
+    str | None, Option("--dir", metavar="PATH", help="The folder in which checks and setup run.")
+]
 MaxTurns = Annotated[int | None, Option(help="Allow a schedule this long. Default: 1,000.")]
 MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are spent.")]
 MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]
@@ -89,15 +105,16 @@ def recorded_run(name: str | None) -> "RecordedRun":
     return open_run(name)
 
 
-def read_expression(typed: str, goal: str | None) -> tuple[str, str | None]:
-    """The expression and the goal that EXPR and --goal stand for."""
+def read_expression(typed: str, goal: str | None) -> tuple[str, str | None, bool]:
+    """The expression and the goal that EXPR and --goal stand for, and whether we chose the team."""
     from turning_git.language.intent import looks_like_call
 
     if goal is not None and goal.startswith("@"):
         goal = read_source(goal[1:]).strip("\n")
     if typed == "-" or typed.startswith("@"):
-        return read_source(typed.removeprefix("@")), goal
-    return (typed, goal) if looks_like_call(typed) or not typed.strip() else _preset(typed, goal)
+        return read_source(typed.removeprefix("@")), goal, False
+    is_expression = looks_like_call(typed) or not typed.strip()
+    return (typed, goal, False) if is_expression else _preset(typed, goal)
 
 
 def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
@@ -109,12 +126,13 @@ def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
     return read_text(Path(name), limit)
 
 
-def _preset(typed: str, goal: str | None) -> tuple[str, str | None]:
+def _preset(typed: str, goal: str | None) -> tuple[str, str | None, bool]:
     from turning_git.cli.terminal.output import progress
     from turning_git.system.templates import enclosing_checkout, presets
     from turning_git.views.text import one_line
 
     known = presets(enclosing_checkout(Path.cwd()))
+    is_ours = typed not in known or known[typed] == presets(None).get(typed)
     if typed not in known:
         if goal is not None or (" " not in typed.strip() and nearest(typed, known)):
             hint = f"{nearest(typed, known)}the presets are {', '.join(known)}"
@@ -128,4 +146,4 @@ def _preset(typed: str, goal: str | None) -> tuple[str, str | None]:
             _GOAL_SLOT, json.dumps(one_line(goal, 200), ensure_ascii=False), 1
         )
     progress(shown)
-    return expression, goal
+    return expression, goal, is_ours

@@ -28,6 +28,15 @@ def resume(
         bool, Option("--trust", help="Allow a run from another repository to run its commands.")
     ] = False,
     jobs: Annotated[int, Option(help="Work on this many items of a quest at once.")] = 1,
+    checks: Annotated[
+        list[str] | None,
+        Option("--check", metavar="CMD", help="Replace the run's --check commands. Repeatable."),
+    ] = None,
+    gate: Annotated[
+        Path | None, Option(metavar="FILE", help="Replace the rules of the run's gate file.")
+    ] = None,
+    no_new_failures: a.NoNewFailures = False,
+    prove: a.Prove = False,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
@@ -39,9 +48,15 @@ def resume(
 ) -> None:
     """Carry on from the last commit; judge a failed run again. Also called `loop`."""
     from turning_git.cli.loop import drive
+    from turning_git.cli.terminal.progress import Terminal
+    from turning_git.commands.amend import amend_gate, amends_gate
+    from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run
 
-    budgets = a.options_of(context)
+    budgets = a.options_of(context, gate=gate)
+    if amends_gate(budgets):
+        require_user("resume --check")
+        amend_gate(find_run(run, Path.cwd()), budgets, Terminal(), trust=trust)
     if temporal is not None or remote is not None:
         from turning_git.cli.fleet import FleetCommands
 
@@ -107,7 +122,7 @@ def submit(
     from turning_git.commands.submit import submit
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
-    from turning_git.views.feedback import feedback
+    from turning_git.views.feedback import feedback, standing
 
     require_user("submit")
     refs = find_run(run, Path.cwd())
@@ -119,6 +134,8 @@ def submit(
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
     else:
         say(feedback(recorded.judgement))
+        if recorded.acceptance and recorded.acceptance.checks:
+            progress(standing(recorded.acceptance))
     if after.state.ending or recorded.state == "DONE":
         progress(f"{after.name} is {after.status}" if after.state.ending else "no tries are left")
     raise Exit(int(recorded.verdict == "FAIL"))

@@ -46,7 +46,7 @@ def plan(
     from turning_git.language.parser import parse_with_goal
     from turning_git.views.plan import plan_data, plan_text
 
-    team = parse_with_goal(*a.read_expression(expression, goal))
+    team = parse_with_goal(*a.read_expression(expression, goal)[:2])
     say_json(plan_data(team, limit)) if json else say(plan_text(team, limit))
 
 
@@ -60,10 +60,15 @@ def _begin(
     agent: a.AgentName = None,
     setup: a.Setup = None,
     checks: a.Checks = None,
+    quick_checks: a.QuickChecks = None,
+    no_new_failures: a.NoNewFailures = False,
+    prove: a.Prove = False,
+    directory: a.Directory = None,
     protect: a.Protect = None,
     gate: a.Gate = None,
     reviews: a.Reviews = None,
     until_pass: a.UntilPass = False,
+    all_rounds: a.AllRounds = False,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
@@ -78,8 +83,8 @@ def _begin(
     from turning_git.commands.start.create import start
     from turning_git.coordinator.runs import read_run
 
-    text, goal = a.read_expression(expression, goal)
-    options = a.options_of(context, goal=goal, gate=gate)
+    text, goal, is_ours = a.read_expression(expression, goal)
+    options = a.options_of(context, goal=goal, gate=gate, is_shipped_team=is_ours)
     if temporal is not None or remote is not None:
         from turning_git.cli.fleet import FleetCommands
 

@@ -82,13 +82,20 @@ def extend(
 
 @app.command(rich_help_panel=_PANEL)
 def approve(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
-    """Accept what was sent to review."""
-    _decide("approve", run, item, note)
+    """Accept what was sent to review, or go on from a `human` turn."""
+    from turning_git.cli.terminal.progress import Terminal
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands.approve import go_on
+
+    if item is None and (after := go_on(a.recorded_run(run), note, Terminal())):
+        print_status(after, json=False)
+    else:
+        _decide("approve", run, item, note)
 
 
 @app.command(rich_help_panel=_PANEL)
 def reject(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
-    """Turn down what was sent to review."""
+    """Turn down what was sent to review, or cancel the run at a `human` turn."""
     _decide("reject", run, item, note)
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import PROGRAMS
 from turning_git.commands.start.agents import AgentChooser
-from turning_git.commands.start.definition import frozen, gate_of
+from turning_git.commands.start.definition import frozen
+from turning_git.commands.start.gate import gate_of
 from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
 from turning_git.gates.runner import commands_of

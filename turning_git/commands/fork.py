@@ -15,6 +15,7 @@ from turning_git.commands.start.run_name import reserve_name
 from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import RecordedRun
+from turning_git.coordinator.trust import grant_trust
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import closing_log, open_journal, take_lock
 from turning_git.errors import NothingToDo, TurningError
@@ -22,11 +23,11 @@ from turning_git.language.tree import is_within, leaves_of
 from turning_git.record import events as e
 from turning_git.record.definition import Definition
 from turning_git.record.format.layout import artifact_tag, is_attachment
-from turning_git.store.checkouts.info import is_trusted, trust
 from turning_git.store.history import History
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
+from turning_git.store.trust import fingerprint, is_trusted
 from turning_git.system.settings import load_settings
 
 
@@ -84,27 +85,28 @@ def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) 
         format=e.FORMAT,
         run=refs.run,
         id=str(uuid.uuid4()),
-        definition=definition,
+        definition=replace(definition, rules=run.state.started.definition.rules),
         forked_from=origin,
     )
     with closing(Objects(refs.repository)) as objects:
         quiet = Reporter()
         with closing_log(Log(refs, objects, started.base, exists=False, warn=quiet.warn)) as log:
-            journal = Journal.begin(refs, log, started, quiet)
-            trust(refs, e.encode(journal.state.started))
             commits = History(objects, run.tip).commits(started.base)
+            journal = Journal.begin(refs, log, started, quiet, _attachments(objects, commits, 1))
             for event in _events_up_to(run, turn):
-                before, after = (History(objects, commits[event.seq - back]) for back in (2, 1))
-                after.code()
-                attachments = {
-                    path: objects.read(entry.oid)
-                    for path, _, entry in after.files(since=before)
-                    if entry and is_attachment(path)
-                }
+                attachments = _attachments(objects, commits, event.seq)
                 journal.add(_renamed(event, refs.run), attachments)
             for address in list(journal.state.sessions) if run.state.mode.keeps_sessions else []:
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
+            grant_trust(journal)
             journal.flush()
+
+
+def _attachments(objects: Objects, commits: list[str], seq: int) -> dict[str, bytes]:
+    after = History(objects, commits[seq - 1])
+    after.code()
+    changes = after.files(since=History(objects, commits[seq - 2]) if seq > 1 else None)
+    return {path: objects.read(new.oid) for path, _, new in changes if new and is_attachment(path)}
 
 
 def _events_up_to(run: RecordedRun, turn: int) -> Iterator[e.Event]:
@@ -149,7 +151,7 @@ def _with_agents(run: RecordedRun, choices: Sequence[str]) -> Definition:
     """Each choice is an agent's name, for every leaf, or WHO=NAME. Roles stay as they were."""
     state, checkout = run.state, run.refs.repository.checkout
     with run.history() as history:
-        if not is_trusted(run.refs, next(history.pages())):
+        if not is_trusted(run.refs, fingerprint(next(history.pages()), state)):
             hint = f"read what `turning resume {run.name}` shows, and trust it first"
             raise TurningError("this run was started in another repository", hint=hint)
     agents = dict(state.definition.agents)

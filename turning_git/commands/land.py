@@ -1,21 +1,29 @@
 """`land`: the run's work as the user's own commit, or nothing at all."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from turning_git.coordinator import recovery
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.orders.approve import approval
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import require_trust
-from turning_git.coordinator.verdict.finish import finish, judge_commit
-from turning_git.coordinator.workspace.checks import CheckRunner
+from turning_git.coordinator.verdict.finish import finish
+from turning_git.coordinator.verdict.markers import markers_between
+from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import Refused, TurningError
+from turning_git.gates.comparison.compare import RuleRun, compare
+from turning_git.gates.results import RuleResult
 from turning_git.record.events import LooseEnd, RunLanded
+from turning_git.record.rules import Judgement, Rule, tests_in
 from turning_git.record.state import State
+from turning_git.record.verdict import decide
 from turning_git.store.checkouts.info import choose_worktree, find_worktree
 from turning_git.store.land import Landing
 from turning_git.store.objects.trees import Tree, differences
@@ -98,6 +106,11 @@ class _Lander:
         steps = [] if "root" in state.definition.reviews else self._steps(parent)
         if not steps:
             return self._nothing_to_land(branch, None if new_branch else parent)
+        if markers := markers_between(self._journal.log.objects, start, steps[-1].tree):
+            raise Refused(
+                f"the work has conflict markers, in {listed([f.where for f in markers[0].facts])}",
+                hint="resolve the conflict in the run's worktree, then `turning land`",
+            )
         if not new_branch:
             landing.local_changes_to_adopt(start, steps[-1].tree, state.started.tree)
         self._require_passing(start, steps[-1].tree, "merged with your branch")
@@ -183,14 +196,41 @@ class _Lander:
         if self._options.force or tree == self._code or not needs_judging:
             return
         self._journal.reporter.note(f"judging the work {how}")
-        changed = [path for path, _, _ in differences(self._journal.log.objects, start, tree)]
-        commit, path = self._landing.scratch_commit(tree), self._info.spare("judge")
-        judgement, _ = judge_commit(self._runner, state, path, commit, changed)
+        try:
+            judgement = self._judge(start, tree)
+        except SetupFailed as error:
+            raise Refused(
+                f"{error}\nThat was the work {how}; nothing was changed", hint=error.hint
+            ) from None
         if judgement.verdict == "FAIL":
             raise Refused(
                 f"the work fails when {how}, so nothing was changed\n{feedback(judgement)}",
                 hint="`turning land --branch NAME` puts it on a branch as it was judged",
             )
+
+    def _judge(self, start: str, tree: str) -> Judgement:
+        """What may go on failing is what fails on the branch, unless the run had fixed it."""
+        log, rules = self._journal.log, self._state.definition.acceptance_rules
+
+        def results_on(code: str, rules: Sequence[Rule]) -> dict[str, RuleResult]:
+            changed = [change.path for change in differences(log.objects, start, code)]
+            with self._runner.fresh_checkout(
+                self._info.spare("judge"), log.scratch_commit(code)
+            ) as path:
+                return {r.check.rule: r for r in self._runner.check(rules, path, changed)}
+
+        now = results_on(tree, rules)
+        tolerant = [rule for rule in rules if rule.tolerate_base and now[rule.name].check.fired]
+        before = results_on(start, tolerant) if tolerant else {}
+        fixed = set(tests_in(self._state.acceptance.checks, "fixed"))
+        for name, result in before.items():
+            before[name] = replace(
+                result, tests={t: o for t, o in result.tests.items() if t not in fixed}
+            )
+        return decide(
+            self._state.definition.rules,
+            [compare(r, before.get(r.name), [RuleRun(now[r.name])]) for r in rules],
+        )
 
     def _commit(self, parent: str | None, steps: list[_Step], branch: str) -> str:
         landing = self._landing

@@ -16,8 +16,9 @@ from turning_git.views.text import counted
 
 
 def next_prompt(run: RecordedRun, *, cold: bool = False) -> str:
-    attempt = Attempt(run.state, next_assignment(run.state), "next", cold=cold)
-    shown = asyncio.run(run_attempt(attempt))
+    with run.history() as history:
+        attempt = Attempt(run.state, next_assignment(run.state), "next", cold=cold, history=history)
+        shown = asyncio.run(run_attempt(attempt))
     assert isinstance(shown, Composed)
     return shown.envelope
 

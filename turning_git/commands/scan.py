@@ -20,6 +20,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import TurningError
+from turning_git.gates.comparison.compare import RuleRun, compare
 from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.gates.parser.quest_file import QuestFile, parse_quest
 from turning_git.gates.scene import CannotRun
@@ -192,8 +193,10 @@ def _screen(main: Workspace, items: Sequence[Item]) -> dict[int, Judgement]:
     try:
         with main.worktree.judging(state.seq, state.code, state.code, state.code):
             for offset, item in enumerate(items):
-                checks = main.runner.check(rules, main.worktree.path, (), item=item.fields)
-                if any(check.fired for check in checks):
+                results = main.runner.check(rules, main.worktree.path, (), item=item.fields)
+                if any(result.check.fired for result in results):
+                    pairs = zip(rules, results, strict=True)
+                    checks = [compare(rule, None, [RuleRun(result)]) for rule, result in pairs]
                     found[offset] = decide(state.definition.rules, checks)
     except CannotRun as error:
         raise TurningError(str(error), hint=error.hint) from None

@@ -9,7 +9,7 @@ from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.notify import notify
 from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.verdict.finish import finish
+from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
 from turning_git.gates.scene import CannotRun
@@ -31,6 +31,8 @@ def submit(refs: RunRefs, text: str, reporter: Reporter) -> AttemptRecorded:
             result = result.recorded
         elif not next(state.mode.upcoming(state), None):
             await finish(context)
+        else:
+            await stop_early(context)
 
     with open_journal(take_lock(refs, "submit"), reporter) as journal:
         next_assignment(journal.state)

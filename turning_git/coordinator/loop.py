@@ -6,7 +6,7 @@ from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.jobs import ParallelJobs
-from turning_git.coordinator.verdict.finish import finish, stop_if_passing
+from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
 from turning_git.views.text import headline
@@ -18,8 +18,10 @@ async def run_to_end(context: RunContext, jobs: int = 1) -> None:
         assignment = next(state.mode.upcoming(state), None)
         if reason := _reason_to_wait(context):
             return context.record_stop(reason)
-        if assignment is None or await stop_if_passing(context):
+        if assignment is None:
             break
+        if await stop_early(context):
+            return None
         if halt := overspent(state):
             return context.record_stop(halt)
         if jobs > 1:

@@ -5,23 +5,27 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.gates.runner import commands_of
 from turning_git.record.state import State
-from turning_git.store.checkouts.info import is_trusted, trust
+from turning_git.store.trust import fingerprint, is_trusted, trust
 from turning_git.views.text import one_line
 
 
 def require_trust(journal: Journal, *, granted: bool) -> None:
-    first_page = next(journal.history.pages())
-    if is_trusted(journal.refs, first_page):
+    if is_trusted(journal.refs, fingerprint(next(journal.history.pages()), journal.state)):
         return
     commands = "\n".join(f"  {line}" for line in _commands(journal.state))
     if not granted:
+        how = "started, or amended," if journal.state.amendments else "started"
         raise TurningError(
-            f"this run was started in another repository. Here it would run:\n{commands}",
+            f"this run was {how} in another repository. Here it would run:\n{commands}",
             hint=f"if you trust that and its code: `turning resume {journal.refs.run} --trust`",
         )
     journal.reporter.note(f"trusting this run to run:\n{commands}")
-    trust(journal.refs, first_page)
+    grant_trust(journal)
     ExportFile.follow(journal)
+
+
+def grant_trust(journal: Journal) -> None:
+    trust(journal.refs, fingerprint(next(journal.history.pages()), journal.state))
 
 
 def _commands(state: State) -> list[str]:

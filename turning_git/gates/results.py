@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from turning_git.gates.facts import shortened, storable
-from turning_git.record.rules import Check, Fact, Outcome
-
-Detail = Literal["tests", "findings", "command"]
+from turning_git.record.rules import Check, Detail, Fact, Outcome
 
 _MOST_FAULTS = 3000
 _POSITION = re.compile(
@@ -21,8 +18,7 @@ _POSITION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class RuleResult:
+class RuleResult(Struct, frozen=True):
     check: Check
     """It has facts exactly when the rule fires."""
     detail: Detail
@@ -36,6 +32,8 @@ class RuleResult:
     output: str = ""
     cannot_start: str | None = None
     """Why this looks like a broken environment, and not like failing tests."""
+    not_tests: tuple[str, ...] = ()
+    """The failed names that are no tests, such as findings. If one goes away, it is fixed."""
     unexplained: tuple[str, ...] = ()
     """The failed names that stand for the command itself. Such a name can hide any fault, so
     its failing on two trees does not show that they fail alike."""
@@ -90,5 +88,6 @@ def result_of(check: Check) -> RuleResult:
         entries.tests,
         entries.faults,
         complete=not unexplained,
+        not_tests=tuple(entries.tests),
         unexplained=tuple(unexplained),
     )

@@ -44,6 +44,8 @@ def describe(rule: Rule) -> str:
         "scope item": rule.item_scope,
         "no-regress": rule.no_regress,
         "escalate": rule.escalate,
+        "tolerate base": rule.tolerate_base,
+        "prove": rule.prove,
         f"supersedes {', '.join(rule.supersedes)}": bool(rule.supersedes),
     }
     return f"{rule.name}: {settings} ({'; '.join(note for note in notes if notes[note])})"

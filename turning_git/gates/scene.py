@@ -27,6 +27,8 @@ class Scene:
     supervisor: Supervisor
     submission: str = ""
     item: Mapping[str, object] | None = None
+    folder: str = ""
+    """Where in `directory` commands run. Paths in rules and facts start from `directory`."""
 
 
 class RuleKind(Protocol):

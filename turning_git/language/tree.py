@@ -130,5 +130,9 @@ def with_goal(team: Team, goal: str) -> Team:
     return replace(team, goal=goal)
 
 
-def with_rounds(team: Team, rounds: int) -> Team:
-    return replace(team, rounds=rounds)
+def with_rounds(team: Team, rounds: int, address: str = ROOT) -> Team:
+    """`address` names the team itself, or one that is nested in it."""
+    if team.address == address:
+        return replace(team, rounds=rounds)
+    members = (with_rounds(m, rounds, address) if isinstance(m, Team) else m for m in team.members)
+    return replace(team, members=tuple(members))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from turning_git.errors import TurningError
 from turning_git.record.definition import ESCALATION, WORKER, Quest
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.format.pages import Read
 from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
@@ -34,7 +35,7 @@ class QuestMode:
             if turn not in state.outcomes:
                 yield self.assignment(state, turn)
 
-    def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
+    def envelope(self, state: State, assignment: Assignment, read: Read, *, cold: bool) -> str:
         return quest_envelope(state, self.quest, assignment.turn, assignment.address)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:

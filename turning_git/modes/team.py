@@ -8,6 +8,7 @@ from turning_git.language.schedule import passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, Team, ancestors, parent_of
 from turning_git.modes.reviews import review
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message, Standing
+from turning_git.record.format.pages import Read
 from turning_git.record.mode import Assignment, Examination, Publication
 from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import Result, State
@@ -43,9 +44,9 @@ class TeamMode:
         if state.turns_done < state.turns_total:
             yield self.assignment(state, state.next_turn)
 
-    def envelope(self, state: State, assignment: Assignment, *, cold: bool) -> str:
+    def envelope(self, state: State, assignment: Assignment, read: Read, *, cold: bool) -> str:
         brief = review.brief(state, assignment.turn, cold=cold)
-        return team_envelope(state, assignment.turn, assignment.rules, brief, cold=cold)
+        return team_envelope(state, assignment.turn, assignment.rules, brief, read, cold=cold)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
         return review.examine(state, turn, read)
@@ -70,7 +71,7 @@ class TeamMode:
         is_work = "root" not in state.definition.reviews
         if is_work and not state.definition.acceptance_rules:
             found.append(LooseEnd("there was no check, so nothing shows that the goal is met"))
-        elif is_work and started.base_checks.verdict == "PASS" and state.code == started.tree:
+        elif is_work and state.base_checks.verdict == "PASS" and state.code == started.tree:
             found.append(LooseEnd("the checks already passed on the base, and no code changed"))
         endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
         found += [unheard(event) for event in state.unheard if _BLOCKER.search(event.original)]

@@ -22,6 +22,7 @@ class Limits(Struct, frozen=True):
     tries: Count = 3
     breaker: Count = 5
     backoff_seconds: Annotated[float, Meta(ge=0, le=_YEAR)] = 15
+    reruns: Annotated[int, Meta(ge=0, le=100)] = 1
 
 
 class Budget(Struct, frozen=True):
@@ -56,6 +57,12 @@ class Definition(Struct, frozen=True, kw_only=True):
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
     until_pass: bool = False
+    rounds_of: str = "root"
+    """The team whose rounds an early stop and `extend` count. It is the root or its last member."""
+    critics_decide: bool = False
+    """Whether reports are read for a verdict. Format 1's prompts did not ask for one."""
+    directory: str = ""
+    """The folder in which checks and `setup` run."""
     quest: Quest | None = None
     reviews: dict[str, str] = {}
     """The protocol of each team that is a review, by address."""
@@ -65,6 +72,13 @@ class Definition(Struct, frozen=True, kw_only=True):
     @property
     def acceptance_rules(self) -> tuple[Rule, ...]:
         return tuple(rule for rule in self.rules if rule.when == "finish")
+
+    @property
+    def rules_after_turns(self) -> tuple[Rule, ...]:
+        """Quick checks stand in for the commands of the gate, but for those that bind a turn."""
+        quick = tuple(rule for rule in self.rules if rule.when == "change")
+        kept = (r for r in self.acceptance_rules if not quick or r.kind != "run" or r.no_regress)
+        return (*quick, *kept)
 
     def without_export(self) -> "Definition":
         """For a fork, since two runs must not write one file."""

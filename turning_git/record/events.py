@@ -9,7 +9,7 @@ from turning_git.errors import TurningError
 from turning_git.record.agents import Failure, Usage
 from turning_git.record.definition import Budget, Definition
 from turning_git.record.items import Item
-from turning_git.record.rules import Check, Fact, Judgement, Verdict
+from turning_git.record.rules import Check, Fact, Judgement, Rule, Verdict
 
 FORMAT = 2
 USER = "user"
@@ -41,6 +41,13 @@ class Change(Struct, frozen=True):
     commit: str = ""
     text: CommitText | None = None
     """None in format 1, where it follows from the event."""
+
+
+class Critique(Struct, frozen=True):
+    """The verdict at the end of a report, and the code that it is about."""
+
+    verdict: Literal["approve", "changes"]
+    tree: str
 
 
 class Claim(Struct, frozen=True):
@@ -112,6 +119,7 @@ class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorde
     part: tuple[str, ...] = ()
     """In a review, the messages that the gate accepted as this turn's part."""
     acceptance: Judgement | None = None
+    critique: Critique | None = None
     failure: Failure | None = None
     result: str = ""
     saw: int
@@ -227,6 +235,8 @@ class ScheduleExhausted(Event, frozen=True, kw_only=True, tag="schedule_exhauste
 
 class ScheduleStopped(Event, frozen=True, kw_only=True, tag="schedule_stopped"):
     turns: int
+    stuck: bool = False
+    """It stopped because nothing was changing, and not because it was done."""
 
 
 class LooseEnd(Struct, frozen=True):
@@ -262,6 +272,22 @@ class RunFailed(Ending, frozen=True, kw_only=True, tag="run_failed"):
 
 class ReviewRequested(Ending, frozen=True, kw_only=True, tag="review_requested"):
     pass
+
+
+class RoundJudged(Event, frozen=True, kw_only=True, tag="round_judged"):
+    """The run was judged between two rounds, and would not have completed."""
+
+    judgement: Judgement
+    doubts: tuple[LooseEnd, ...]
+    tree: str
+
+
+class GateAmended(Event, frozen=True, kw_only=True, tag="gate_amended"):
+    rules: tuple[Rule, ...]
+    """The whole gate from now on."""
+    base_checks: Judgement
+    acceptance: Judgement
+    """How the code fares under it."""
 
 
 class RunExtended(Event, frozen=True, kw_only=True, tag="run_extended"):
@@ -315,6 +341,8 @@ AnyEvent = (
     | RunCompleted
     | RunFailed
     | ReviewRequested
+    | RoundJudged
+    | GateAmended
     | RunExtended
     | RunLanded
     | RunCancelled

@@ -15,6 +15,7 @@ from turning_git.record.definition import Definition
 from turning_git.record.format.artifacts import spelling
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
+from turning_git.record.rules import Judgement, Rule, tests_in
 from turning_git.record.state import (
     Fleet,
     OpenRequest,
@@ -50,6 +51,8 @@ def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
     team = parse_with_goal(first.definition.expression, first.definition.goal)
     return State(
         started=first,
+        definition=first.definition,
+        base_checks=first.base_checks,
         mode=mode_of(first.definition),
         team=team,
         names=Names(team),
@@ -58,8 +61,13 @@ def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
         work=first.base,
         acceptance=first.base_checks,
         accepted_code=first.tree,
-        ever_passed={check.rule for check in first.base_checks.checks if not check.fired},
+        ever_passed=_passing_on_base(first.definition.rules, first.base_checks),
     )
+
+
+def _passing_on_base(rules: Iterable[Rule], base: Judgement) -> set[str]:
+    tolerant = {rule.name for rule in rules if rule.tolerate_base}
+    return {check.rule for check in base.checks if not check.fired} | tolerant
 
 
 def apply(state: State, event: e.Event) -> None:
@@ -72,7 +80,7 @@ def apply(state: State, event: e.Event) -> None:
         if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
             state.progress.setdefault(event.turn, state.progress_of(event.turn))
         if event.change:
-            state.code, state.work = event.change.tree, event.change.commit
+            _code_changed(event, event.change, state)
         state.unrecorded, state.merged = event.unrecorded, event.merged or state.merged
     try:
         _apply(event, state)
@@ -82,6 +90,22 @@ def apply(state: State, event: e.Event) -> None:
         state.fleet.queued, state.fleet.claim = False, None
     if state.cancellation:
         state.status = "cancelled"
+
+
+def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
+    state.code, state.work, state.round_doubts = change.tree, change.commit, ()
+    state.last_news_turn = state.turns_done + 1
+    by_hand = getattr(event, "driver", None) == "submit"
+    state.changes.append((event.seq, e.USER if by_hand else event.actor or e.USER))
+    for request in state.requests.values():
+        request.code_changed |= request.message.sender != event.actor
+    turn = getattr(event, "turn", None)
+    state.dismissed = {id_: reply for id_, reply in state.dismissed.items() if reply.turn != turn}
+
+
+def _judged(judgement: Judgement, tree: str, state: State) -> None:
+    state.acceptance, state.accepted_code = judgement, tree
+    state.flaky.update(tests_in(judgement.checks, "flaky"))
 
 
 @singledispatch
@@ -129,7 +153,9 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         _hear_result(event, state, progress)
         _move_cursor(event, state, session, progress.tries)
     if event.acceptance:
-        state.acceptance, state.accepted_code = event.acceptance, state.code
+        _judged(event.acceptance, state.code, state)
+    if event.critique:
+        _hear_critique(event, event.critique, state)
     if not event.set_aside:
         state.ever_passed.update(event.passed)
     if event.state == "TODO":
@@ -138,6 +164,17 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         progress.escalated |= any(r.escalate and r.name == event.root_cause for r in rules)
     else:
         _lock(event, state)
+
+
+def _hear_critique(event: e.AttemptRecorded, critique: e.Critique, state: State) -> None:
+    if critique.verdict == "changes":
+        state.objections[event.address] = event
+        return
+    state.objections.pop(event.address, None)
+    for id_ in [*state.requests, *state.dismissed]:
+        if (state.messages[id_].kind, state.messages[id_].sender) == ("blocker", event.address):
+            state.requests.pop(id_, None)
+            state.dismissed.pop(id_, None)
 
 
 def _lock(event: e.AttemptRecorded, state: State) -> None:
@@ -208,7 +245,13 @@ def _message(event: e.Message, state: State) -> None:
     if state.unheard:
         state.unheard = [r for r in state.unheard if not _mends(event, r)]
     if event.closes and event.reply_to:
-        del state.requests[event.reply_to]
+        request = state.requests.pop(event.reply_to)
+        is_only_words = not request.code_changed and event.sender not in (
+            e.USER,
+            request.message.sender,
+        )
+        if request.message.kind == "blocker" and is_only_words and state.definition.critics_decide:
+            state.dismissed[event.reply_to] = event
     if event.kind == "steer" and event.owner and event.reply_to in state.requests:
         state.requests[event.reply_to].owner = event.owner
         return
@@ -242,6 +285,7 @@ def _rejected(event: e.MessageRejected, state: State) -> None:
 def _post(event: e.Message | e.MessageRejected | e.Artifact, state: State) -> None:
     state.news.append(event)
     if event.claim:
+        state.last_news_turn = state.turns_done + 1
         receipt = state.receipts.setdefault(event.claim.name, [])
         receipt.append(event)
         if event.claim.digest:
@@ -276,22 +320,47 @@ def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> None:
 @_apply.register
 def _schedule_over(event: e.ScheduleExhausted | e.ScheduleStopped, state: State) -> None:
     state.status, state.stop, state.schedule_over = "ready", None, True
+    state.stuck = isinstance(event, e.ScheduleStopped) and event.stuck
 
 
 @_apply.register
 def _ended(event: e.Ending, state: State) -> None:
     state.status, state.stop, state.ending = _ENDINGS[type(event)], None, event
-    state.acceptance = event.judgement
-    state.accepted_code = event.tree
+    _judged(event.judgement, event.tree, state)
+
+
+@_apply.register
+def _round_judged(event: e.RoundJudged, state: State) -> None:
+    _judged(event.judgement, event.tree, state)
+    state.judged_after, state.round_doubts = state.turns_done, event.doubts
+
+
+@_apply.register
+def _gate_amended(event: e.GateAmended, state: State) -> None:
+    before = state.definition.rules
+    state.amendments.append((before, event))
+    state.definition = replace(state.definition, rules=event.rules)
+    state.base_checks, state.round_doubts = event.base_checks, ()
+    state.ever_passed &= {rule.name for rule in before if rule in event.rules}
+    state.ever_passed |= _passing_on_base(event.rules, event.base_checks)
+    _judged(event.acceptance, state.code, state)
+    for progress in state.progress.values():
+        progress.acceptance_before = event.acceptance
+    # Rounds that an early stop left over are there to be used.
+    state.schedule_over &= state.turns_done == state.turns_total
+    state.judged_after, state.last_news_turn = 0, state.turns_done
+    state.status, state.stop, state.ending, state.stuck = "ready", None, None, False
 
 
 @_apply.register
 def _extended(event: e.RunExtended, state: State) -> None:
     # After an early stop, the new rounds follow those that ran, not those that were planned.
-    round_length = state.team.turns // state.team.rounds
-    rounds = state.turns_done // round_length if state.schedule_over else state.team.rounds
-    state.extended_after = state.turns_done
-    state.team = with_rounds(state.team, rounds + event.rounds)
+    team, before = state.repeating
+    taken = (state.turns_done - before) // team.turns_per_round
+    rounds = (taken if state.schedule_over else team.rounds) + event.rounds
+    state.team = with_rounds(state.team, rounds, team.address)
+    state.judged_after = state.last_news_turn = state.turns_done
+    state.round_doubts, state.stuck = state.ending.doubts if state.ending else (), False
     state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from turning_git.record.agents import Agent
 from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.format.pages import Read
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Judgement, Rule
 
@@ -63,7 +64,9 @@ class Mode(Protocol):
     def upcoming(self, state: "State") -> Iterator[Assignment]:
         """The turns that could begin now, in order."""
 
-    def envelope(self, state: "State", assignment: Assignment, *, cold: bool) -> str: ...
+    def envelope(
+        self, state: "State", assignment: Assignment, read: Read, *, cold: bool
+    ) -> str: ...
 
     def examine(self, state: "State", turn: int, read: Callable[[str], str | None]) -> Examination:
         """`read` gives a file of the recorded code."""

@@ -1,11 +1,13 @@
 """A gate's rules, and what comes of running them."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct, field
 
 Level = Literal["fail", "review", "skip", "block"]
 Verdict = Literal["PASS", "REVIEW", "SKIPPED", "BLOCKED", "UNCHECKED", "FAIL", "ERROR"]
+Detail = Literal["tests", "findings", "command"]
 Outcome = Literal["passed", "failed", "skipped"]
 
 
@@ -15,7 +17,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     name: str
     kind: str
     args: dict[str, tuple[str, ...]]
-    when: Literal["finish", "turn"] = "finish"
+    when: Literal["finish", "turn", "change"] = "finish"
+    """A rule for each change is a quick check: it informs the team, and never the verdict."""
     turn_of: str | None = None
     level: Level = "fail"
     supersedes: tuple[str, ...] = ()
@@ -23,6 +26,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     escalate: bool = False
     item_scope: bool = False
     coaching: str = ""
+    tolerate_base: bool = False
+    prove: bool = False
 
     @property
     def screens_items(self) -> bool:
@@ -40,6 +45,29 @@ class Fact(Struct, frozen=True, omit_defaults=True):
     """The name under which the rule's results have this fault."""
     output: str = ""
     """What the test printed."""
+    since: Literal["change", "base"] | None = None
+    """Whether the fault is new or old, if it was compared with the base."""
+    similar: tuple[str, ...] = ()
+    """The first few of the `repeats` others that fail in nearly the same way."""
+    repeats: int = 0
+    log: str = ""
+    """The file of the record that has the rule's whole output."""
+
+
+class Comparison(Struct, frozen=True, omit_defaults=True):
+    """How a rule's tests fare on some code, set against the base."""
+
+    detail: Detail
+    fixed: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+    """They fail and did not on the base, or they passed there and no longer run."""
+    still_failing: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    proving: tuple[str, ...] = ()
+    """They fail without the change, and pass with it."""
+    gone: tuple[str, ...] = ()
+    """They ran on the base, and are now missing, skipped or never reached."""
+    may_hide_failures: bool = False
 
 
 class Check(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +77,7 @@ class Check(Struct, frozen=True, omit_defaults=True):
     facts: tuple[Fact, ...] = ()
     command: str | None = None
     exit_code: int | None = None
+    tests: Comparison | None = None
 
     @property
     def fired(self) -> bool:
@@ -62,3 +91,16 @@ class Judgement(Struct, frozen=True):
     root_cause: str | None = None
     facts: tuple[Fact, ...] = ()
     checks: tuple[Check, ...] = ()
+
+
+TestGroup = Literal["fixed", "broken", "still_failing", "flaky", "proving", "gone"]
+
+
+def tests_in(checks: Iterable[Check], group: TestGroup) -> list[str]:
+    """Across all the rules that run a command."""
+    compared = (check.tests for check in checks if check.tests and check.command)
+    return list(dict.fromkeys(name for tests in compared for name in getattr(tests, group)))
+
+
+def tells_change_from_base(checks: Iterable[Check]) -> bool:
+    return any(check.tests and (check.tests.fixed or check.tests.proving) for check in checks)

@@ -11,7 +11,7 @@ from turning_git.record.definition import Budget, Definition
 from turning_git.record.items import Item
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
-from turning_git.record.rules import Judgement
+from turning_git.record.rules import Judgement, Rule
 
 Status = Literal[
     "ready",
@@ -97,6 +97,8 @@ class ReviewPart:
 class OpenRequest:
     message: e.Message
     owner: str
+    code_changed: bool = False
+    """Whether anybody but its sender has changed the code since."""
 
 
 @dataclass(slots=True)
@@ -112,6 +114,9 @@ class Fleet:
 @dataclass
 class State:
     started: e.RunStarted
+    definition: Definition
+    """As the user's amendments have left it."""
+    base_checks: Judgement
     mode: Mode = field(compare=False)
     team: Team
     names: Names
@@ -135,6 +140,18 @@ class State:
     in_flight: dict[int, e.AttemptStarted] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
     ever_passed: set[str] = field(default_factory=set)
+    flaky: set[str] = field(default_factory=set)
+    """The tests that have both passed and failed on some one tree."""
+    changes: list[tuple[int, str]] = field(default_factory=list)
+    """The `seq` and the author of each change to the code."""
+    objections: dict[str, e.AttemptRecorded] = field(default_factory=dict)
+    """By critic, the last report that asked for changes, unless it has approved since."""
+    dismissed: dict[str, e.Message] = field(default_factory=dict)
+    """By a blocker's id, the answer that closed it with no change to the code."""
+    round_doubts: tuple[e.LooseEnd, ...] = ()
+    """What kept the code as it stands from completing, when it was judged between rounds."""
+    amendments: list[tuple[tuple[Rule, ...], e.GateAmended]] = field(default_factory=list)
+    """Each with the rules that it replaced."""
     last_actor: str | None = None
     code_before_interruption: str | None = None
     merged: str | None = None
@@ -162,7 +179,11 @@ class State:
     """Attempts that were cut off before they could report what they had used."""
 
     schedule_over: bool = False
-    extended_after: int = 0
+    stuck: bool = False
+    judged_after: int = 0
+    """No early stop is due before more turns than this are done."""
+    last_news_turn: int = 0
+    """The last turn in or before which the code changed, or somebody sent a message."""
     stop: e.RunWaiting | e.RunHalted | None = None
     ending: e.Ending | None = None
     landed: e.RunLanded | None = None
@@ -174,8 +195,12 @@ class State:
         return self.started.run
 
     @property
-    def definition(self) -> Definition:
-        return self.started.definition
+    def repeating(self) -> tuple[Team, int]:
+        """The team whose rounds count, and the number of turns before its first."""
+        last = self.team.members[-1]
+        if isinstance(last, Team) and last.address == self.definition.rounds_of:
+            return last, self.team.turns - last.turns
+        return self.team, 0
 
     @property
     def turns_done(self) -> int:
@@ -199,6 +224,12 @@ class State:
         """The tree and work commit without the edits of an item that has not passed yet."""
         pending = next(iter(self.progress.values()), None) if self.mode.holds_edits else None
         return (pending.code_before, pending.work_before) if pending else (self.code, self.work)
+
+    @property
+    def standing_objections(self) -> list[e.AttemptRecorded]:
+        """The reports that asked for changes to the code as it now is."""
+        reports = self.objections.values()
+        return [r for r in reports if r.critique and r.critique.tree == self.code]
 
     @property
     def cap_reached(self) -> tuple[str, float, float] | None:

@@ -12,12 +12,11 @@ from turning_git.store.base import local_files
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.log import Log
-from turning_git.store.objects.database import Commit, Signature
+from turning_git.store.objects.database import Commit
 from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
 from turning_git.store.repository import RunRefs
 from turning_git.views.text import listed
 
-_NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
@@ -46,8 +45,8 @@ class Landing:
         if base in (ours, theirs) or ours == theirs:
             return theirs if base == ours else ours
         # `merge-tree` takes its base from history, so give it one that says just this.
-        root = self.scratch_commit(base)
-        sides = [self.scratch_commit(side, root) for side in (ours, theirs)]
+        root = self._log.scratch_commit(base)
+        sides = [self._log.scratch_commit(side, root) for side in (ours, theirs)]
         command = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
         done = self._repository.in_checkout.attempt(*command)
         if done.returncode not in (0, 1):
@@ -59,11 +58,6 @@ class Landing:
                 hint="merge your branch in the run's worktree and land again, or use --branch NAME",
             )
         return tree
-
-    def scratch_commit(self, tree: str, parent: str | None = None) -> str:
-        commit = self._objects.add_commit(tree, parent, _NOBODY, "scratch\n")
-        self._log.packs.write()
-        return commit
 
     def require_no_operation(self) -> None:
         git_dir = self._repository.git_path("HEAD").parent
@@ -78,7 +72,7 @@ class Landing:
         """A checkout for the hooks, so that one which fails leaves the user's alone."""
         checkout = Checkout(self._refs, path, "landing")
         try:
-            checkout.create(self.scratch_commit(tree), head)
+            checkout.create(self._log.scratch_commit(tree), head)
             yield checkout
         finally:
             checkout.delete()

@@ -15,6 +15,7 @@ from turning_git.store.objects.trees import FILE, Entry, Tree, carry_new_objects
 from turning_git.store.repository import RunRefs
 
 _HEAVY_BYTES = 8 << 20
+_NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
 
 
 class Lease(Protocol):
@@ -83,6 +84,12 @@ class Log:
     def commit(self, author: Signature, message: str) -> str:
         self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message)
         return self.tip
+
+    def scratch_commit(self, tree: str, parent: str | None = None) -> str:
+        """On no branch, for git commands that take only a commit."""
+        commit = self.objects.add_commit(tree, parent, _NOBODY, "scratch\n")
+        self.packs.write()
+        return commit
 
     def spill(self) -> None:
         """Move staged objects out of memory if there are many. They count only from the flush."""

@@ -4,6 +4,7 @@ from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback
+from turning_git.views.files.final_page import amendment_lines
 from turning_git.views.subjects import subject
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
 
@@ -14,6 +15,7 @@ _BY_THE_USER = (
     e.Ruling,
     e.LimitsChanged,
     e.RunExtended,
+    e.GateAmended,
     e.RunLanded,
     e.RunCancelled,
     e.RunQueued,
@@ -38,7 +40,7 @@ def author(state: State, event: e.Event) -> tuple[str, str]:
 
 
 def log_message(state: State, event: e.Event) -> str:
-    return _paragraphs(subject(event, state), *_body(event))
+    return _paragraphs(subject(event, state), *_body(state, event))
 
 
 def work_text(state: State, event: e.CodeEvent) -> e.CommitText:
@@ -66,7 +68,7 @@ def tag_text(state: State, event: e.Artifact) -> e.CommitText:
     return e.CommitText(*author(state, event), message)
 
 
-def _body(event: e.Event) -> list[str]:
+def _body(state: State, event: e.Event) -> list[str]:
     parts = []
     match event:
         case e.RunStarted():
@@ -79,7 +81,9 @@ def _body(event: e.Event) -> list[str]:
             parts = [_text(event.failure.detail if event.failure else event.result)]
         case e.RunHalted():
             parts = [quoted(f"{event.detail}\nhint: {event.hint}")]
-        case e.Ending():
+        case e.GateAmended():
+            parts = ["\n".join(amendment_lines(*state.amendments[-1]))]
+        case e.Ending() | e.RoundJudged():
             parts = ["\n".join(f"- {one_line(doubt.what, 400)}" for doubt in event.doubts)]
     if isinstance(event, e.AttemptRecorded | e.Ending) and event.facts:
         parts.append(feedback(event.judgement))

@@ -1,26 +1,72 @@
 """Verdicts and facts as text. An agent and a person get the same bytes."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import groupby
 
 from turning_git.record.events import STANDINGS
-from turning_git.record.rules import Check, Fact, Judgement
+from turning_git.record.format import layout
+from turning_git.record.rules import Check, Fact, Judgement, TestGroup, tests_in
 from turning_git.record.state import State
-from turning_git.views.text import one_line, plain
+from turning_git.views.text import listed, one_line, plain
+
+TEST_GROUPS: dict[TestGroup, str] = {
+    "broken": "Broken",
+    "still_failing": "Still failing",
+    "fixed": "Fixed",
+    "flaky": "Flaky",
+    "proving": "Proving the change",
+    "gone": "No longer run",
+}
+_AGES = {None: "", "change": ", broken by this change", "base": ", still failing as on the base"}
 
 
 def feedback(judgement: Judgement) -> str:
     cause = f" root cause = {one_line(judgement.root_cause, 200)}" if judgement.root_cause else ""
-    return "\n".join([f"{judgement.verdict}.{cause}", *fact_lines(judgement.facts)])
-
-
-def fact_lines(facts: Iterable[Fact]) -> list[str]:
-    lines = (
-        f"  Fact: where={one_line(fact.where, 400)} "
-        f"expected={_in_quotes(fact.expected)} actual={_in_quotes(fact.actual)}"
-        for fact in facts
+    return "\n".join(
+        [f"{judgement.verdict}.{cause}", *fact_lines(judgement.facts, judgement.root_cause)]
     )
-    return list(dict.fromkeys(lines))
+
+
+def fact_lines(facts: Sequence[Fact], named: str | None = None) -> list[str]:
+    """Under a heading for each rule and age, unless all are of the rule that is already `named`."""
+    lines = []
+    has_headings = any(fact.since or fact.rule not in (named, "") for fact in facts)
+    for (rule, since), group in groupby(facts, lambda fact: (fact.rule, fact.since)):
+        lines += [f"  Rule {one_line(rule, 200)}{_AGES[since]}:"] if has_headings else []
+        lines += dict.fromkeys(map(_fact, group))
+    logs = dict.fromkeys(fact.log for fact in facts if fact.log)
+    return lines + [f"  The whole output is in {layout.RUN_DIR}/{log}" for log in logs]
+
+
+def _fact(fact: Fact) -> str:
+    is_named = fact.test in fact.where or fact.test in fact.expected
+    test = "" if is_named else f" test={_in_quotes(fact.test)}"
+    text = (
+        f"  Fact: where={one_line(fact.where, 400)} "
+        f"expected={_in_quotes(fact.expected)} actual={_in_quotes(fact.actual)}{test}"
+    )
+    if fact.output:
+        text += f" output={_in_quotes(fact.output)}"
+    if fact.repeats:
+        text += f"\n    {fact.repeats:,} more like it: {listed(fact.similar, fact.repeats)}"
+    return text
+
+
+def test_lines(checks: Sequence[Check]) -> list[str]:
+    """What the change has done to the tests, as in "Fixed (2): a, b"."""
+    groups = {label: tests_in(checks, group) for group, label in TEST_GROUPS.items()}
+    return [
+        f"{label} ({len(names):,}): {listed(names, most=8)}"
+        for label, names in groups.items()
+        if names
+    ]
+
+
+def standing(judgement: Judgement) -> str:
+    """How the acceptance rules fare."""
+    lines = [f"When last run, {tally(judgement.checks)}.", *test_lines(judgement.checks)]
+    return "\n".join([*lines, *fact_lines(judgement.facts)])
 
 
 def tally(checks: Sequence[Check]) -> str:

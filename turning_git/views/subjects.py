@@ -8,6 +8,8 @@ from turning_git.record.state import State
 from turning_git.views.feedback import tally
 from turning_git.views.text import counted, headline, listed, one_line
 
+STUCK = "two rounds changed no code and sent no message"
+
 
 def title(state: State, address: str) -> str:
     """As in `root/01 claude:builder`."""
@@ -66,6 +68,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
         verdict if event.verdict != "UNCHECKED" else "",
         "no tries left" if event.state == "DONE" else "",
         "by hand" if event.driver == "submit" else "",
+        f"verdict: {event.critique.verdict}" if event.critique else "",
         *_code_remarks(event),
         tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else "",
     ]
@@ -137,7 +140,20 @@ def _schedule_exhausted(event: e.ScheduleExhausted, state: State) -> str:
 
 @subject.register
 def _schedule_stopped(event: e.ScheduleStopped, state: State) -> str:
-    return f"schedule stopped after {event.turns} of {state.turns_total} turns: the checks pass"
+    why = STUCK if event.stuck else "the checks pass"
+    return f"schedule stopped after {event.turns} of {state.turns_total} turns: {why}"
+
+
+@subject.register
+def _round_judged(event: e.RoundJudged, state: State) -> str:
+    is_doubted = event.judgement.verdict != "FAIL"
+    why = one_line(event.doubts[0].what, 100) if is_doubted else tally(event.judgement.checks)
+    return f"not done yet: {why}"
+
+
+@subject.register
+def _gate_amended(event: e.GateAmended, state: State) -> str:
+    return f"user amended the gate; on the base {tally(event.base_checks.checks)}"
 
 
 @subject.register

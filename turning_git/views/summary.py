@@ -4,11 +4,12 @@ from typing import Any
 
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunHalted
+from turning_git.record.rules import TestGroup, tests_in
 from turning_git.record.state import State, Status
-from turning_git.views.feedback import feedback, item_counts, standings, tally
+from turning_git.views.feedback import feedback, item_counts, standings, tally, test_lines
 from turning_git.views.files.final_page import loose_ends
 from turning_git.views.files.review_pages import findings_of
-from turning_git.views.subjects import title, upcoming
+from turning_git.views.subjects import STUCK, title, upcoming
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain
 
 EXIT_CODES: dict[Status, int] = {
@@ -23,6 +24,7 @@ EXIT_CODES: dict[Status, int] = {
     "interrupted": 130,
 }
 _MOST_ROWS = 10
+_IN_JSON: tuple[TestGroup, ...] = ("fixed", "broken", "still_failing", "flaky", "proving")
 
 
 def summary(state: State, status: Status) -> dict[str, Any]:
@@ -39,6 +41,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
             for id_, request in state.requests.items()
         ],
         "checks": {check.rule: not check.fired for check in state.acceptance.checks},
+        "tests": {group: tests_in(state.acceptance.checks, group) for group in _IN_JSON},
         "reason": state.stop.reason if state.stop else None,
         "edited_since_verdict": state.edited_since_verdict,
         "landed": state.landed.commit if state.landed else None,
@@ -108,6 +111,12 @@ def next_steps(state: State, status: Status) -> str:
         "cancelled": [],
         "waiting": [*_unblocking_steps(state), resume],
     }.get(status, [resume])
+    checks = state.acceptance.checks
+    if status == "failed" and tests_in(checks, "still_failing") and not tests_in(checks, "broken"):
+        is_tolerant = any(rule.tolerate_base for rule in state.definition.rules)
+        steps += (
+            [] if is_tolerant else [(f"{resume[0]} --no-new-failures", "lets old failures stay")]
+        )
     if state.mode.has_items and state.ending and status != "cancelled":
         steps = _steps_after_quest(state)
     if state.definition.reviews and state.ending:
@@ -136,8 +145,13 @@ def _unblocking_steps(state: State) -> list[tuple[str, str]]:
         command = f'turning say "..." --kind answer --reply-to {blocker.id} --run {state.run}'
         return [(command, "answers the blocker")]
     if state.stop and state.stop.reason == "human":
+        rulings = [
+            (f"turning approve {state.run}", "goes on; -m adds a note for the team"),
+            (f"turning reject {state.run}", "cancels the run"),
+        ]
         return [
             (f"turning next {state.run}", "prints your prompt"),
+            *([] if state.mode.has_items else rulings),
             (f"turning submit FILE --run {state.run}", "hands in your result"),
         ]
     return []
@@ -148,6 +162,9 @@ def _remarks(state: State, status: Status) -> list[str]:
     if state.stop and status != "running":
         hint = f"\nhint: {state.stop.hint}" if isinstance(state.stop, RunHalted) else ""
         remarks.append(plain(excerpt(state.stop.detail, 2000) + hint))
+    if state.stuck:
+        remarks.append(f"It stopped early, since {STUCK}.")
+    remarks.append("\n".join(test_lines(state.acceptance.checks)))
     if (ending := state.ending) and ending.facts:
         remarks.append(feedback(ending.judgement))
     if state.ending and (findings := findings_of(state)):

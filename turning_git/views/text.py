@@ -45,3 +45,9 @@ def listed(names: tuple[str, ...] | list[str], total: int | None = None, most: i
     shown = [one_line(name, 200) for name in names[:most]]
     rest = (len(names) if total is None else total) - len(shown)
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
+
+
+def code_span(text: str) -> str:
+    line = one_line(text, 400)
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"

@@ -98,7 +98,7 @@ class Terminal(Warnings):
             gap = "\n" if isinstance(event, e.ScheduleExhausted | e.ScheduleStopped) else ""
             progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
         if isinstance(event, e.AttemptRecorded):
-            for line in fact_lines(event.facts[:3]):
+            for line in fact_lines(event.facts[:3], event.root_cause):
                 progress(line[:400], "dim")
         if isinstance(event, e.CodeEvent) and event.set_aside:
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")

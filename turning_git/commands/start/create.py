@@ -1,16 +1,19 @@
 """Creating a run. A start that fails leaves nothing behind."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from turning_git.commands.start.advice import advise
 from turning_git.commands.start.agents import require_runnable
 from turning_git.commands.start.definition import define
-from turning_git.commands.start.options import Options
+from turning_git.commands.start.options import Options, with_directory
 from turning_git.commands.start.run_name import STARTING, reserve_name, slug
 from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.trust import grant_trust
+from turning_git.coordinator.verdict.base import judge_base
+from turning_git.coordinator.verdict.rule_runs import RecordedRuns
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.main_worktree import build_worktree
 from turning_git.coordinator.workspace.workspace import Workspace
@@ -20,15 +23,15 @@ from turning_git.coordinator.writer.lock import closing_log
 from turning_git.errors import TurningError
 from turning_git.gates.scene import CannotRun
 from turning_git.record.definition import Definition
-from turning_git.record.events import RunStarted, encode
-from turning_git.record.rules import Judgement
-from turning_git.record.verdict import decide
-from turning_git.store.base import Base, make_base
-from turning_git.store.checkouts.info import choose_worktree, trust
+from turning_git.record.events import RunStarted
+from turning_git.record.rules import Rule
+from turning_git.store.base import make_base
+from turning_git.store.checkouts.info import choose_worktree
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
+from turning_git.store.objects.trees import Tree
 from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.settings import Settings, load_settings
@@ -37,6 +40,7 @@ from turning_git.system.settings import Settings, load_settings
 def start(expression: str, options: Options, where: Path, reporter: Reporter) -> RunRefs:
     repository = Repository.discover(where)
     settings = load_settings(repository.checkout)
+    options = with_directory(options, where, repository, reporter)
     definition = define(expression, options, settings, repository.checkout)
     return create(repository, definition, options, settings, reporter)
 
@@ -62,6 +66,9 @@ def create(
         base = make_base(
             refs, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
         )
+        if definition.directory and not Tree(objects, base.tree).get(definition.directory):
+            hint = "commit it, or add --dirty"
+            raise TurningError(f"--dir {definition.directory} is not in the base", hint=hint)
         for path in base.left_out:
             reporter.warn(f"left out of the base: {path}")
         log = Log(refs, objects, base.commit, exists=False, warn=reporter.warn)
@@ -75,6 +82,11 @@ def create(
         worktree = build_worktree(runner, log, info, base.commit, base.tree, 0, reporter)
         if not options.for_fleet:
             require_runnable(definition, worktree.path, runner.environment(worktree.path))
+        files: dict[str, bytes] = {}
+        rules, recorded = definition.acceptance_rules, RecordedRuns(log, files)
+        if rules:
+            reporter.note("checking the base")
+            _check_base(runner, worktree, rules, base.tree, recorded)
         started = RunStarted(
             run=refs.run,
             id=str(uuid.uuid4()),
@@ -82,10 +94,10 @@ def create(
             base=base.commit,
             head=base.head,
             tree=base.tree,
-            base_checks=_judge_base(runner, worktree, definition, base, reporter),
+            base_checks=judge_base(rules, base.tree, recorded, reporter),
         )
-        journal = Journal.begin(refs, log, started, reporter)
-        trust(refs, encode(journal.state.started))
+        journal = Journal.begin(refs, log, started, reporter, files)
+        grant_trust(journal)
         main = Workspace(journal, worktree, runner)
         populate(main)
         journal.flush()
@@ -96,16 +108,18 @@ def create(
     return refs
 
 
-def _judge_base(
-    runner: CheckRunner, worktree: Worktree, definition: Definition, base: Base, reporter: Reporter
-) -> Judgement:
-    if not definition.acceptance_rules:
-        return decide((), ())
-    reporter.note("checking the base")
+def _check_base(
+    runner: CheckRunner,
+    worktree: Worktree,
+    rules: Sequence[Rule],
+    tree: str,
+    recorded: RecordedRuns,
+) -> None:
     try:
-        with worktree.judging(0, base.tree, base.tree, base.tree):
-            checks = runner.check(definition.acceptance_rules, worktree.path, ())
+        with worktree.judging(0, tree, tree, tree):
+            results = runner.check(rules, worktree.path, ())
     except CannotRun as error:
         hint = f"{error.hint}; --setup can install it in each checkout"
         raise TurningError(str(error), hint=hint) from None
-    return decide(definition.rules, checks)
+    for rule, result in zip(rules, results, strict=True):
+        recorded.add(rule, tree, "worktree", result)

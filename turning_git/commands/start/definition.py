@@ -1,24 +1,21 @@
 """From an expression, flags and settings to the definition that a run freezes."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from turning_git.commands.start.agents import AgentChooser
+from turning_git.commands.start.gate import gate_of, require_known_labels
 from turning_git.commands.start.options import Options, budget_with
 from turning_git.coordinator.attempt import interpreter
 from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
 from turning_git.coordinator.budget import require_within_turn_limit
-from turning_git.errors import TurningError, nearest
-from turning_git.gates.parser.gate_file import parse_gate, rules_from_flags
+from turning_git.errors import TurningError
 from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import Team, leaves_of, parent_of
 from turning_git.modes.reviews.review import FINDINGS, template_of
 from turning_git.modes.reviews.selection import reviews_in
-from turning_git.modes.team import names_of
 from turning_git.record.definition import Budget, Definition
-from turning_git.record.rules import Rule
 from turning_git.system.files import read_text
 from turning_git.system.settings import Settings
 from turning_git.system.templates import template
@@ -33,7 +30,7 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     chooser = AgentChooser(settings, checkout, options.agent)
     agents = {leaf.address: chooser.agent(leaf.model, leaf.label) for leaf in leaves_of(team)}
     rules = gate_of(options, checkout)
-    _require_known_labels(rules, team)
+    require_known_labels(rules, team)
     reviews = reviews_in(options.reviews, team)
     for address, agent in agents.items():
         if parent_of(address) in reviews:
@@ -51,7 +48,18 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
     )
     if options.until_pass and not definition.acceptance_rules:
         raise TurningError("--until-pass has no check to pass", hint="add one with --check CMD")
-    return replace(definition, roles=chooser.roles_of(agents))
+    if options.until_pass and options.all_rounds:
+        raise TurningError("--until-pass and --all-rounds contradict each other", hint="give one")
+    # A team such as plan-first has its rounds in its last member.
+    last = team.members[-1]
+    is_nested = options.is_shipped_team and team.rounds == 1 and isinstance(last, Team)
+    return replace(
+        definition,
+        roles=chooser.roles_of(agents),
+        until_pass=options.until_pass or (options.is_shipped_team and not options.all_rounds),
+        rounds_of=last.address if is_nested and last.address not in reviews else team.address,
+        critics_decide=True,
+    )
 
 
 def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) -> Definition:
@@ -76,31 +84,5 @@ def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) 
         on_blocker=settings.on_blocker,
         judge=settings.judge,
         guard_checks=settings.guard_checks,
-        until_pass=options.until_pass,
+        directory=options.directory or "",
     )
-
-
-def gate_of(options: Options, checkout: Path) -> tuple[Rule, ...]:
-    default = checkout / ".turning" / "gate.md"
-    path = options.gate or (default if options.use_gate and default.exists() else None)
-    rules: tuple[Rule, ...] = ()
-    if path:
-        rules = parse_gate(
-            read_text(path), str(path), quest=False, read=lambda name: read_text(checkout / name)
-        )
-    if options.gate and not rules:
-        raise TurningError(f"{path} has no rules", hint="start each rule with a `## NAME` heading")
-    taken = [rule.name for rule in rules]
-    return rules + rules_from_flags(options.checks, options.protect, taken)
-
-
-def _require_known_labels(rules: Sequence[Rule], team: Team) -> None:
-    wanted = [rule for rule in rules if rule.turn_of]
-    names = {name for leaf in leaves_of(team) for name in names_of(team, leaf)} if wanted else set()
-    for rule in wanted:
-        label = (rule.turn_of or "").lower()
-        if label not in names and (guess := nearest(label, names)):
-            raise TurningError(
-                f"rule {rule.name!r} is for the turns of {rule.turn_of!r}, who is not in this team",
-                hint=f"{guess}correct its `when`",
-            )

@@ -9,6 +9,7 @@ from turning_git.coordinator.throttle import Throttle
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.record.mode import Assignment
 from turning_git.record.state import Progress, Session, State
+from turning_git.store.history import History
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Attempt:
     """None under `next`, which changes nothing."""
     submission: str = ""
     cold: bool = False
+    history: History | None = None
+    """Under `next`, the record."""
     began: float = field(default_factory=monotonic)
 
     @property
@@ -31,6 +34,14 @@ class Attempt:
     def workspace(self) -> Workspace:
         assert self.held
         return self.held[1]
+
+    def read(self, path: str) -> bytes:
+        """A file of the record; empty if it is not there."""
+        return (
+            self.history.read(path) or b""
+            if self.history
+            else self.workspace.journal.log.read(path)
+        )
 
     @property
     def session(self) -> Session:

@@ -8,7 +8,9 @@ from turning_git.record.events import SessionReconstructed
 async def compose(attempt: Attempt, earlier: Composed | None) -> Composed:
     state = attempt.state
     cold = attempt.cold or attempt.session.id is None
-    return Composed(state.mode.envelope(state, attempt.assignment, cold=cold), state.seq)
+    return Composed(
+        state.mode.envelope(state, attempt.assignment, attempt.read, cold=cold), state.seq
+    )
 
 
 async def show(attempt: Attempt, prompt: Composed) -> Composed:

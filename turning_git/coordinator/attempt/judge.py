@@ -5,9 +5,15 @@ from functools import cache
 
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged
+from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.markers import markers_between
+from turning_git.coordinator.verdict.rule_runs import rule_key
+from turning_git.gates.comparison.compare import RuleRun, compare
+from turning_git.gates.results import RuleResult
 from turning_git.gates.scene import CannotRun
-from turning_git.record.rules import Check, Judgement
-from turning_git.record.verdict import decide, decide_with_own
+from turning_git.record.format import layout
+from turning_git.record.rules import Check, Judgement, Rule
+from turning_git.record.verdict import decide_with_own
 from turning_git.store.objects.trees import Tree
 
 
@@ -16,25 +22,38 @@ async def judge(attempt: Attempt, result: Collected | Judged) -> Judged:
     if collected.reply.failure:
         return Judged(collected, Judgement("ERROR"))
     state, assignment, code = attempt.state, attempt.assignment, collected.offered
-    definition, own_rules = state.definition, assignment.rules
+    workspace, files = attempt.workspace, collected.found.snapshot.tree
     is_new = state.mode.checks_every_change and code != state.accepted_code
-    criteria = definition.acceptance_rules if is_new else ()
     try:
-        checks = await attempt.workspace.check(
-            (*own_rules, *criteria),
-            files=collected.found.snapshot.tree,
+        results = await workspace.check(
+            assignment.rules,
+            files=files,
             judged=code,
             submission=collected.reply.text,
             item=assignment.item.fields if assignment.item else None,
         )
+        acceptance = await Acceptance(workspace, code, files).after_turn() if is_new else None
     except CannotRun as fault:
         return Judged(collected, Judgement("ERROR"), gate_fault=fault)
-    acceptance = decide(definition.rules, checks[len(own_rules) :]) if criteria else None
-    own = (*checks[: len(own_rules)], *_ratchets(attempt, code, acceptance or state.acceptance))
+    checks = [_check(attempt, *pair) for pair in zip(assignment.rules, results, strict=True)]
+    checks += _ratchets(attempt, code, acceptance or state.acceptance)
     examined = state.mode.examine(state, assignment.turn, _reader(attempt, code))
-    judgement = decide_with_own(definition.rules, own, examined.checks)
+    own = list(examined.checks)
+    if state.mode.holds_edits:
+        own += markers_between(workspace.journal.log.objects, attempt.progress.code_before, code)
+    judgement = decide_with_own(state.definition.rules, checks, own)
     part = examined.part if judgement.verdict != "FAIL" else ()
-    return Judged(collected, judgement, acceptance, part)
+    has_news = acceptance and (acceptance.checks or state.acceptance.checks)
+    return Judged(collected, judgement, acceptance if has_news else None, part)
+
+
+def _check(attempt: Attempt, rule: Rule, result: RuleResult) -> Check:
+    assignment, log = attempt.assignment, ""
+    if result.check.fired and result.output.strip() and assignment.agent.has_tools:
+        name = f"{rule_key(rule)}.log.txt"
+        log = layout.try_file(assignment.address, assignment.turn, attempt.progress.tries + 1, name)
+        attempt.workspace.journal.attached[log] = result.output.encode()
+    return compare(rule, None, [RuleRun(result, log)])
 
 
 def _reader(attempt: Attempt, tree: str) -> Callable[[str], str | None]:

@@ -5,8 +5,10 @@ from time import monotonic
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged, Recorded, error_in
 from turning_git.gates.scene import CannotRun
+from turning_git.language.tree import parent_of
 from turning_git.record.agents import Failure, Usage
-from turning_git.record.events import AttemptRecorded, Standing
+from turning_git.record.critique import verdict_in_report
+from turning_git.record.events import AttemptRecorded, Critique, Standing
 from turning_git.record.format import layout
 from turning_git.record.rules import Judgement
 
@@ -40,6 +42,7 @@ async def record_attempt(
         passed=tuple(dict.fromkeys(check.rule for check in checks if not check.fired)),
         part=judged.part,
         acceptance=acceptance,
+        critique=None if error else _critique(attempt, reply.text, kept),
         failure=_as_recorded(error),
         result=reply.text,
         saw=prompt.saw,
@@ -57,6 +60,13 @@ async def record_attempt(
         if text
     }
     return Recorded(workspace.record_files(event, found, kept, attachments), error)
+
+
+def _critique(attempt: Attempt, report: str, tree: str) -> Critique | None:
+    definition = attempt.state.definition
+    is_in_review = parent_of(attempt.assignment.address) in definition.reviews
+    verdict = verdict_in_report(report) if definition.critics_decide and not is_in_review else None
+    return verdict and Critique(verdict, tree)
 
 
 def _as_recorded(error: Failure | CannotRun | None) -> Failure | None:

@@ -41,3 +41,10 @@ def rule_on_item(journal: Journal, order: Decide) -> str:
     if order.approved and state.mode.holds_edits:
         text += "; its edits were rolled back, and `turning show` has the patch to apply"
     return text
+
+
+def awaits_a_person(state: State) -> bool:
+    """Whether the turn that is due is a `human` member's."""
+    is_over = state.schedule_over or state.cancellation or state.mode.has_items
+    due = None if is_over else next(state.mode.upcoming(state), None)
+    return due is not None and due.agent.harness == "human"

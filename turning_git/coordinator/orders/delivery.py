@@ -3,7 +3,7 @@
 import os
 from time import sleep
 
-from turning_git.coordinator.orders.approve import approval, rule_on_item
+from turning_git.coordinator.orders.approve import approval, awaits_a_person, rule_on_item
 from turning_git.coordinator.orders.extend import add_rounds
 from turning_git.coordinator.orders.say import post_for_user
 from turning_git.coordinator.reporter import Reporter
@@ -96,6 +96,9 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
             return add_rounds(journal, order)
         case Decide() if order.item is not None:
             return rule_on_item(journal, order)
+        case Decide(approved=False) if awaits_a_person(state):
+            journal.add(e.Ruling(approved=False, note=order.note))
+            journal.add(e.RunCancelled())
         case Decide():
             for event in approval(state, approved=order.approved, note=order.note):
                 journal.add(event)

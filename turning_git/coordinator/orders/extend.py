@@ -13,7 +13,7 @@ def add_rounds(journal: Journal, order: Extend) -> str:
     state.mode.require_rounds()
     budget = replace(state.budget, turns=order.max_turns or state.budget.turns)
     planned = state.turns_done if state.schedule_over else state.turns_total
-    require_within_turn_limit(planned + order.rounds * state.team.turns_per_round, budget)
+    require_within_turn_limit(planned + order.rounds * state.repeating[0].turns_per_round, budget)
     if budget != state.budget:
         journal.add(e.LimitsChanged(budget=budget))
     journal.add(e.RunExtended(rounds=order.rounds))

@@ -1,7 +1,7 @@
 """What keeps a pass from counting without a person's word."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -9,25 +9,24 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.guards.touched import touched_checks
 from turning_git.gates.runner import commands_of
 from turning_git.record import events as e
-from turning_git.record.rules import Fact, Judgement
+from turning_git.record.rules import Check, Fact, Judgement, tells_change_from_base, tests_in
 from turning_git.record.state import State
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import LINK, Tree, differences
 from turning_git.views.files.final_page import open_request
-from turning_git.views.text import one_line
+from turning_git.views.subjects import title
+from turning_git.views.text import headline, listed, one_line
 
 
-def doubts_about(main: Workspace, judgement: Judgement) -> list[e.LooseEnd]:
+def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> list[e.LooseEnd]:
     state = main.state
     found = state.mode.doubts(state)
     if judgement.verdict == "REVIEW":
         rules = dict.fromkeys(fact.rule for fact in judgement.facts)
         found += [e.LooseEnd(f"the rule {rule} asks for a review") for rule in rules]
-    for request in state.requests.values():
-        if (message := request.message).kind == "blocker":
-            found.append(
-                e.LooseEnd(open_request("blocker", message.id, message.body), request.owner)
-            )
+    found += objections(state)
+    if judgement.verdict != "FAIL":
+        found += map(e.LooseEnd, _about_tests(state, judgement.checks, disarmed))
     if state.definition.guard_checks and commands_of(state.definition.rules):
         facts = _touched_checks(state, main.journal.log.objects)
         found += [
@@ -36,6 +35,55 @@ def doubts_about(main: Workspace, judgement: Judgement) -> list[e.LooseEnd]:
         ]
     found += map(e.LooseEnd, _will_not_travel(main))
     return found + [e.LooseEnd(f"not recorded: {path}") for path in state.unrecorded]
+
+
+def objections(state: State) -> list[e.LooseEnd]:
+    """What members of the team hold against the code."""
+    found = [
+        e.LooseEnd(open_request("blocker", id_, request.message.body), request.owner)
+        for id_, request in state.requests.items()
+        if request.message.kind == "blocker"
+    ]
+    for id_, answer in state.dismissed.items():
+        blocker = state.messages[id_]
+        found.append(
+            e.LooseEnd(
+                f"blocker {id_} was answered with no change to the code, and "
+                f"{title(state, blocker.sender)} has not approved since. It said: "
+                f"{headline(blocker.body, 120)} The answer: {headline(answer.body, 120)}"
+            )
+        )
+    for report in state.standing_objections:
+        who = title(state, report.address)
+        found.append(
+            e.LooseEnd(f"{who} asked for changes to this code: {headline(report.result, 200)}")
+        )
+    return found
+
+
+def _about_tests(state: State, checks: Sequence[Check], disarmed: list[str]) -> Iterator[str]:
+    gone = tests_in(checks, "gone")
+    # Whoever allows edits to the checks allows a test to be renamed or dropped.
+    if gone and state.definition.guard_checks:
+        names = listed(gone, most=5)
+        yield f"tests that ran on the base are now missing, skipped or never reached: {names}"
+    passing = [check for check in checks if not check.fired]
+    if broken := sorted(set(tests_in(passing, "broken")) - set(gone)):
+        yield f"tests fail although their command exits 0: {listed(broken, most=5)}"
+    if flaky := tests_in(checks, "flaky"):
+        yield f"flaky tests both passed and failed on the same code: {listed(flaky, most=5)}"
+    if disarmed:
+        yield f"the base's own copies of these tests fail on this code: {listed(disarmed, most=5)}"
+    for check in passing:
+        if check.tests and check.tests.may_hide_failures:
+            yield (
+                f"the rule {check.rule} did not get to its end, or fails in a way that names no "
+                "test, so it may hide a failure"
+            )
+    tolerant = {rule.name for rule in state.definition.rules if rule.tolerate_base}
+    old = tests_in((check for check in checks if check.rule in tolerant), "still_failing")
+    if old and not tells_change_from_base(checks):
+        yield f"no test was fixed or proves the change, and these still fail: {listed(old, most=5)}"
 
 
 def _will_not_travel(main: Workspace) -> Iterator[str]:
@@ -64,5 +112,9 @@ def _touched_checks(state: State, objects: Objects) -> tuple[Fact, ...]:
 
     rules = state.definition.rules
     return touched_checks(
-        rules, changed, lambda p: base.read(p) or b"", lambda p: now.read(p) or b""
+        rules,
+        changed,
+        lambda p: base.read(p) or b"",
+        lambda p: now.read(p) or b"",
+        state.definition.directory,
     )

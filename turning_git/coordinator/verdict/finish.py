@@ -1,29 +1,16 @@
-"""Deciding whether a run is done. Finishing the schedule has no say in it."""
-
-from collections.abc import Collection
-from pathlib import Path
+"""Ending a run. Finishing the schedule has no say in whether it is done."""
 
 from msgspec.structs import replace
 
 from turning_git.coordinator.context import RunContext
-from turning_git.coordinator.verdict.doubts import doubts_about
-from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
-from turning_git.coordinator.workspace.workspace import Workspace
-from turning_git.gates.runner import commands_of
+from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.doubts import doubts_about, objections
 from turning_git.gates.scene import CannotRun
 from turning_git.record import events as e
-from turning_git.record.rules import Check, Fact, Judgement, Rule
+from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import State
-from turning_git.record.verdict import decide, decide_with_own
-from turning_git.system.environment.project import foreign_code
-from turning_git.system.processes.background import in_background
 
-_SETUP = Rule("setup", "built-in", {})
-_PASSES_ONLY_IN_WORKTREE = (
-    "it passes in the worktree but fails in a fresh checkout, so it depends on something that is "
-    "not recorded, such as an ignored file; have `setup` make it, or name it in .worktreeinclude "
-    "before you start a run"
-)
+_IDLE_ROUNDS = 2
 
 
 async def finish(context: RunContext) -> None:
@@ -40,47 +27,54 @@ def needs_verdict(state: State) -> bool:
     return state.status == "needs_review" and state.seq > state.ending.seq
 
 
-async def stop_if_passing(context: RunContext) -> bool:
-    """Under --until-pass, end the run after a root round if it would complete."""
-    state = context.state
-    between_rounds = state.turns_done % state.team.turns_per_round == 0 and not state.progress
-    promising = state.turns_done > state.extended_after and state.acceptance.verdict == "PASS"
-    if not (state.definition.until_pass and between_rounds and promising):
+async def stop_early(context: RunContext) -> bool:
+    """Between two rounds, end a run that would complete or is stuck. True if it has stopped."""
+    state, journal = context.state, context.journal
+    team, before = state.repeating
+    is_between_rounds = (
+        state.turns_done - before
+    ) % team.turns_per_round == 0 and not state.progress
+    is_due = is_between_rounds and state.turns_done > max(before, state.judged_after)
+    if not (state.definition.until_pass and is_due):
+        return False
+    is_stuck = (
+        state.turns_done - max(before, state.last_news_turn) >= _IDLE_ROUNDS * team.turns_per_round
+    )
+    may_pass = state.acceptance.verdict == "PASS" or state.accepted_code != state.code
+    if not is_stuck and (
+        not may_pass or not state.definition.acceptance_rules or objections(state)
+    ):
         return False
     verdict = await _conclude(context)
-    if isinstance(verdict, e.RunCompleted):
-        context.journal.add(e.ScheduleStopped(turns=state.turns_done))
-        context.journal.record(verdict)
-    return state.schedule_over
-
-
-def judge_commit(
-    runner: CheckRunner, state: State, path: Path, commit: str, changed: Collection[str]
-) -> tuple[Judgement, tuple[str, ...]]:
-    """Run the acceptance rules in a fresh checkout. Also names code that is not its own."""
-    definition = state.definition
-    try:
-        with runner.fresh_checkout(path, commit) as directory:
-            checks = runner.check(definition.acceptance_rules, directory, changed)
-            return decide(definition.rules, checks), _foreign_code(runner, state, directory)
-    except SetupFailed as error:
-        fact = Fact("setup", "exit 0 in a fresh checkout", str(error))
-        return decide([_SETUP], [Check(_SETUP.name, (fact,), runner.setup)]), ()
+    if isinstance(verdict, e.RunHalted):
+        context.record_stop(verdict)
+    elif is_stuck or isinstance(verdict, e.RunCompleted):
+        stuck = not isinstance(verdict, e.RunCompleted)
+        journal.add(e.ScheduleStopped(turns=state.turns_done, stuck=stuck))
+        journal.record(verdict)
+    else:
+        journal.record(
+            e.RoundJudged(judgement=verdict.judgement, doubts=verdict.doubts, tree=verdict.tree)
+        )
+        return False
+    return True
 
 
 async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
+    state, main = context.state, context.main
+    acceptance = Acceptance(main, state.code, state.code)
     context.is_concluding = True
     try:
-        judgement, foreign = await _judge(context.main)
+        judgement, foreign = await acceptance.for_verdict(state.mode.criteria(state))
+        is_guarded = state.definition.guard_checks and judgement.verdict != "FAIL"
+        disarmed = await acceptance.failing_old_tests(judgement) if is_guarded else []
     except CannotRun as error:
         return e.RunHalted(reason="gate", detail=str(error), hint=error.hint)
     finally:
         context.is_concluding = False
-    state = context.state
-    context.main.take_in()
-    if own := state.mode.criteria(state):
-        judgement = decide_with_own([*state.definition.rules, _SETUP], judgement.checks, own)
-    doubts = [*doubts_about(context.main, judgement), *map(e.LooseEnd, foreign)]
+    main.take_in()
+    judgement = _not_fixed(judgement, disarmed)
+    doubts = [*doubts_about(main, judgement, disarmed), *map(e.LooseEnd, foreign)]
     failed = judgement.verdict == "FAIL"
     kind = e.RunFailed if failed else e.ReviewRequested if doubts else e.RunCompleted
     return kind(
@@ -88,46 +82,19 @@ async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
         root_cause=judgement.root_cause,
         facts=judgement.facts,
         checks=judgement.checks,
-        doubts=tuple(context.main.runner.redactor.within(doubts)),
+        doubts=tuple(main.runner.redactor.within(doubts)),
         tree=state.code,
         commit=state.work,
     )
 
 
-async def _judge(main: Workspace) -> tuple[Judgement, tuple[str, ...]]:
-    state, runner, rules = main.state, main.runner, main.state.definition.acceptance_rules
-    if not rules:
-        return decide((), ()), ()
-    if state.definition.judge == "worktree":
-        main.journal.reporter.note("judging in the worktree")
-        checks = await main.check(rules, files=state.code, judged=state.code)
-        foreign = _foreign_code(runner, state, main.worktree.path)
-        return decide(state.definition.rules, checks), foreign
-    main.journal.reporter.note("judging in a fresh checkout")
-    path = main.worktree.info.spare("judge")
-    changed = main.changed_paths(state.started.tree, state.code)
-    judgement, foreign = await in_background(
-        runner.supervisor, lambda: judge_commit(runner, state, path, state.work, changed)
-    )
-    return await _explain_by_worktree(main, judgement), foreign
+def _not_fixed(judgement: Judgement, names: list[str]) -> Judgement:
+    """A test that passes only because it was edited has not been fixed."""
 
+    def corrected(check: Check) -> Check:
+        if not (check.tests and names):
+            return check
+        fixed = tuple(sorted(set(check.tests.fixed) - set(names)))
+        return replace(check, tests=replace(check.tests, fixed=fixed))
 
-async def _explain_by_worktree(main: Workspace, fresh: Judgement) -> Judgement:
-    state = main.state
-    failing = {check.rule for check in fresh.checks if check.fired}
-    rules = [rule for rule in state.definition.acceptance_rules if rule.name in failing]
-    here = await main.check(rules, files=state.code, judged=state.code)
-    passing = {check.rule for check in here if not check.fired}
-    if not passing:
-        return fresh
-    fact = Fact("a fresh checkout", "the same result as in the worktree", _PASSES_ONLY_IN_WORKTREE)
-    checks = [replace(c, facts=(fact, *c.facts)) if c.rule in passing else c for c in fresh.checks]
-    return decide(state.definition.rules, checks)
-
-
-def _foreign_code(runner: CheckRunner, state: State, directory: Path) -> tuple[str, ...]:
-    commands = commands_of(state.definition.acceptance_rules)
-    if not commands:
-        return ()
-    users = runner.refs.repository.checkout
-    return foreign_code(directory, users, runner.inherited, commands)
+    return replace(judgement, checks=tuple(map(corrected, judgement.checks)))

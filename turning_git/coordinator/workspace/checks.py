@@ -9,15 +9,16 @@ from pathlib import Path
 
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.errors import TurningError
-from turning_git.gates.runner import run_rules, runs_commands
+from turning_git.gates.results import RuleResult
+from turning_git.gates.runner import commands_of, run_rules, runs_commands
 from turning_git.gates.scene import Scene
 from turning_git.record.definition import Definition
-from turning_git.record.rules import Check, Rule
+from turning_git.record.rules import Rule
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files, fetch_submodules
 from turning_git.store.repository import RunRefs
 from turning_git.system.environment.inherited import child_environment
-from turning_git.system.environment.project import project_env, setup_env
+from turning_git.system.environment.project import foreign_code, project_env, setup_env
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.processes.supervisor import Supervisor
 
@@ -38,7 +39,8 @@ class CheckRunner:
         self.inherited = child_environment() | {"TURNING_RUN": refs.run}
 
     def environment(self, directory: Path) -> dict[str, str]:
-        return project_env(directory, self.refs.repository.checkout, self.inherited)
+        users, folder = self.refs.repository.checkout, self._definition.directory
+        return project_env(directory, users, self.inherited, folder)
 
     def prepare(self, checkout: Checkout, commit: str) -> list[str]:
         """The one routine for every checkout."""
@@ -78,17 +80,26 @@ class CheckRunner:
         changed: Collection[str],
         submission: str = "",
         item: Mapping[str, object] | None = None,
-    ) -> tuple[Check, ...]:
+    ) -> tuple[RuleResult, ...]:
         seconds = self._definition.limits.gate_seconds
         env = self.environment(directory) if runs_commands(rules) else self.inherited
-        scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item)
-        return self.redactor.within(tuple(result.check for result in run_rules(rules, scene)))
+        folder = self._definition.directory
+        scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item, folder)
+        return self.redactor.within(run_rules(rules, scene))
+
+    def foreign_code(self, rules: Sequence[Rule], directory: Path) -> tuple[str, ...]:
+        """Where these rules would test the user's copy of the code, and not this one."""
+        commands, users = commands_of(rules), self.refs.repository.checkout
+        return foreign_code(directory, users, self.inherited, commands) if commands else ()
 
     def _run_setup(self, directory: Path, command: str) -> None:
+        folder = self._definition.directory
+        if not (directory / folder).is_dir():
+            raise SetupFailed(f"setup has no folder {folder} to run in", hint="put it back")
         done = self.supervisor.run(
             ["/bin/sh", "-c", command],
-            cwd=directory,
-            env=setup_env(directory, self.inherited),
+            cwd=directory / folder,
+            env=setup_env(directory, self.inherited, folder),
             seconds=self._definition.limits.attempt_seconds,
         )
         if done.exit_code or done.timed_out:

@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.messages.post import publish
 from turning_git.coordinator.workspace.checks import CheckRunner
+from turning_git.coordinator.workspace.diffs import Diffs
 from turning_git.coordinator.writer.journal import Journal
+from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
 from turning_git.record.events import AttemptRecorded, Change, CodeEvent
 from turning_git.record.format import layout
 from turning_git.record.mode import Publication
-from turning_git.record.rules import Check, Rule
+from turning_git.record.rules import Rule
 from turning_git.store.checkouts.repair import Repairs
 from turning_git.store.checkouts.snapshots import Snapshot
 from turning_git.store.checkouts.worktree import Worktree
@@ -40,6 +42,7 @@ class Workspace:
         self.journal, self.state = journal, journal.state
         self.worktree = worktree
         self.runner = runner
+        self._diffs = Diffs(journal.log.objects, runner.redactor)
         self.intake = MessageIntake(journal, worktree.path, runner.redactor, worktree.info.included)
 
     def take_in(self, *, patient: bool = False) -> None:
@@ -77,6 +80,8 @@ class Workspace:
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
         patch = {layout.patch(event): self.worktree.patch(kept, on_disk)} if dropped else {}
+        if changed and state.mode.keeps_sessions:
+            patch |= self._diffs.files_for(event.seq, state, kept)
         for path in set(event.unrecorded) - set(state.unrecorded):
             journal.reporter.warn(f"not recorded, and still on disk: {path}")
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
@@ -102,7 +107,7 @@ class Workspace:
         judged: str,
         submission: str = "",
         item: Mapping[str, object] | None = None,
-    ) -> tuple[Check, ...]:
+    ) -> tuple[RuleResult, ...]:
         """Judge the tree `judged` here, where the tree `files` is, and leave that as it was."""
         if not rules:
             return ()

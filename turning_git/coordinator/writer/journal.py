@@ -36,15 +36,24 @@ class Journal:
         """What each of the run's tags should point at."""
         self.followers: list[Callable[[list[Event]], None]] = []
         """Each is told of the events of every flush."""
+        self.attached: dict[str, bytes] = {}
+        """Files for the next event to carry, whichever that is."""
         self._unflushed: list[tuple[Event, bytes, str]] = []
         self._files: dict[str, bytes] = {}
 
     @classmethod
-    def begin(cls, refs: RunRefs, log: Log, started: RunStarted, reporter: Reporter) -> "Journal":
+    def begin(
+        cls,
+        refs: RunRefs,
+        log: Log,
+        started: RunStarted,
+        reporter: Reporter,
+        files: Mapping[str, bytes],
+    ) -> "Journal":
         """Stage the first event. The run exists once that is flushed."""
         started = replace(started, seq=1, at=now())
         journal = cls(refs, log, fold.begin(started, mode_of), reporter)
-        journal._stage(started, {})
+        journal._stage(started, files)
         return journal
 
     @property
@@ -100,7 +109,8 @@ class Journal:
 
     def _stage(self, event: Event, attachments: Mapping[str, bytes]) -> None:
         line = events.encode(event)
-        files = {**attachments, **files_of(self.state, event, self.log.read)}
+        files = {**self.attached, **attachments, **files_of(self.state, event, self.log.read)}
+        self.attached.clear()
         changed = self.log.put(files | with_event(self.log.read, event.seq, line))
         message = f"{commits.log_message(self.state, event)}\n{trailers_of(self.state.run, event)}"
         author = Signature(*commits.author(self.state, event), event.at)

@@ -11,13 +11,14 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import OperationalError
 from turning_git.modes.registry import mode_of
 from turning_git.record.fold import fold
-from turning_git.store.checkouts.info import find_worktree, is_trusted
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
 from turning_git.store.lock import RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
+from turning_git.store.trust import fingerprint, is_trusted
 
 _WAIT_SECONDS = 10
 
@@ -73,7 +74,7 @@ def open_journal(
             with closing_log(log):
                 journal = Journal(refs, log, state, reporter)
                 _attach_run_directory(journal, history, after_crash=lock.after_crash)
-                if is_trusted(refs, next(history.pages())):
+                if is_trusted(refs, fingerprint(next(history.pages()), state)):
                     ExportFile.follow(journal)
                 yield journal
         clean = True

@@ -37,7 +37,9 @@ class Scripts:
     its output, a shell script runs it, or it is new, unless its name says that it is a check.
     """
 
-    def __init__(self, commands: Iterable[str], read: Callable[[str], str]) -> None:
+    def __init__(
+        self, commands: Iterable[str], read: Callable[[str], str], folder: str = ""
+    ) -> None:
         self.words: set[str] = set()
         """Every word of every command reached, less any directory."""
         self._read = read
@@ -45,7 +47,7 @@ class Scripts:
         self._always: set[str] = set()
         self._followed: set[tuple[str, str]] = set()
         for command in commands:
-            self._follow(command, ".")
+            self._follow(command, folder or ".")
 
     def include(self, path: str, *, added: bool) -> bool:
         return path in self._always or (path in self._paths and not added)

@@ -5,14 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from turning_git.gates.guards.python_tests import python_weakening
+from turning_git.gates.guards.test_files import CODE, is_test_file
 
-_CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp|sh|bats)$")
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|testdata|e2e)/"
-    rf"|(?:^|/)(?:test_[^/]*|tests?|[^/]*[._-](?:test|spec)){_CODE.pattern}"
-    r"|Tests?\.(?:java|kt|cs|php)$"
-)
-_NO_PART_OF_A_TEST = re.compile(r"(?:^|/)(?:README[^/]*|\.gitignore|\.gitkeep)$|\.pyc$")
 _REMARK = re.compile(r"(?://|# |#$|\* |/\*.*\*/$)")
 _IMPORT = re.compile(r"(import|use)\b|(?:const|let|var) .*= require\(")
 _MARKS = re.compile(
@@ -34,9 +28,7 @@ def weakening(
     path: str, change: str, before: Callable[[str], str], after: Callable[[str], str]
 ) -> str | None:
     """How the change to `path` weakens the tests, if it does."""
-    if _NO_PART_OF_A_TEST.search(path):
-        return None
-    if not _TEST_FILE.search(path):
+    if not is_test_file(path):
         # Rust keeps its tests beside the code.
         if path.endswith(".rs") and _rust_tests(after(path)) < _rust_tests(before(path)):
             return "lost a test"
@@ -45,7 +37,7 @@ def weakening(
     if change == "deleted":
         return "deleted" if old.strip() or not path.endswith("__init__.py") else None
     endings = Counter(_ENDS_THE_RUN.findall(new)) - Counter(_ENDS_THE_RUN.findall(old))
-    if endings and _CODE.search(path):
+    if endings and CODE.search(path):
         return f"gained `{next(iter(endings)).strip()}`"
     if change == "added":
         return None
@@ -54,7 +46,7 @@ def weakening(
             return python_weakening(old, new)
     except (SyntaxError, ValueError, RecursionError):
         pass  # written for another version of Python, perhaps, but it still has lines
-    return _by_lines(old, new, is_code=bool(_CODE.search(path)))
+    return _by_lines(old, new, is_code=bool(CODE.search(path)))
 
 
 def _by_lines(old: str, new: str, *, is_code: bool) -> str | None:

@@ -18,7 +18,11 @@ ReadBytes = Callable[[str], bytes]
 
 
 def touched_checks(
-    rules: Iterable[Rule], changed: Mapping[str, Change], read_base: ReadBytes, read_now: ReadBytes
+    rules: Iterable[Rule],
+    changed: Mapping[str, Change],
+    read_base: ReadBytes,
+    read_now: ReadBytes,
+    folder: str = "",
 ) -> tuple[Fact, ...]:
     """At most one fact for each changed path.
 
@@ -26,7 +30,7 @@ def touched_checks(
     raise OSError, LookupError or TurningError.
     """
     before, after = _as_text(read_base), _as_text(read_now)
-    scripts = Scripts(commands_of(rules), before)
+    scripts = Scripts(commands_of(rules), before, folder)
 
     def fault(path: str, change: Change) -> Fact | None:
         if scripts.include(path, added=change == "added"):

@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import posixpath
 import threading
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -14,14 +15,14 @@ from turning_git.gates.output.findings import Findings
 from turning_git.gates.output.junit import Report
 from turning_git.gates.output.lines import LineReader
 from turning_git.gates.output.locations import Locations
-from turning_git.gates.results import RuleResult
+from turning_git.gates.results import RuleResult, result_of
 from turning_git.gates.runners.evidence import Evidence, Reading
 from turning_git.gates.runners.journal import read_journals
 from turning_git.gates.runners.registry import listening
 from turning_git.gates.runners.steps import Plan
 from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
-from turning_git.record.rules import Check, Rule
+from turning_git.record.rules import Check, Fact, Rule
 from turning_git.system.processes.supervisor import Finished
 
 SETTINGS: dict[str, Shape] = {"run": "block", "report": "line"}
@@ -41,8 +42,11 @@ def check(rule: Rule, scene: Scene) -> Check:
 
 def result(rule: Rule, scene: Scene) -> RuleResult:
     [command] = rule.args["run"]
-    plan = Plan(command, scene.directory)
-    locations = Locations(scene.directory, shell.directories_entered(command))
+    if not (scene.directory / scene.folder).is_dir():
+        return result_of(Check(rule.name, (Fact(scene.folder, "to exist", "missing"),), command))
+    plan = Plan(command, scene.directory / scene.folder)
+    entered = [posixpath.join(scene.folder, each) for each in shell.directories_entered(command)]
+    locations = Locations(scene.directory, [*entered, *filter(None, [scene.folder])])
     own_file = _own_file(scene, locations) if rule.item_scope else None
     findings, raised = Findings(), FaultList(own_file)
     stdout, stderr = (LineReader(locations, findings, raised) for _ in range(2))
@@ -51,7 +55,7 @@ def result(rule: Rule, scene: Scene) -> RuleResult:
         _one_report_at_a_time if "report" in rule.args else nullcontext(),
         TemporaryDirectory(prefix="turning-gate-", ignore_cleanup_errors=True) as scratch,
     ):
-        report = Report(scene.directory, rule.args.get("report", ()))
+        report = Report(scene.directory / scene.folder, rule.args.get("report", ()))
         env = listening(_environment(scene, Path(scratch)), plan.text, Path(scratch))
         finished = _execute(rule, scene, env, stdout, stderr)
         invocations, cases = read_journals(Path(scratch)), report.read()
@@ -83,7 +87,7 @@ def _execute(
     try:
         finished = scene.supervisor.run(
             shell.argv(command),
-            cwd=scene.directory,
+            cwd=scene.directory / scene.folder,
             env=env,
             seconds=scene.seconds,
             on_stdout=stdout.feed,

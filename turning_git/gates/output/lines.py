@@ -85,7 +85,8 @@ class LineReader:
             return False
         values = (fields.get(key, "") for key in ("where", "expected", "actual"))
         texts = (v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values)
-        fact = Fact(*(text[:_LONGEST_LINE] for text in texts))
+        where, expected, actual = (text[:_LONGEST_LINE] for text in texts)
+        fact = Fact(where, expected, actual)
         location = self._locations.find(fact.where.partition(":")[0])
         self._findings.add(Finding(fact, location, stated=True))
         return True

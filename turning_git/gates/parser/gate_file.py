@@ -36,12 +36,20 @@ def parse_gate(
 
 
 def rules_from_flags(
-    checks: Sequence[str], protects: Sequence[str], taken: Collection[str]
+    checks: Sequence[str],
+    protects: Sequence[str],
+    taken: Collection[str],
+    quick: Sequence[str] = (),
 ) -> tuple[Rule, ...]:
-    """The rules for --check and --protect, under names that are not `taken`."""
+    """The rules for --check, --protect and --quick-check, under names that are not `taken`."""
     used = set(map(_folded, taken))
     rules = []
-    for flag, kind, values in (("check", "run", checks), ("protect", "unchanged", protects)):
+    flags = (
+        ("check", "run", checks),
+        ("protect", "unchanged", protects),
+        ("quick-check", "run", quick),
+    )
+    for flag, kind, values in flags:
         names = (n for n in chain([flag], (f"{flag}-{i}" for i in count(2))) if n not in used)
         for value in values:
             if not value.strip():
@@ -50,7 +58,9 @@ def rules_from_flags(
                 args = KINDS[kind].prepare({kind: (value,)}, _read_file)
             except BadSetting as error:
                 raise TurningError(f"--{flag}: {error}", hint=error.hint) from None
-            rules.append(Rule(next(names), kind, args))
+            rules.append(
+                Rule(next(names), kind, args, "change" if flag == "quick-check" else "finish")
+            )
     return tuple(rules)
 
 

@@ -22,6 +22,8 @@ _COMMON: dict[str, Shape] = {
     "supersedes": "list",
     "no-regress": "line",
     "escalate": "line",
+    "tolerate": "line",
+    "prove": "line",
 }
 
 
@@ -42,6 +44,7 @@ def rule_of(section: Section, *, quest: bool, read: Read) -> Rule:
         given = _gather(section, _shapes(kinds))
         rule = _build(section, given, kinds, quest, read)
         _require_a_place(rule, kinds[rule.kind], quest)
+        _require_comparable(rule)
     except BadSetting as error:
         raise Malformed(line_of(section, error.key), str(error), hint=error.hint) from None
     return rule
@@ -107,6 +110,8 @@ def _build(section: Section, given: Args, kinds: Kinds, quest: bool, read: Read)
         no_regress=_choice(given, "no-regress", _YES_OR_NO, False),
         escalate=_choice(given, "escalate", _YES_OR_NO, False),
         item_scope=_choice(given, "scope", {"item": True}, False),
+        tolerate_base=_choice(given, "tolerate", {"base": True, "none": False}, False),
+        prove=_choice(given, "prove", _YES_OR_NO, False),
         coaching="\n\n".join(section.prose),
     )
 
@@ -167,3 +172,10 @@ def _require_a_place(rule: Rule, kind: RuleKind, quest: bool) -> None:
         raise BadSetting("escalate", message, hint="remove one of the two")
     if rule.turn_of and quest:
         raise BadSetting("when", "a quest has no labels", hint="use `when: turn`")
+
+
+def _require_comparable(rule: Rule) -> None:
+    for key, is_set in (("tolerate", rule.tolerate_base), ("prove", rule.prove)):
+        if is_set and (rule.kind, rule.when) != ("run", "finish"):
+            message = f"`{key}` compares a command's results at the finish with those on the base"
+            raise BadSetting(key, message, hint="use it in a rule with `run` and `when: finish`")

@@ -14,14 +14,14 @@ from turning_git.gates.output.junit import Case
 from turning_git.gates.output.linters import linter_called_by, linter_that_says
 from turning_git.gates.output.locations import Locations
 from turning_git.gates.output.scrub import scrubber, without_colour
-from turning_git.gates.results import Detail, Entries, RuleResult, finding_name
+from turning_git.gates.results import Entries, RuleResult, finding_name
 from turning_git.gates.runners.gaps import Gap, gaps_in_runners, gaps_in_steps
 from turning_git.gates.runners.journal import Invocation, Test
 from turning_git.gates.runners.named_tests import named_tests
 from turning_git.gates.runners.registry import runner_called_by
 from turning_git.gates.runners.steps import Step
 from turning_git.gates.scene import Scene
-from turning_git.record.rules import Check, Fact, Rule
+from turning_git.record.rules import Check, Detail, Fact, Rule
 from turning_git.system.processes.supervisor import Finished
 
 _LAST_LINES = 10

@@ -10,6 +10,7 @@ BOARD = "board.md"
 STATE = "state.md"
 FINAL = "final.md"
 FLEET = "fleet.json"
+WHOLE_CHANGE = "changes/all.diff"
 LARGEST_FILE = 50 << 20
 
 
@@ -46,6 +47,15 @@ def patch(event: CodeEvent) -> str:
     return f"agents/{address}/patches/{numbered(event.seq)}.patch"
 
 
+def change(seq: int) -> str:
+    return f"changes/{numbered(seq)}.diff"
+
+
+def rule_run(tree: str, rule: str, place: str, number: int) -> str:
+    """With `.json` it has the results of one run of a rule, and with `.txt` the output."""
+    return f"checks/{tree[:2]}/{tree[2:16]}/{rule}-{place}-{number}"
+
+
 def rejected(seq: int) -> str:
     return f"rejected/{numbered(seq)}.txt"
 
@@ -62,7 +72,7 @@ def is_attachment(path: str) -> bool:
     """Whether a file comes with its event, instead of being rendered from the events."""
     if path.startswith("agents/"):
         return path.endswith((".envelope.md", ".log.txt", ".patch"))
-    return path.startswith(("artifacts/", "rejected/"))
+    return path.startswith(("artifacts/", "rejected/", "changes/", "checks/"))
 
 
 def artifact(tag: str) -> str:

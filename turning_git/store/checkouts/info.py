@@ -1,4 +1,4 @@
-"""What this machine remembers about a run: where its worktree is, and whether it is trusted."""
+"""What this machine remembers about a run's worktree."""
 
 import hashlib
 import json
@@ -97,16 +97,6 @@ def save_info(refs: RunRefs, info: WorktreeInfo) -> None:
     )
 
 
-def is_trusted(refs: RunRefs, first_page: bytes) -> bool:
-    """Trust is given to one `run_started`, which holds every command that the run can run."""
-    marker = refs.private / "trusted"
-    return marker.is_file() and marker.read_bytes() == _fingerprint(first_page)
-
-
-def trust(refs: RunRefs, first_page: bytes) -> None:
-    replace_file(refs.private / "trusted", _fingerprint(first_page), synced=True)
-
-
 def link_from_checkout(refs: RunRefs, info: WorktreeInfo) -> None:
     refs.repository.exclude(f"/{RUN_DIR}/", f"/{_LINKS}/")
     link = refs.repository.checkout / _LINKS / refs.run
@@ -155,7 +145,3 @@ def read_info(private: Path) -> WorktreeInfo | None:
 def _pointed_at(file: Path) -> Path | None:
     text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
     return Path(text.removeprefix("gitdir: ").removesuffix("\n")) if text else None
-
-
-def _fingerprint(first_page: bytes) -> bytes:
-    return hashlib.sha256(first_page.partition(b"\n")[0]).hexdigest().encode()

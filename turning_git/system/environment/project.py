@@ -11,6 +11,7 @@ from turning_git.system.processes.supervisor import Supervisor
 
 STARTUP = Path(__file__).with_name("python_startup")
 _PROBE_SECONDS = 60
+_PROGRAM_FOLDERS = (".venv/bin", "node_modules/.bin")
 _DROPS_PYTHONPATH = re.compile(
     r"\bPYTHONPATH=(?!\S*\$\{?PYTHONPATH)|(?:\bunset|-u) PYTHONPATH\b|\benv +-i?\s"
     r"|\bpython[\d.]* +(?:-[A-Za-z]+ +)*-[BOsu]*[IE]"
@@ -21,20 +22,24 @@ _NAMES_AN_ENVIRONMENT = re.compile(
 )
 
 
-def project_env(checkout: Path, users_checkout: Path, env: Mapping[str, str]) -> dict[str, str]:
+def project_env(
+    checkout: Path, users_checkout: Path, env: Mapping[str, str], folder: str = ""
+) -> dict[str, str]:
     """For gates and agents. It starts no process: each Python redirects itself as it starts."""
     checkout, users = checkout.resolve(), users_checkout.resolve()
     result = dict(env)
-    if (checkout / ".venv/pyvenv.cfg").exists():
-        result["VIRTUAL_ENV"] = str(checkout / ".venv")
+    for venv in (checkout / ".venv", checkout / folder / ".venv"):
+        if (venv / "pyvenv.cfg").exists():
+            result["VIRTUAL_ENV"] = str(venv)
     path = [
-        folder
+        each
         for entry in _entries(env, "PATH", os.defpath)
-        for folder in (*_counterpart(entry, users, checkout), entry)
+        for each in (*_counterpart(entry, users, checkout), entry)
     ]
     # Last of all, the tools of an environment that the user has made but not activated.
-    dormant = [str(users / ".venv/bin")] if (users / ".venv/pyvenv.cfg").exists() else []
-    result["PATH"] = _joined([*_own_programs(checkout), *path, *dormant])
+    theirs = (users / folder / ".venv", users / ".venv")
+    dormant = [str(venv / "bin") for venv in theirs if (venv / "pyvenv.cfg").exists()]
+    result["PATH"] = _joined([*_own_programs(checkout, folder), *path, *dormant])
     if checkout != users:
         pythonpath = [
             next(iter(_counterpart(entry, users, checkout)), entry)
@@ -79,7 +84,7 @@ def foreign_code(
     return tuple(sentences)
 
 
-def setup_env(checkout: Path, env: Mapping[str, str]) -> dict[str, str]:
+def setup_env(checkout: Path, env: Mapping[str, str], folder: str = "") -> dict[str, str]:
     """For `setup`: the user's programs still run, but no installer finds their environment."""
     checkout = checkout.resolve()
     active = [Path(env[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if env.get(name)]
@@ -92,15 +97,15 @@ def setup_env(checkout: Path, env: Mapping[str, str]) -> dict[str, str]:
 
     result = {name: env[name] for name in env if not _NAMES_AN_ENVIRONMENT.fullmatch(name)}
     path = map(made_safe, _entries(env, "PATH", os.defpath))
-    result["PATH"] = _joined([*_own_programs(checkout), *path])
+    result["PATH"] = _joined([*_own_programs(checkout, folder), *path])
     # What is left for pip to write to is a conda environment or the system's Python.
     result["PIP_REQUIRE_VIRTUALENV"] = "1"
     return result
 
 
-def _own_programs(checkout: Path) -> list[str]:
+def _own_programs(checkout: Path, folder: str) -> list[str]:
     """Listed even before they exist, since the very command that gets this PATH may make them."""
-    return [str(checkout / ".venv/bin"), str(checkout / "node_modules/.bin")]
+    return [str(top / bin_) for top in (checkout / folder, checkout) for bin_ in _PROGRAM_FOLDERS]
 
 
 def _counterpart(entry: str, users: Path, checkout: Path) -> list[str]:

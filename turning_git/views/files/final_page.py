@@ -1,15 +1,22 @@
 """final.md: the outcome, the evidence, the loose ends and who owns them."""
 
-from turning_git.record.events import USER, Ending, LooseEnd, MessageRejected
+from collections.abc import Sequence
+
+from turning_git.record.events import USER, Ending, GateAmended, LooseEnd, MessageRejected
 from turning_git.record.format import layout
-from turning_git.record.rules import Check
+from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_in
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback
+from turning_git.views.feedback import TEST_GROUPS, feedback
 from turning_git.views.files.review_pages import CAVEAT, review_sections
-from turning_git.views.subjects import title
-from turning_git.views.text import counted, excerpt, headline, one_line, quoted
+from turning_git.views.subjects import STUCK, title
+from turning_git.views.text import code_span, counted, excerpt, headline, one_line, quoted
 
 _MOST_LOOSE_ENDS = 200
+_MOST_TESTS = 100
+_UNPROVEN = (
+    "no check tells the change from the base, so nothing shows that it works; "
+    "--prove requires a test that does"
+)
 
 
 def final_page(state: State) -> str:
@@ -21,11 +28,46 @@ def final_page(state: State) -> str:
         "Outcome": f"{outcome(state)}\n\n{quoted(excerpt(state.definition.goal, 2000))}",
         **review_sections(state),
         "Evidence": _evidence(state, state.ending) if state.ending else "Nothing was judged.",
+        **_further_sections(state),
         "Loose ends": "\n".join(f"{n}. {one_line(end.what, 400)}" for n, end in enumerate(ends, 1)),
         "Owners": "\n".join(f"- {owner}: {', '.join(items)}" for owner, items in owners.items()),
     }
     body = "\n\n".join(f"## {heading}\n\n{text or 'None.'}" for heading, text in sections.items())
     return f"# {state.run}: {state.status}\n\n{body}\n"
+
+
+def _further_sections(state: State) -> dict[str, str]:
+    checks = state.ending.checks if state.ending else ()
+    groups = {label: tests_in(checks, group) for group, label in TEST_GROUPS.items()}
+    sections = {
+        "Tests": (_test_list(label, names) for label, names in groups.items() if names),
+        "Changes that were asked for": (
+            f"{title(state, report.address)}, in turn {report.turn}:\n\n"
+            + quoted(excerpt(report.result, 4000))
+            for report in state.standing_objections
+        ),
+        "Amendments": (
+            "\n".join([f"The user amended the gate at {event.at}.\n", *amendment_lines(old, event)])
+            for old, event in state.amendments
+        ),
+    }
+    return {heading: text for heading, parts in sections.items() if (text := "\n\n".join(parts))}
+
+
+def _test_list(label: str, names: list[str]) -> str:
+    rows = [f"- {code_span(name)}" for name in names[:_MOST_TESTS]]
+    rows += [f"- and {len(names) - _MOST_TESTS:,} more"] if len(names) > _MOST_TESTS else []
+    return "\n".join([f"{label} ({len(names):,}):\n", *rows])
+
+
+def amendment_lines(old: Sequence[Rule], event: GateAmended) -> list[str]:
+    def line(how: str, rule: Rule) -> str:
+        settings = [f"{key}: {', '.join(values)}" for key, values in rule.args.items()]
+        settings += ["tolerate: base"] * rule.tolerate_base + ["prove: yes"] * rule.prove
+        return f"- {how} {one_line(rule.name)}: {code_span('; '.join(settings))}"
+
+    removed = [line("Removed", rule) for rule in old if rule not in event.rules]
+    return removed + [line("Added", rule) for rule in event.rules if rule not in old]
 
 
 def outcome(state: State) -> str:
@@ -35,10 +77,13 @@ def outcome(state: State) -> str:
     if state.status == "cancelled":
         return f"Cancelled {turns}."
     if ending is None:
-        return f"Extended {turns}, so there is no verdict yet."
+        return f"Reopened {turns}, so there is no verdict yet."
     words = {"completed": "Completed", "failed": "Failed", "needs_review": "Needs review"}
     ruling = " by the user's ruling" if ending.ruled else ""
-    return f"{words[state.status]}{ruling} {turns}: {state.mode.result(state, ending.checks)}."
+    stuck = f" It stopped early, since {STUCK}." if state.stuck else ""
+    return (
+        f"{words[state.status]}{ruling} {turns}: {state.mode.result(state, ending.checks)}.{stuck}"
+    )
 
 
 def loose_ends(state: State) -> list[LooseEnd]:
@@ -48,12 +93,19 @@ def loose_ends(state: State) -> list[LooseEnd]:
         if state.ending.verdict == "FAIL":
             ends += [LooseEnd(f"{rule} does not pass", USER) for rule in failing]
         ends += state.ending.doubts
+        ends += [LooseEnd(_UNPROVEN)] if _is_unproven(state, state.ending) else []
     ends += [end for end in map(unheard, state.unheard if state.ending else ()) if end not in ends]
     for request in state.requests.values():
         end = open_request(request.message.kind, request.message.id, request.message.body)
         if LooseEnd(end, request.owner) not in ends[:_MOST_LOOSE_ENDS]:
             ends.append(LooseEnd(end, request.owner))
     return ends
+
+
+def _is_unproven(state: State, ending: Ending) -> bool:
+    was_compared = any(check.tests for check in ending.checks) and ending.verdict != "FAIL"
+    is_a_change = ending.tree != state.started.tree and state.mode.checks_every_change
+    return was_compared and is_a_change and not tells_change_from_base(ending.checks)
 
 
 def unheard(rejected: MessageRejected) -> LooseEnd:
@@ -73,7 +125,7 @@ def _evidence(state: State, ending: Ending) -> str:
             return "Each item was judged in its turn; `turning export` lists the verdicts."
         return f"There were no checks to run on commit {ending.commit}."
     where = "a fresh checkout" if state.definition.judge == "checkout" else "the worktree"
-    on_base = {check.rule: check for check in state.started.base_checks.checks}
+    on_base = {check.rule: check for check in state.base_checks.checks}
     rows = [
         f"| {_cell(check.rule)} | {_cell(check.command or '')} | {_fared(check)} "
         f"| {_fared(on_base[check.rule]) if check.rule in on_base else 'not run'} |"
@@ -83,6 +135,11 @@ def _evidence(state: State, ending: Ending) -> str:
         f"Commit {ending.commit} was judged in {where}. The base is {state.started.base}.",
         "\n".join(["| Rule | Command | Result | On the base |", "|---|---|---|---|", *rows]),
     ]
+    parts += [
+        f"The rule {one_line(c.rule)} names no tests, so the whole command counts as one test."
+        for c in ending.checks
+        if c.command and c.tests and c.tests.detail == "command"
+    ]
     parts += [CAVEAT] if state.definition.reviews else []
     if ending.facts:
         parts.append(quoted(feedback(ending.judgement)))
@@ -91,7 +148,8 @@ def _evidence(state: State, ending: Ending) -> str:
 
 def _fared(check: Check) -> str:
     exit_code = "" if check.exit_code is None else f", exit {check.exit_code}"
-    return ("fails" if check.fired else "passes") + exit_code
+    passes = "has no new failures" if check.tests and check.tests.still_failing else "passes"
+    return ("fails" if check.fired else passes) + exit_code
 
 
 def _cell(text: str) -> str:

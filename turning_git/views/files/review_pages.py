@@ -9,7 +9,7 @@ from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
 from turning_git.record.review_parts import Evidence, Finding, Quotation
 from turning_git.record.state import ReviewPart, State
-from turning_git.views.text import one_line, quoted
+from turning_git.views.text import code_span, one_line, quoted
 
 CAVEAT = (
     "The gate checked the review's form, and found each finding's and each explorer's quotation in "
@@ -101,8 +101,8 @@ def _ledger(state: State, team: str) -> str:
 
 def _evidence(piece: Evidence) -> str:
     if piece.where:
-        return f"{_place(piece.where)} has {_code(piece.where.quote)}"
-    return f"reported, not checked: {_code(piece.command)} gave {_code(piece.output)}"
+        return f"{_place(piece.where)} has {code_span(piece.where.quote)}"
+    return f"reported, not checked: {code_span(piece.command)} gave {code_span(piece.output)}"
 
 
 def findings_of(state: State) -> list[tuple[Finding, ReviewPart]]:
@@ -114,13 +114,14 @@ def findings_of(state: State) -> list[tuple[Finding, ReviewPart]]:
 def _findings(state: State) -> str:
     return "\n".join(
         f"- **{finding.severity}** {_place(finding.where)} {_prose(finding.what)} "
-        f"({_name(state, part.address)}, turn {part.turn})\n  {quoted(_code(finding.where.quote))}"
+        f"({_name(state, part.address)}, turn {part.turn})\n"
+        f"  {quoted(code_span(finding.where.quote))}"
         for finding, part in findings_of(state)
     )
 
 
 def _place(where: Quotation) -> str:
-    return _code(f"{where.path}:{where.line}")
+    return code_span(f"{where.path}:{where.line}")
 
 
 def _name(state: State, address: str) -> str:
@@ -132,9 +133,3 @@ def _prose(text: str) -> str:
     """One paragraph in which code spans work, and links, images and HTML do not."""
     line = _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", one_line(text, _WIDEST))
     return f"\\{line}" if line.startswith(("#", "~~~")) else line
-
-
-def _code(text: str) -> str:
-    line = one_line(text, 400)
-    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"

@@ -1,5 +1,6 @@
 """The prompt of a team's turn. It is a pure function of the state."""
 
+from bisect import bisect_right
 from itertools import islice
 
 from msgspec.structs import replace
@@ -8,21 +9,24 @@ from turning_git.language.schedule import next_turn_of, slot_at
 from turning_git.language.tree import Leaf, ancestors, walk
 from turning_git.record.board import is_overdue, reaches
 from turning_git.record.format import layout
+from turning_git.record.format.pages import Read
 from turning_git.record.rules import Judgement, Rule
 from turning_git.record.state import State
+from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
-from turning_git.views.feedback import fact_lines, feedback, tally
+from turning_git.views.feedback import feedback, standing
 from turning_git.views.prompts.news import digest
 from turning_git.views.prompts.render import render
 from turning_git.views.subjects import title
-from turning_git.views.text import one_line, quoted
+from turning_git.views.text import listed, one_line, quoted
 
 TEAM_TEMPLATE = "envelope.md"
 _MOST_MEMBERS = 60
+_MOST_DOUBTS = 20
 
 
 def team_envelope(
-    state: State, turn: int, rules: tuple[Rule, ...], brief: str | None, *, cold: bool
+    state: State, turn: int, rules: tuple[Rule, ...], brief: str | None, read: Read, *, cold: bool
 ) -> str:
     definition = state.definition
     slot = slot_at(state.team, turn)
@@ -56,6 +60,13 @@ def team_envelope(
         criteria=[_criterion(rule) for rule in definition.acceptance_rules],
         turn_rules=[_criterion(rule) for rule in rules],
         standing=_standing(state),
+        must_prove=any(rule.prove for rule in definition.rules),
+        doubts=[one_line(doubt.what, 400) for doubt in state.round_doubts[:_MOST_DOUBTS]],
+        directory=one_line(definition.directory, 400),
+        base=state.started.base,
+        changes=_changes(state, address, read, cold=cold),
+        fixer=_first_writer(state, address),
+        is_critic=agent.role == "critic" and brief is None,
         coaching=coaching(state, progress.feedback),
         feedback=feedback(progress.feedback) if progress.feedback else None,
         run_dir=layout.RUN_DIR,
@@ -88,15 +99,35 @@ def _requests(state: State, address: str) -> list[str]:
 
 
 def _criterion(rule: Rule) -> str:
-    settings = (f"{key}: {one_line(', '.join(values), 600)}" for key, values in rule.args.items())
-    ratchet = "; once it passes, a turn that breaks it fails" if rule.no_regress else ""
-    return f"{one_line(rule.name)} ({'; '.join(settings)}{ratchet})"
+    settings = [f"{key}: {one_line(', '.join(values), 600)}" for key, values in rule.args.items()]
+    settings += ["once it passes, a turn that breaks it fails"] * rule.no_regress
+    settings += ["tests that fail on the base may go on failing"] * rule.tolerate_base
+    return f"{one_line(rule.name)} ({'; '.join(settings)})"
 
 
 def _standing(state: State) -> str | None:
-    """How the acceptance rules fare. Like a request, a failing one is repeated until it is met."""
+    """Like a request, a failing rule is repeated until it is met."""
     acceptance = state.acceptance
     if not acceptance.checks:
         return None
-    lines = [f"When last run, {tally(acceptance.checks)}.", *fact_lines(acceptance.facts)]
-    return "\n".join([*lines, *filter(None, [coaching(state, acceptance)])])
+    if state.code == state.started.tree and not acceptance.facts:
+        return "The checks passed before any change, so they do not show that the goal is met."
+    return "\n".join([standing(acceptance), *filter(None, [coaching(state, acceptance)])])
+
+
+def _changes(state: State, address: str, read: Read, *, cold: bool) -> dict[str, object] | None:
+    """What others have changed since the member's last turn. A cold one gets the whole change."""
+    cursor = state.session_of(address).cursor
+    unseen = state.changes[bisect_right(state.changes, cursor, key=lambda change: change[0]) :]
+    paths = [layout.change(seq) for seq, author in unseen if author != address]
+    paths = [layout.WHOLE_CHANGE] if cold else paths
+    diff, cut = shortened_diff(b"".join(map(read, paths)).decode())
+    if not (diff or cut):
+        return None
+    return {"diff": quoted(diff), "cut": listed(cut, most=30), "file": layout.WHOLE_CHANGE}
+
+
+def _first_writer(state: State, besides: str) -> str:
+    agents = state.definition.agents
+    writers = (at for at in agents if agents[at].access != "read" and agents[at].harness != "human")
+    return next((at for at in writers if at != besides), "all")

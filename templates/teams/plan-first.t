@@ -1,0 +1,1 @@
+t("GOAL", planner, human, t:build(3, builder, critic))

@@ -1,0 +1,95 @@
+"""`resume --check`: the user's recorded change to a run's gate."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turning_git.commands.start.gate import gate_of, require_known_labels, with_comparisons
+from turning_git.commands.start.options import Options
+from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.event_loop import run_event_loop
+from turning_git.coordinator.recovery import open_context, record_hand_edits
+from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.trust import grant_trust
+from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.base import judge_base
+from turning_git.coordinator.verdict.rule_runs import RuleRunner
+from turning_git.coordinator.writer.lock import open_journal, take_lock
+from turning_git.errors import Refused, TurningError
+from turning_git.gates.parser.gate_file import rules_from_flags
+from turning_git.gates.scene import CannotRun
+from turning_git.record.events import GateAmended
+from turning_git.record.rules import Rule
+from turning_git.record.state import State
+from turning_git.store.repository import RunRefs
+
+_FROM_FLAG = re.compile(r"(check|protect|quick-check)(-[0-9]+)?")
+
+
+def amends_gate(options: Options) -> bool:
+    return bool(options.checks or options.gate or options.no_new_failures or options.prove)
+
+
+def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bool) -> None:
+    with open_journal(take_lock(refs, "resume"), reporter) as journal:
+        state = journal.state
+        if state.landed or state.status == "cancelled":
+            what = "has landed" if state.landed else "was cancelled"
+            hint = "start a new run, or `turning fork` this one"
+            raise Refused(f"run {state.run!r} {what}, so its gate cannot change", hint=hint)
+        rules = _amended(state, options, refs.repository.checkout)
+        if rules == state.definition.rules:
+            return
+        with open_context(journal, trust=trust) as context:
+            record_hand_edits(context.main)
+            run_event_loop(context, partial(_record, rules))
+
+
+def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]:
+    """--check replaces the rules that --check made, and --gate those that a gate file did."""
+    old = state.definition.rules
+    flags = {rule.name: found[1] for rule in old if (found := _FROM_FLAG.fullmatch(rule.name))}
+    rules = tuple(rule for rule in old if rule.name not in flags)
+    if options.gate:
+        if state.mode.has_items:
+            hint = "--check changes what the whole quest must pass at its end"
+            raise TurningError("--gate cannot replace the gate of a quest", hint=hint)
+        rules = gate_of(Options(gate=options.gate), checkout)
+        require_known_labels(rules, state.team)
+    dropped = {rule.name for rule in rules} | {
+        n for n in flags if flags[n] == "check" and options.checks
+    }
+    rules += tuple(rule for rule in old if rule.name in flags and rule.name not in dropped)
+    added = rules_from_flags(options.checks, (), [rule.name for rule in rules])
+    # A new command is held to what the old ones were.
+    commands = [rule for rule in state.definition.acceptance_rules if rule.kind == "run"]
+    tolerate = bool(commands) and all(rule.tolerate_base for rule in commands)
+    if added:
+        added = with_comparisons(added, tolerate=tolerate, prove=any(r.prove for r in commands))
+    names = {rule.name for rule in (*rules, *added)}
+    rules = tuple(
+        replace(r, supersedes=tuple(n for n in r.supersedes if n in names)) for r in rules
+    )
+    return with_comparisons(rules + added, tolerate=options.no_new_failures, prove=options.prove)
+
+
+async def _record(rules: tuple[Rule, ...], context: RunContext) -> None:
+    state, journal, base = context.state, context.journal, context.state.started.tree
+    definition = replace(state.definition, rules=rules)
+    runner, criteria = RuleRunner(context.main, state.code), definition.acceptance_rules
+    journal.reporter.note("checking the base")
+    try:
+        unrun = [rule for rule in criteria if not runner.recorded.on_base(rule, base)]
+        await runner.run(unrun, base, "worktree" if state.code == base else definition.judge)
+        base_checks = acceptance = judge_base(criteria, base, runner.recorded, journal.reporter)
+        if state.code != base and state.mode.checks_every_change:
+            acceptance = await Acceptance(
+                context.main, state.code, state.code, definition
+            ).after_turn()
+    except CannotRun as error:
+        raise TurningError(f"{error}, so the gate stays as it was", hint=error.hint) from None
+    journal.add(GateAmended(rules=rules, base_checks=base_checks, acceptance=acceptance))
+    grant_trust(journal)
+    journal.flush()

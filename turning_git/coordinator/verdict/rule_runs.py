@@ -1,0 +1,92 @@
+"""Running the gate's rules on a tree, and remembering what came of each run.
+
+The results are files of the record, named by the tree and the rule. So no rule need run twice in
+the worktree on one tree, even after a crash, and a test that changes its mind is noticed.
+"""
+
+import hashlib
+from collections.abc import MutableMapping, Sequence
+from itertools import count, takewhile
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from turning_git.coordinator.workspace.workspace import Workspace
+from turning_git.gates.comparison.compare import RuleRun
+from turning_git.gates.results import RuleResult
+from turning_git.record.format import layout
+from turning_git.record.rules import Rule
+from turning_git.store.log import Log
+from turning_git.system.processes.background import in_background
+
+Place = Literal["worktree", "checkout"]
+
+
+class RecordedRuns:
+    def __init__(self, log: Log, unrecorded: MutableMapping[str, bytes]) -> None:
+        """New files go into `unrecorded`, for an event to carry."""
+        self._log, self._unrecorded = log, unrecorded
+
+    def of(self, rule: Rule, tree: str, place: Place) -> list[RuleRun]:
+        paths = (f"{layout.rule_run(tree, rule_key(rule), place, n)}.json" for n in count(1))
+        found = takewhile(bool, (self._unrecorded.get(p) or self._log.read(p) for p in paths))
+        return [msgspec.json.decode(data, type=RuleRun) for data in found]
+
+    def on_base(self, rule: Rule, tree: str) -> list[RuleRun]:
+        """Empty for a run of format 1, which kept no results."""
+        return [*self.of(rule, tree, "worktree"), *self.of(rule, tree, "checkout")]
+
+    def add(
+        self, rule: Rule, tree: str, place: Place, result: RuleResult, foreign: tuple[str, ...] = ()
+    ) -> RuleRun:
+        path = layout.rule_run(tree, rule_key(rule), place, len(self.of(rule, tree, place)) + 1)
+        log = f"{path}.txt" if result.check.fired and result.output.strip() else ""
+        run = RuleRun(replace(result, output=""), log, foreign)
+        self._unrecorded[f"{path}.json"] = msgspec.json.encode(run)
+        if log:
+            self._unrecorded[log] = result.output.encode()
+        return run
+
+
+class RuleRunner:
+    """Runs rules for a workspace whose files are the tree `files`."""
+
+    def __init__(self, workspace: Workspace, files: str) -> None:
+        self.recorded = RecordedRuns(workspace.journal.log, workspace.journal.attached)
+        self._workspace, self._files = workspace, files
+
+    async def run_once(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
+        await self.run([r for r in rules if not self.recorded.of(r, tree, place)], tree, place)
+
+    async def run(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
+        """Raises CannotRun, and SetupFailed for a checkout."""
+        if not rules:
+            return
+        workspace, state, runner = self._workspace, self._workspace.state, self._workspace.runner
+        foreign: tuple[str, ...] = ()
+        if place == "worktree":
+            results = await workspace.check(rules, files=self._files, judged=tree)
+        else:
+            known = {state.code: state.work, state.started.tree: state.started.base}
+            commit = known.get(tree) or workspace.journal.log.scratch_commit(
+                tree, state.started.base
+            )
+            path = workspace.worktree.info.spare("judge")
+            changed = workspace.changed_paths(state.started.tree, tree)
+
+            def in_checkout() -> tuple[tuple[RuleResult, ...], tuple[str, ...]]:
+                with runner.fresh_checkout(path, commit):
+                    results = runner.check(rules, path, changed)
+                    return results, runner.foreign_code(rules, path) if tree == state.code else ()
+
+            results, foreign = await in_background(runner.supervisor, in_checkout)
+        for rule, result in zip(rules, results, strict=True):
+            self.recorded.add(rule, tree, place, result, foreign)
+
+
+def rule_key(rule: Rule) -> str:
+    """An amendment that changes what a rule does has it start afresh."""
+    return hashlib.sha256(
+        msgspec.json.encode([rule.name, rule.kind, rule.args], order="sorted")
+    ).hexdigest()[:10]

@@ -1,0 +1,32 @@
+"""Telling a project's tests, and their data, from the code that they test."""
+
+import re
+
+CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|c|cc|cpp|sh|bats)$")
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|testdata|e2e)/"
+    rf"|(?:^|/)(?:test_[^/]*|tests?|[^/]*[._-](?:test|spec)){CODE.pattern}"
+    r"|Tests?\.(?:java|kt|cs|php)$"
+)
+_NO_PART_OF_A_TEST = re.compile(r"(?:^|/)(?:README[^/]*|\.gitignore|\.gitkeep)$|\.pyc$")
+
+_SUPPORT = re.compile(
+    r"(?:^|/)(?:conftest\.py$|(?:_*fixtures?_*|test[-_]?(?:data|utils?|helpers?)|testing|specs?)/)"
+    r"|(?:^|/)(?:golden|snapshots?|expected)[^/]*(?:/|$)|\.(?:snap|golden|expected)$"
+)
+_RUST_TESTS = re.compile(rb"^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *\{", re.MULTILINE)
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path)) and not _NO_PART_OF_A_TEST.search(path)
+
+
+def belongs_to_tests(path: str, *, is_new: bool) -> bool:
+    """Any new file that is not code may be a test's data, whose lack would fail it for nothing."""
+    return is_test_file(path) or bool(_SUPPORT.search(path)) or (is_new and not CODE.search(path))
+
+
+def with_rust_tests(code: bytes, tests: bytes) -> bytes:
+    """One version of a file, with the tests of another. Rust keeps them at the end of the code."""
+    ours, theirs = _RUST_TESTS.search(code), _RUST_TESTS.search(tests)
+    return code[: ours.start() if ours else None] + (tests[theirs.start() :] if theirs else b"")
