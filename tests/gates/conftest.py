@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
@@ -10,8 +11,18 @@ from turning_git.gates.runner import run_rules
 from turning_git.gates.scene import Scene
 from turning_git.system.processes.supervisor import Supervisor
 
-TYPESCRIPT = Path(__file__).parents[2] / ".tools/typescript/node_modules/.bin"
-PATH = os.pathsep.join([str(Path(sys.executable).parent), str(TYPESCRIPT), os.environ["PATH"]])
+TOOLS = Path(__file__).parents[2] / ".tools"
+PROGRAMS = ["typescript/node_modules/.bin", "javascript/node_modules/.bin", "go/bin", "rust/bin"]
+PATH = [Path(sys.executable).parent, *(TOOLS / each for each in PROGRAMS), os.environ["PATH"]]
+ENV = {
+    "PATH": os.pathsep.join(map(str, PATH)),
+    "HOME": str(Path.home()),
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "GOCACHE": str(TOOLS / "go/cache"),
+    "GOPROXY": "off",
+    "CARGO_NET_OFFLINE": "true",
+    "npm_config_update_notifier": "false",
+}
 
 
 class Project:
@@ -27,11 +38,23 @@ class Project:
         """Runs the one rule that has these settings."""
         text = "## rule\n" + "".join(f"- {setting}\n" for setting in settings)
         rules = parse_gate(text, "gate.md", quest=True)
-        env = {"PATH": PATH, "HOME": str(Path.home()), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         [result] = run_rules(
-            rules, Scene(self.directory, changed, env, seconds, Supervisor(), **scene)
+            rules, Scene(self.directory, changed, ENV, seconds, Supervisor(), **scene)
         )
         return result
+
+    def unheard(self, command):
+        """Runs a command as its user would."""
+        return subprocess.run(
+            command, shell=True, cwd=self.directory, env=ENV, capture_output=True, text=True
+        )
+
+    def link_node_modules(self):
+        (self.directory / "node_modules").mkdir()
+        for name in ("jest", "vitest"):
+            (self.directory / "node_modules" / name).symlink_to(
+                TOOLS / "javascript/node_modules" / name
+            )
 
     def check(self, *settings, **scene):
         return self.result(*settings, **scene).check

@@ -32,6 +32,8 @@ class Test(Struct, tag_field="event", tag="test"):
     output: str = ""
     folder: str = ""
     """Where the trace's relative paths start."""
+    order: int = 0
+    """Ranks tests of one name that can finish in any order."""
     inherited: bool = False
     """It failed only because a test inside it did."""
 
@@ -70,7 +72,8 @@ def read_journals(folder: Path) -> list[Invocation]:
     invocations: dict[object, Invocation] = {}
     for start, lines in sorted(journals, key=lambda journal: journal[0].time):
         invocation = invocations.setdefault(start.group or id(start), Invocation(start.runner))
-        invocation.tests += {line.key: line for line in lines if isinstance(line, Test)}.values()
+        latest = {line.key: line for line in lines if isinstance(line, Test)}
+        invocation.tests += sorted(latest.values(), key=lambda test: test.order)
         finishes = [line for line in lines if isinstance(line, Finish)]
         invocation.crashed |= not finishes
         for finish in finishes:

@@ -27,7 +27,7 @@ def named_tests(
     scrub: Callable[[str], str],
 ) -> list[NamedTest]:
     heard = [_heard(test, locations, scrub) for each in invocations for test in each.tests]
-    return heard + [_reported(case, locations, scrub) for case in _not_among(heard, cases)]
+    return heard + [_reported(case, locations, scrub) for case in _not_among(heard, cases, scrub)]
 
 
 def _heard(test: Test, locations: Locations, scrub: Callable[[str], str]) -> NamedTest:
@@ -62,13 +62,19 @@ def _reported(case: Case, locations: Locations, scrub: Callable[[str], str]) -> 
     return NamedTest(name, "failed", fact, frames)
 
 
-def _not_among(heard: Sequence[NamedTest], cases: Sequence[Case]) -> Iterator[Case]:
+def _not_among(
+    heard: Sequence[NamedTest], cases: Sequence[Case], scrub: Callable[[str], str]
+) -> Iterator[Case]:
     """A report may repeat what was heard, under names that end alike, or come of another runner."""
     endings: set[tuple[tuple[str, ...], bool]] = set()
     for test in heard if cases else ():
         words = _words(test.name.removesuffix(".py"))
         endings.update((words[start:], test.outcome == "failed") for start in range(len(words)))
-    return (case for case in cases if (_words(case.name), case.outcome == "failed") not in endings)
+    return (
+        case
+        for case in cases
+        if (_words(scrub(case.name)), case.outcome == "failed") not in endings
+    )
 
 
 def _words(name: str) -> tuple[str, ...]:

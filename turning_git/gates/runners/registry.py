@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from turning_git.gates.runners import python
+from turning_git.gates.runners import cargo, go, node, python
 from turning_git.gates.runners.protocol import Launch, Runners
 
-_MODULES: tuple[Runners, ...] = (python,)
+_MODULES: tuple[Runners, ...] = (python, node, go, cargo)
 
 
 def listening(env: dict[str, str], text: str, folder: Path) -> dict[str, str]:
