@@ -33,7 +33,7 @@ class RuleResult(Struct, frozen=True):
     cannot_start: str | None = None
     """Why this looks like a broken environment, and not like failing tests."""
     not_tests: tuple[str, ...] = ()
-    """The failed names that are no tests, such as findings. If one goes away, it is fixed."""
+    """The names that are no tests, such as findings. If one goes away, it is fixed."""
     unexplained: tuple[str, ...] = ()
     """The failed names that stand for the command itself. Such a name can hide any fault, so
     its failing on two trees does not show that they fail alike."""

@@ -7,7 +7,7 @@ _FENCED = re.compile(r"^ *(`{3,}|~{3,}).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILIN
 _EMPHASIS = str.maketrans("", "", "*_`")
 _VERDICT = r"(?:final |my )?verdict ?[:：–—-] ?[^\w>]{0,6}"
 _START = r"(?:^[^\w>\"'“]{0,8}|[.!] )"
-_APPROVE = re.compile(rf"{_START}{_VERDICT}approved?\W*$")
+_APPROVE = re.compile(rf"{_START}{_VERDICT}approved?[^\w?]*$")
 _CHANGES = re.compile(rf"{_START}{_VERDICT}(?:(?:needs|request(?:s|ed)?) )?changes\b")
 
 

@@ -1,6 +1,7 @@
 """What a change has fixed and broken, and whether a rule therefore fires."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -70,21 +71,6 @@ def compare(
     return replace(now.check, facts=facts, tests=tests)
 
 
-def _cleared(earlier: RuleResult, later: RuleResult) -> set[str]:
-    """A test must pass. A finding need only go away, if the tool looked at everything."""
-    passed = {name for name, outcome in later.tests.items() if outcome == "passed"}
-    return passed | (set(earlier.not_tests) - later.tests.keys() if later.complete else set())
-
-
-def _gone(base: RuleResult, runs: Sequence[RuleRun]) -> set[str]:
-    if base.detail == "command":
-        return set()
-    ran = {name for name, outcome in base.tests.items() if outcome != "skipped"}
-    for result in (run.result for run in runs):
-        ran -= {name for name, outcome in result.tests.items() if outcome != "skipped"}
-    return ran - (set(base.not_tests) - runs[-1].result.tests.keys())
-
-
 def _fails_unlike(base: RuleResult, now: RuleResult, failed: set[str]) -> bool:
     """Whether a failure that names no test has other words than it had on the base."""
     vague = failed & set(now.unexplained) & base.faults.keys()
@@ -96,3 +82,27 @@ def compare_quick_check(rule: Rule, on_base: Sequence[RuleResult], run: RuleRun)
     now = run.result
     tests = {name: o for base in on_base for name, o in base.tests.items() if name in now.tests}
     return compare(rule, replace(now, tests=tests, faults={}), [run])
+
+
+def parts_of(names: Iterable[str]) -> set[str]:
+    """The files, packages and classes that these tests are in."""
+    return {name[: end.start()] for name in names for end in re.finditer(r"::|[./]| > ", name)}
+
+
+def _ran_in(result: RuleResult) -> set[str]:
+    return {name for name, outcome in result.tests.items() if outcome != "skipped"}
+
+
+def _cleared(earlier: RuleResult, later: RuleResult) -> set[str]:
+    """A test must pass. A finding need only go away, and a file that did not load must run."""
+    passed = {name for name, outcome in later.tests.items() if outcome == "passed"}
+    absent = failed_in(earlier) - later.tests.keys()
+    loaded = absent and absent & parts_of(_ran_in(later))
+    return passed | loaded | (absent & set(earlier.not_tests) if later.complete else set())
+
+
+def _gone(base: RuleResult, runs: Sequence[RuleRun]) -> set[str]:
+    gone = _ran_in(base) - set(base.not_tests)
+    for result in (run.result for run in runs):
+        gone -= _ran_in(result) | _cleared(base, result)
+    return gone

@@ -64,6 +64,7 @@ class Reading:
 
     def result(self) -> RuleResult:
         self._enter_tests()
+        tests = set(self._entries.tests)
         self._enter_findings()
         detail, gaps = self._detail(), self._gaps()
         whole = self._fact_of_the_whole()
@@ -78,6 +79,7 @@ class Reading:
             complete=not any(gap.leaves_out for gap in gaps),
             output=output,
             cannot_start=self._cannot_start(output),
+            not_tests=tuple(name for name in self._entries.tests if name not in tests),
             unexplained=tuple(unexplained),
         )
 
