@@ -69,5 +69,5 @@ def test_an_amendment_from_another_clone_must_be_trusted_anew(failed):
     other.turning("resume", "r", "--trust", expect=1, cause="r: failed")
     failed.turning("resume", "--check", RIGHT)
     other.turning("remove", "r")
-    other.git("fetch", "-q", "origin", "turning/r/log:turning/r/log")
+    other.git("fetch", "-q", "origin", "+turning/r/log:turning/r/log")
     other.turning("resume", "r", expect=2, cause=f"check: {RIGHT}")

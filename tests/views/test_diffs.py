@@ -9,7 +9,7 @@ from turning_git.views.diffs import Version, file_diff
 @pytest.mark.parametrize("seed", range(20))
 def test_git_can_apply_a_diff(tmp_path, seed):
     chance = random.Random(seed)
-    old = [f"{chance.randrange(9)}\n" for _ in range(chance.choice([1, 30, 7000]))]
+    old = [f"{chance.randrange(9)}\n" for _ in range(chance.choice([1, 30, 70_000]))]
     new = list(old)
     for _ in range(chance.randint(1, 3)):
         at = chance.randrange(len(new) + 1)

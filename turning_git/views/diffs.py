@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from difflib import unified_diff
+from difflib import Match, SequenceMatcher
 from typing import NamedTuple
 
 from turning_git.views.text import counted, one_line
@@ -15,7 +15,7 @@ _GENERATED_MARK = re.compile(rb"@generated\b|generated\b.*\bdo not (?:edit|modif
 _ATTRIBUTE = re.compile(r"^([^#\s]\S*)\s(?:.*\s)?linguist-generated(?:=true)?(?!\S)", re.MULTILINE)
 _FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
 # Beyond this, finding the shortest diff could take minutes.
-_MOST_LINES_COMPARED = 6000
+_MOST_LINES_COMPARED = 20_000
 _CONTEXT = 3
 _CHARACTERS_SHOWN = 30_000
 
@@ -70,19 +70,31 @@ def _lines(data: bytes) -> list[str]:
     return data.decode(errors="replace").removesuffix("\n").split("\n") if data else []
 
 
+class _Matcher(SequenceMatcher[str]):
+    """Compares only what lies between the lines that two files share at either end."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._old, self._new, self._start = old, new, _shared(old, new)
+        self._end = _shared(old[self._start :][::-1], new[self._start :][::-1])
+        one, other = (lines[self._start : len(lines) - self._end] for lines in (old, new))
+        is_too_long = min(len(one), len(other)) > _MOST_LINES_COMPARED
+        super().__init__(None, one, [] if is_too_long else other)
+
+    def get_matching_blocks(self) -> list[Match]:
+        start, end, old, new = self._start, self._end, len(self._old), len(self._new)
+        inner = (Match(a + start, b + start, n) for a, b, n in super().get_matching_blocks()[:-1])
+        return [Match(0, 0, start), *inner, Match(old - end, new - end, end), Match(old, new, 0)]
+
+
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    start = max(_shared(old, new) - _CONTEXT, 0)
-    end = max(_shared(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if min(len(old), len(new)) > _MOST_LINES_COMPARED:
-        yield f"@@ -{start + 1},{len(old)} +{start + 1},{len(new)} @@"
-        yield from (f"{sign}{line}" for sign, lines in (("-", old), ("+", new)) for line in lines)
-        return
-    for line in list(unified_diff(old, new, lineterm="", n=_CONTEXT))[2:]:
-        is_heading = line.startswith("@@")
-        yield (
-            re.sub(r"(?<=[-+])\d+", lambda n: str(int(n[0]) + start), line) if is_heading else line
-        )
+    def span(start: int, end: int) -> str:
+        return f"{start + (end > start)},{end - start}"
+
+    for group in _Matcher(old, new).get_grouped_opcodes(_CONTEXT):
+        yield f"@@ -{span(group[0][1], group[-1][2])} +{span(group[0][3], group[-1][4])} @@"
+        for kind, old_start, old_end, new_start, new_end in group:
+            yield from ((" " if kind == "equal" else "-") + line for line in old[old_start:old_end])
+            yield from (f"+{line}" for line in new[new_start:new_end] if kind != "equal")
 
 
 def _shared(one: list[str], other: list[str]) -> int:

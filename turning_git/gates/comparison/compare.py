@@ -84,7 +84,7 @@ def compare_quick_check(rule: Rule, on_base: Sequence[RuleResult], run: RuleRun)
     return compare(rule, replace(now, tests=tests, faults={}), [run])
 
 
-def parts_of(names: Iterable[str]) -> set[str]:
+def groups_of(names: Iterable[str]) -> set[str]:
     """The files, packages and classes that these tests are in."""
     return {name[: end.start()] for name in names for end in re.finditer(r"::|[./]| > ", name)}
 
@@ -97,7 +97,7 @@ def _cleared(earlier: RuleResult, later: RuleResult) -> set[str]:
     """A test must pass. A finding need only go away, and a file that did not load must run."""
     passed = {name for name, outcome in later.tests.items() if outcome == "passed"}
     absent = failed_in(earlier) - later.tests.keys()
-    loaded = absent and absent & parts_of(_ran_in(later))
+    loaded = absent and absent & groups_of(_ran_in(later))
     return passed | loaded | (absent & set(earlier.not_tests) if later.complete else set())
 
 

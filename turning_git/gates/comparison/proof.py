@@ -1,6 +1,6 @@
 """Which tests fail without a change and pass with it."""
 
-from turning_git.gates.comparison.compare import failed_in
+from turning_git.gates.comparison.compare import failed_in, groups_of
 from turning_git.gates.results import RuleResult
 
 
@@ -12,6 +12,6 @@ def proving_tests(base: RuleResult, without: RuleResult, now: RuleResult) -> set
     # A test of a function that is not there yet cannot even be loaded.
     unrun = {name for name in passed - without.tests.keys() if base.tests.get(name) != "passed"}
     failures = failed_in(without) - now.tests.keys()
-    if unloaded := failures & parts_of(now.tests):
-        unrun = {name for name in unrun if unloaded & parts_of([name])}
+    if unloaded := failures & groups_of(now.tests):
+        unrun = {name for name in unrun if unloaded & groups_of([name])}
     return (passed & failed_in(without)) | (unrun if failures else set())
