@@ -56,7 +56,7 @@ def first_review() -> str:
     print("reading bill.py and test_bill.py", file=sys.stderr, flush=True)
     answer("question", "No, shares may differ by one cent at most")
     send("blocker", "split(1003, 4) charges the first person 3 cents more", to="builder")
-    return "The total is right, but the shares are unfair"
+    return "The total is right, but the shares are unfair\n\nVerdict: changes"
 
 
 def second_fix() -> str:
@@ -72,7 +72,7 @@ def second_fix() -> str:
 def second_review() -> str:
     print("reading bill.py", file=sys.stderr, flush=True)
     send("decision", "The first people in the list pay the extra cents")
-    return "Nothing more to fix"
+    return "Nothing more to fix\n\nVerdict: approve"
 
 
 SCRIPT = [first_fix, first_review, second_fix, second_review]
