@@ -47,6 +47,8 @@ RUST = {
         }
         """,
 }
+# What it starts keeps the output open.
+LEAVES = '#[test] fn leaves() { std::process::Command::new("sleep").arg("600").spawn(); std::process::exit(0) }'
 RUST_RESULTS = {
     "calc src/lib.rs > tests::passes": "passed",
     "calc src/lib.rs > tests::fails": "failed",
@@ -127,7 +129,7 @@ def test_cargo_that_does_not_build_or_exits_early(project):
     result = project.result("run: cargo test --lib")
     assert (result.faults["cargo build"].where, result.complete) == ("src/lib.rs:2", False)
     assert result.cannot_start is None
-    project.write({"src/lib.rs": "#[test] fn leaves() { std::process::exit(0) }"})
+    project.write({"src/lib.rs": LEAVES})
     result = project.result("run: cargo test --lib")
     assert not (result.complete or result.check.fired)
 

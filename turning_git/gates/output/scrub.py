@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 _TERMINAL_CODES = re.compile(
@@ -51,6 +52,7 @@ def scrubber(
         (rf"{_START}{_any_of(env.get('HOME', ''))}(?!{_NAME})", "~"),
     ]
 
+    @lru_cache(maxsize=1024)
     def scrub(text: str) -> str:
         text = without_colour(text)
         for pattern, replacement in paths if "/" in text else ():

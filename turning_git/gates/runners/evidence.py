@@ -57,7 +57,7 @@ class Reading:
         self._failed = finished.timed_out or finished.exit_code != 0
         self._scrub = scrubber(scene.directory, scene.env)
         self._entries = Entries(self._scrub)
-        self._shown = FaultList(own_file)
+        self._failures, self._complaints = FaultList(own_file), FaultList(own_file)
         scrub_name = scrubber(scene.directory, scene.env, names=True)
         self._tests = named_tests(evidence.invocations, evidence.cases, locations, scrub_name)
         self._findings = self._credible_findings()
@@ -92,7 +92,8 @@ class Reading:
             findings = [finding for finding in findings if not finding.doubtful]
         if not self._tests:
             return findings
-        if all(runner_called_by(step.call) for step in steps):
+        # Before 1.24, go's compiler reports only as a linter would.
+        if all(runner_called_by(step.call) not in (None, "go test") for step in steps):
             return [finding for finding in findings if finding.stated]
         said = "\n".join(t.fact.actual + t.fact.output for t in self._tests if t.fact)
         return [each for each in findings if each.stated or each.fact.actual not in said]
@@ -101,7 +102,7 @@ class Reading:
         for test in self._tests:
             name = self._entries.add(test.name, test.outcome, test.fact)
             if test.fact and not test.inherited:
-                self._shown.add(replace(test.fact, test=name), test.frames)
+                self._failures.add(replace(test.fact, test=name), test.frames)
 
     def _enter_findings(self) -> None:
         any_stated = any(finding.stated for finding in self._findings)
@@ -111,7 +112,7 @@ class Reading:
             name = self._entries.add(finding_name(*map(self._scrub, parts)), "failed", fact)
             if each.stated or not any_stated:
                 places = [each.location] if each.location else []
-                self._shown.add(replace(fact, test=name), places, in_order=each.stated)
+                self._complaints.add(replace(fact, test=name), places, in_order=each.stated)
 
     def _detail(self) -> Detail:
         if self._tests:
@@ -185,7 +186,7 @@ class Reading:
         evidence = self._evidence
         if not self._failed and all(case.outcome != "failed" for case in evidence.cases):
             return ()
-        lists = [self._shown]
+        lists = [self._failures, self._complaints]
         stated = any(finding.stated for finding in self._findings)
         if not stated and not any(test.fact for test in self._tests):
             lists.append(evidence.raised)

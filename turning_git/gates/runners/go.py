@@ -18,6 +18,8 @@ _OUTCOMES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _PROGRESS = re.compile(r"=== (?:RUN|PAUSE|CONT|NAME|ATTR) ")
 _VERDICT = re.compile(r" *--- (?:PASS|FAIL|SKIP): ")
 _SUMMARY = re.compile(r"(?:PASS|FAIL)\n|(?:ok  |FAIL|\?   )\t")
+# Older versions say this outside their JSON.
+_UNBUILT = re.compile(r"FAIL\t(\S+) \[\w+ failed\]")
 _RUNS_NO_TESTS = {"c", "n", "h", "help", "list", "bench", "fuzz"}
 
 
@@ -44,6 +46,8 @@ def main(argv: list[str]) -> None:
             event = _event(line)
             if event:
                 listener.hear(event)
+            elif unbuilt := _UNBUILT.match(line):
+                listener.hear({"Action": "fail", "Package": unbuilt[1]})
             if event and not flags.get("json"):
                 printer.show(event)
             else:

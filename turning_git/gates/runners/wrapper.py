@@ -4,6 +4,7 @@ A shim starts a wrapper afresh for each call, so wrappers import only the standa
 """
 
 import os
+import select
 import shlex
 import signal
 import subprocess
@@ -40,7 +41,20 @@ def child(argv: list[str], *, both_streams: bool) -> Iterator[subprocess.Popen[b
 
 
 def lines_of(process: subprocess.Popen[bytes]) -> Iterator[str]:
-    return (line.decode(errors="surrogateescape") for line in process.stdout or ())
+    """Until the process ends: a server that a test left behind may hold the pipe for ever."""
+    assert process.stdout
+    pipe, partial = process.stdout.fileno(), b""
+    while True:
+        ended = process.poll() is not None
+        if select.select([pipe], [], [], 0 if ended else 0.1)[0]:
+            if not (chunk := os.read(pipe, 1 << 16)):
+                break
+            *lines, partial = (partial + chunk).split(b"\n")
+            yield from (line.decode(errors="surrogateescape") + "\n" for line in lines)
+        elif ended:
+            break
+    if partial:
+        yield partial.decode(errors="surrogateescape")
 
 
 def show(text: str, descriptor: int = 1) -> None:

@@ -66,6 +66,7 @@ function listen(group) {
     quietly((code) => {
       if (code && !anyFailed) failFile(uncaught ? described(uncaught) : { message: `exit ${code}` });
       else if (!ended) failFile({ message: `the process ended${running ? ` in ${running}` : ""}` });
+      else if (!count && !anyFailed) journal.test("file", [], "passed", { file: main });
       journal.finish(!ended);
     }),
   );

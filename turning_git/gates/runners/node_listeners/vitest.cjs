@@ -35,7 +35,7 @@ module.exports = () => {
 
 function listener(journal, vitest) {
   const printed = new Map();
-  let [anyFailed, ended] = [false, false];
+  let [anyFailed, ended, written] = [false, false, 0];
 
   const write = (task) => {
     const { state, errors = [] } = task.result || {};
@@ -49,8 +49,9 @@ function listener(journal, vitest) {
     anyFailed = anyFailed || outcome === "failed";
     const failure = outcome === "failed" && { ...described(errors), output: printed.get(task.id) };
     const isExpected = task.fails && outcome === "passed";
-    journal.test(task.id, titles, isExpected ? "skipped" : outcome, {
+    journal.test(task.id, titles.filter(Boolean), isExpected ? "skipped" : outcome, {
       file: file.filepath,
+      order: ended ? written++ : 0,
       ...failure,
     });
   };

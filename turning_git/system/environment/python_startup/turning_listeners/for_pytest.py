@@ -45,6 +45,7 @@ class _Listener:
         self._session: Any = None
         self._started: Counter[str] = Counter()
         self._failed: set[str] = set()
+        self._retried: set[str] = set()
         self._failures = 0
         self._subtests = 0
 
@@ -57,17 +58,18 @@ class _Listener:
             self._write(report.nodeid, report.nodeid, report.outcome, report)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._started[nodeid] += 1
+        self._started[nodeid] += nodeid not in self._retried
+        self._retried.discard(nodeid)
         self._write(self._key(nodeid), nodeid, "running")
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         nodeid, key = report.nodeid, self._key(report.nodeid)
         expected_to_fail = hasattr(report, "wasxfail")
         self._failures += report.failed and not expected_to_fail
-        if hasattr(report, "context") and "Subtest" in type(report).__name__.title():
+        if hasattr(report, "context") and "subtest" in type(report).__name__.lower():
             self._write_subtest(report)
         elif report.outcome == "rerun":
-            self._write(key, nodeid, "skipped")  # the next try has an entry of its own
+            self._retried.add(nodeid)  # by pytest-rerunfailures, for which the last try counts
         elif key in self._failed:
             return
         elif report.failed:
