@@ -102,6 +102,8 @@ class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):
     attempt: int
     address: str
     item: str | None = None
+    new_session: bool = False
+    """Its agent begins a session, under an id that no earlier attempt was given."""
 
 
 class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorded"):

@@ -117,6 +117,8 @@ def _apply(event: e.Event, state: State) -> None:
 def _attempt_started(event: e.AttemptStarted, state: State) -> None:
     state.in_flight[event.turn] = event
     state.last_actor = event.address
+    if event.new_session:
+        state.sessions.setdefault(event.address, Session()).began = event.seq
     if state.status == "halted":
         for progress in state.progress.values():
             progress.errors_in_a_row = 0

@@ -76,6 +76,8 @@ class Session:
     last_acted: int = 0
     """The same for the leaf, whether its agent or a person took the turn."""
     reconstructions: int = 0
+    began: int = 0
+    """The `seq` of the last `attempt_started` with `new_session`."""
     exchanges: list[tuple[int, int]] = field(default_factory=list)
     """The turn and try of each judged attempt in this session."""
 

@@ -60,6 +60,7 @@ def _begin(attempt: Attempt) -> Path:
             attempt=attempt.progress.attempts + 1,
             address=assignment.address,
             item=assignment.item_id,
+            new_session=_begins_session(attempt),
         )
         workspace.journal.record(started)
         attempt.throttle.began[assignment.turn] = attempt.began
@@ -88,16 +89,30 @@ def _history(attempt: Attempt) -> list[tuple[str, str]]:
     return [(read(*at, "envelope.md"), read(*at, "result.md")) for at in attempt.session.exchanges]
 
 
+def _begins_session(attempt: Attempt) -> bool:
+    remembers = attempt.state.mode.keeps_sessions and attempt.assignment.agent.memory != "none"
+    return remembers and attempt.driver == "loop" and attempt.session.id is None
+
+
+def _session_id(attempt: Attempt) -> uuid.UUID:
+    """It lasts as long as the session. An attempt that was cut off may have used up its id."""
+    assignment, state, session = attempt.assignment, attempt.state, attempt.session
+    if not state.mode.keeps_sessions:
+        life = f"{assignment.turn}.{state.in_flight[assignment.turn].seq}"
+    elif assignment.agent.memory == "none":
+        life = "0"
+    else:
+        life = f"{session.reconstructions}" + (f" {session.began}" if session.began else "")
+    return uuid.uuid5(uuid.UUID(state.started.id), f"{assignment.address} {life}")
+
+
 def _variables(attempt: Attempt, outbox: Path) -> dict[str, str]:
-    assignment, state = attempt.assignment, attempt.state
-    number = attempt.progress.attempts + 1
-    generation = attempt.session.reconstructions if assignment.agent.memory != "none" else 0
-    life = generation if state.mode.keeps_sessions else f"{assignment.turn}.{number}"
+    assignment = attempt.assignment
     variables = {
         "TURNING_ADDRESS": assignment.address,
         "TURNING_TURN": assignment.turn,
-        "TURNING_ATTEMPT": number,
-        "TURNING_SESSION": uuid.uuid5(uuid.UUID(state.started.id), f"{assignment.address} {life}"),
+        "TURNING_ATTEMPT": attempt.progress.attempts + 1,
+        "TURNING_SESSION": _session_id(attempt),
         "TURNING_RUN_DIR": attempt.workspace.worktree.run_directory,
         "TURNING_OUTBOX": outbox,
         "TURNING_ITEM": assignment.item_id,
