@@ -128,6 +128,13 @@ def review(
         str, Option("--with", metavar="A,B", help="The agents that take the seats in turn.")
     ] = "",
     agent: Annotated[str | None, Option(metavar="NAME", help="One agent for every seat.")] = None,
+    fail_on: Annotated[
+        str | None,
+        Option(
+            metavar="SEVERITY",
+            help="Exit 1 if a finding is at least this severe: critical, high, medium or low.",
+        ),
+    ] = None,
     name: a.Name = None,
     base: a.Base = None,
     dirty: a.Dirty = False,
@@ -138,17 +145,19 @@ def review(
     json: a.Json = False,
 ) -> None:
     """Have read-only agents settle a question, under a gate that checks their form and quotes."""
+    from turning_git.cli.fail_on import failing_on, failing_severities
     from turning_git.cli.loop import drive
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.commands.review import ReviewOptions, start_review
 
+    severities = failing_severities(fail_on, detach=detach)
     asked = a.read_source(question[1:]).strip() if question.startswith("@") else question
     protocol = ReviewOptions(
         mode=mode, rounds=rounds, lenses=_names(lenses), agents=_names(agents), diff=diff
     )
-    drive(
-        start_review(asked, protocol, a.options_of(context), Terminal()), json=json, detach=detach
-    )
+    refs = start_review(asked, protocol, a.options_of(context), Terminal())
+    with failing_on(severities, refs):
+        drive(refs, json=json, detach=detach)
 
 
 def _names(typed: str) -> list[str]:

@@ -8,7 +8,7 @@ from turning_git.record.rules import TestGroup, tests_in
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import feedback, item_counts, standings, tally, test_lines
 from turning_git.views.files.final_page import loose_ends
-from turning_git.views.files.review_pages import findings_of
+from turning_git.views.review_result import review_fields, review_remarks
 from turning_git.views.subjects import STUCK, title, upcoming
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain
 
@@ -51,6 +51,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "work_branch": f"turning/{state.run}/work",
         **({"items": item_counts(state)} if state.mode.has_items else {}),
         **({"worker": _worker(state)} if state.fleet else {}),
+        **review_fields(state),
     }
 
 
@@ -167,11 +168,7 @@ def _remarks(state: State, status: Status) -> list[str]:
     remarks.append("\n".join(test_lines(state.acceptance.checks)))
     if (ending := state.ending) and ending.facts:
         remarks.append(feedback(ending.judgement))
-    if state.ending and (findings := findings_of(state)):
-        rows = [f"{f.where.path}:{f.where.line}: {f.severity}: {f.what}" for f, _ in findings]
-        remarks.append(
-            "\n".join(["Findings:", *(f"  {one_line(row, 200)}" for row in rows[:_MOST_ROWS])])
-        )
+    remarks += review_remarks(state)
     if state.edited_since_verdict:
         remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
     if ends := loose_ends(state):

@@ -23,7 +23,7 @@ def review_sections(state: State) -> dict[str, str]:
     sections: dict[str, str] = {}
     for team, mode in state.definition.reviews.items():
         own = _debate(state, team) if mode == "debate" else {"Ledger": _ledger(state, team)}
-        suffix = "" if team == "root" else f" of {_name(state, team)}"
+        suffix = "" if team == "root" else f" of {name_of(state, team)}"
         sections |= {heading + suffix: text for heading, text in own.items()}
     return sections | ({"Findings": _findings(state)} if sections else {})
 
@@ -39,7 +39,7 @@ def ledger_page(state: State, team: str, turn: int) -> str:
 
 def _debate(state: State, team: str) -> dict[str, str]:
     taken = parts.parts_in(state, team)
-    closes = [part.messages[1] for part in taken[-1:] if _was_closing_turn(state, part)]
+    closes = [part.messages[1] for part in taken[-1:] if was_closing_turn(state, part)]
     claims = {part.main.id: part.main for part in taken}
     return {
         "Decision": _close(closes[0]) if closes else "The debate was not closed.",
@@ -47,7 +47,7 @@ def _debate(state: State, team: str) -> dict[str, str]:
     }
 
 
-def _was_closing_turn(state: State, part: ReviewPart) -> bool:
+def was_closing_turn(state: State, part: ReviewPart) -> bool:
     team = ancestors(state.team, part.address)[-1]
     is_last_round = slot_at(state.team, part.turn).rounds[-1] == team.rounds
     return is_last_round and part.address == team.members[-1].address
@@ -77,7 +77,7 @@ def _claim_tree(state: State, claims: dict[str, Message]) -> Iterator[str]:
     while pending:
         claim, depth = pending.pop()
         stance = f" {parts.text(claim, 'stance').lower()}" if depth else ""
-        who = one_line(f"{claim.id} {_name(state, claim.sender)}{stance}", 120)
+        who = one_line(f"{claim.id} {name_of(state, claim.sender)}{stance}", 120)
         yield f"{'  ' * min(depth, 12)}- **{who}:** {_prose(parts.claim_text(claim))}"
         pending += [(child, depth + 1) for child in reversed(children.get(claim.id, []))]
 
@@ -114,7 +114,7 @@ def findings_of(state: State) -> list[tuple[Finding, ReviewPart]]:
 def _findings(state: State) -> str:
     return "\n".join(
         f"- **{finding.severity}** {_place(finding.where)} {_prose(finding.what)} "
-        f"({_name(state, part.address)}, turn {part.turn})\n"
+        f"({name_of(state, part.address)}, turn {part.turn})\n"
         f"  {quoted(code_span(finding.where.quote))}"
         for finding, part in findings_of(state)
     )
@@ -124,7 +124,7 @@ def _place(where: Quotation) -> str:
     return code_span(f"{where.path}:{where.line}")
 
 
-def _name(state: State, address: str) -> str:
+def name_of(state: State, address: str) -> str:
     node = find(state.team, address)
     return (node and node.label) or address
 
