@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from turning_git.system.environment.linked_source import linked_source
 from turning_git.system.environment.path_shims import shims_for
 from turning_git.system.processes.supervisor import Supervisor
 
@@ -59,7 +60,8 @@ def foreign_code(
 ) -> tuple[str, ...]:
     """Sentences that say where checks would test the user's copy in spite of `project_env`.
 
-    This asks each Python, so it is for the end of a run. `commands` are those of the checks.
+    This asks each Python and looks at every link, so it is for the end of a run. `commands` are
+    those of the checks.
     """
     checkout, users = checkout.resolve(), users_checkout.resolve()
     if checkout == users:
@@ -81,7 +83,7 @@ def foreign_code(
             "redirects it. Add to that variable instead, as in `PYTHONPATH=$PYTHONPATH:src`."
             for name in _imported_from_users(named or default, users, checkout, bare)
         ]
-    return tuple(sentences)
+    return (*sentences, *linked_source(checkout, users))
 
 
 def setup_env(checkout: Path, env: Mapping[str, str], folder: str = "") -> dict[str, str]:
