@@ -39,16 +39,21 @@ def argv(command: str) -> list[str]:
     return ["/bin/sh", "-c", command, NAME]
 
 
-def calls(command: str) -> Iterator[Call]:
-    """The simple commands in a script. Nothing is expanded, so this is a good guess and no more."""
+def calls(command: str, *, assignments: bool = False) -> Iterator[Call]:
+    """The simple commands in a script. Nothing is expanded, so this is a good guess and no more.
+
+    With `assignments`, those that stand alone are given as calls of `export`.
+    """
     words: list[str] = []
     opened_by = redirection = after = ""
     redirected = False
     for token in [*_TOKEN.findall(command.replace("\\\n", " ")), ";"]:
         if token in _SEPARATORS:
-            if words := _unwrapped(words):
-                yield Call(words, redirected or token == "|" or opened_by in ("$(", "`"), after)
+            if call := _unwrapped(words):
+                yield Call(call, redirected or token == "|" or opened_by in ("$(", "`"), after)
                 after = ""
+            elif assignments and words:
+                yield Call(["export", *words], output_is_used=False)
             after = after or token.strip("()")
             words, opened_by, redirected = [], token, False
         elif re.fullmatch(r"\d*[<>]+&?", token):
