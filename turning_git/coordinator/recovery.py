@@ -62,7 +62,8 @@ def record_interruption(context: RunContext, died_ns: int | None = None) -> None
 
 def record_hand_edits(main: Workspace) -> None:
     found, state = main.inspect(), main.state
-    if found.snapshot != Snapshot(state.code, state.unrecorded) or found.repairs.merged:
+    is_edited = found.snapshot != Snapshot(state.code, state.unrecorded)
+    if is_edited or found.repairs.merged or found.unshown:
         main.record_files(UserEdit(), found, found.snapshot.tree)
     else:
         main.worktree.settle(state.seq, state.code)

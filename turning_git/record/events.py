@@ -50,6 +50,22 @@ class Critique(Struct, frozen=True):
     tree: str
 
 
+class LeftOut(Struct, frozen=True, kw_only=True):
+    """Changes that a commit made in the worktree holds, and that the files did not show."""
+
+    commit: str
+    subject: str
+    files: tuple[str, ...]
+    """The first few of the `count` paths."""
+    count: int
+    before: str
+    after: str
+    """Trees of those paths alone. No branch holds them, so git may drop them."""
+    patch: str | None
+    rejected: bool = False
+    """It came with edits that were not to be kept anyway."""
+
+
 class Claim(Struct, frozen=True):
     """The file that an event came from. It is what makes intake exactly once."""
 
@@ -95,6 +111,9 @@ class CodeEvent(Event, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     merged: str | None = None
     """A commit that somebody merged into the worktree."""
+    left_out: tuple[LeftOut, ...] = ()
+    taken_in: tuple[str, ...] = ()
+    """The commits of earlier `left_out` entries whose changes the code now holds."""
 
 
 class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):

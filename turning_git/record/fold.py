@@ -82,6 +82,8 @@ def apply(state: State, event: e.Event) -> None:
         if event.change:
             _code_changed(event, event.change, state)
         state.unrecorded, state.merged = event.unrecorded, event.merged or state.merged
+        state.left_out = {c: o for c, o in state.left_out.items() if c not in event.taken_in}
+        state.left_out |= {each.commit: each for each in event.left_out if not each.rejected}
     try:
         _apply(event, state)
     except KeyError as error:

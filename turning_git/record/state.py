@@ -158,6 +158,8 @@ class State:
     code_before_interruption: str | None = None
     merged: str | None = None
     unrecorded: tuple[str, ...] = ()
+    left_out: dict[str, e.LeftOut] = field(default_factory=dict)
+    """By commit, until the code holds its changes."""
 
     news: list[News] = field(default_factory=list)
     messages: dict[str, e.Message] = field(default_factory=dict)

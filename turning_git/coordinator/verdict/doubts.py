@@ -14,6 +14,7 @@ from turning_git.record.state import State
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import LINK, Tree, differences
 from turning_git.views.files.final_page import open_request
+from turning_git.views.left_out import left_out_text
 from turning_git.views.subjects import title
 from turning_git.views.text import headline, listed, one_line
 
@@ -34,6 +35,7 @@ def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> 
             for f in facts
         ]
     found += map(e.LooseEnd, _will_not_travel(main))
+    found += [e.LooseEnd(left_out_text(each)) for each in state.left_out.values()]
     return found + [e.LooseEnd(f"not recorded: {path}") for path in state.unrecorded]
 
 

@@ -11,6 +11,7 @@ from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.messages.post import publish
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.diffs import Diffs
+from turning_git.coordinator.workspace.left_out import with_left_out
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
@@ -18,6 +19,7 @@ from turning_git.record.events import AttemptRecorded, Change, CodeEvent
 from turning_git.record.format import layout
 from turning_git.record.mode import Publication
 from turning_git.record.rules import Rule
+from turning_git.store.checkouts.left_out import Unshown
 from turning_git.store.checkouts.repair import Repairs
 from turning_git.store.checkouts.snapshots import Snapshot
 from turning_git.store.checkouts.worktree import Worktree
@@ -35,6 +37,7 @@ class Inspection:
 
     snapshot: Snapshot
     repairs: Repairs
+    unshown: tuple[Unshown, ...] = ()
 
 
 class Workspace:
@@ -52,12 +55,14 @@ class Workspace:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         with self.worktree.repairer.repairing(self.state.work, journal.tags) as repairs:
+            repairs.notes += self.worktree.reveal_hidden_files()
             snapshot = self.worktree.snapshot()
+            unshown = self.worktree.unshown(self.state.work, snapshot.tree)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
         for note in repairs.notes:
             journal.reporter.warn(note)
-        return Inspection(snapshot, repairs)
+        return Inspection(snapshot, repairs, unshown)
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
@@ -82,10 +87,13 @@ class Workspace:
         patch = {layout.patch(event): self.worktree.patch(kept, on_disk)} if dropped else {}
         if changed and state.mode.keeps_sessions:
             patch |= self._diffs.files_for(event.seq, state, kept)
+        event, more = with_left_out(
+            event, found.unshown, journal, self.worktree, self.runner.redactor
+        )
         for path in set(event.unrecorded) - set(state.unrecorded):
             journal.reporter.warn(f"not recorded, and still on disk: {path}")
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
-        event = journal.add(event, {**(attachments or {}), **patch})
+        event = journal.add(event, {**(attachments or {}), **patch, **more})
         follow_ups = (
             state.mode.follow_ups(state, event) if isinstance(event, AttemptRecorded) else ()
         )

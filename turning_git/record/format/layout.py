@@ -56,6 +56,10 @@ def rule_run(tree: str, rule: str, place: str, number: int) -> str:
     return f"checks/{tree[:2]}/{tree[2:16]}/{rule}-{place}-{number}"
 
 
+def commit_patch(event: CodeEvent, number: int) -> str:
+    return f"{patch(event).removesuffix('.patch')}-commit-{number}.patch"
+
+
 def rejected(seq: int) -> str:
     return f"rejected/{numbered(seq)}.txt"
 

@@ -134,3 +134,8 @@ def remove(path: Path) -> None:
         for folder, _, _ in os.walk(path):
             Path(folder).chmod(stat.S_IRWXU)
         shutil.rmtree(path)
+
+
+def changed_ns(path: Path) -> int:
+    """When a path was last changed; for one that is gone, when its folder was."""
+    return next(p for p in (path, *path.parents) if os.path.lexists(p)).lstat().st_ctime_ns

@@ -76,7 +76,7 @@ class Snapshots:
     def take(self, forced: Iterable[str] = ()) -> Snapshot:
         """`forced` names files to take although they are ignored."""
         known = Tree(self._objects, self.tree if forced else None)
-        extra = [(p, True) for p in forced if not (known.get(p) or self._is_left_out(p))]
+        extra = [(p, True) for p in forced if not (known.get(p) or self.is_left_out(p))]
         present, gone, obstacles = [], [], {}
         for path, is_new in [*self._changed(), *extra]:
             if problem := self._obstacle(path, is_new):
@@ -148,7 +148,7 @@ class Snapshots:
         while True:
             touched, untracked = self._git.begin(*_TOUCHED), self._git.paths(*_UNTRACKED)
             rows = [(path, False) for path in split_paths(touched())]
-            rows += [(path, True) for path in untracked if not self._is_left_out(path)]
+            rows += [(path, True) for path in untracked if not self.is_left_out(path)]
             nested = [path for path, _ in rows if path.endswith("/")]
             if not nested:
                 return rows
@@ -158,7 +158,8 @@ class Snapshots:
             if not set(nested).isdisjoint(self._git.paths(*_UNTRACKED)):
                 return rows
 
-    def _is_left_out(self, path: str) -> bool:
+    def is_left_out(self, path: str) -> bool:
+        """Whether a new file at this path would be no part of the code."""
         pure = PurePosixPath(path)
         if "__pycache__" in pure.parts or path == ".turning":
             return True

@@ -8,17 +8,20 @@ from pathlib import Path
 import msgspec
 
 from turning_git.record.format.layout import RUN_DIR
-from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.checkout import Checkout, changed_ns
 from turning_git.store.checkouts.info import WorktreeInfo
+from turning_git.store.checkouts.left_out import CommitComparison, Unshown
+from turning_git.store.checkouts.own_commits import OwnCommits
 from turning_git.store.checkouts.repair import Repairer
 from turning_git.store.checkouts.snapshots import Snapshot, Snapshots
 from turning_git.store.durable import overwrite_sector
-from turning_git.store.git import GitError, split_paths
+from turning_git.store.git import GitError, join_paths, split_paths
 from turning_git.store.history import without_record
 from turning_git.store.log import Log
 from turning_git.store.objects.database import MissingObject
 from turning_git.store.objects.trees import SUBMODULE, Entry, Tree, carry_new_objects, differences
 from turning_git.store.repository import RunRefs
+from turning_git.views.text import counted
 
 _SNAPSHOT_RETRIES = 4
 _MOST_BYTES_LOADED = 1 << 20
@@ -100,6 +103,24 @@ class Worktree:
                 self.log.packs.write()
         return snapshot
 
+    def reveal_hidden_files(self) -> list[str]:
+        """Put back what a sparse checkout took off the disk, lest it be recorded as deleted."""
+        if not self._is_index_touched():
+            return []
+        git = self.checkout.git
+        rows = split_paths(git.attempt("ls-files", "-z", "-t").stdout)
+        hidden = [r[2:] for r in rows if r[0] == "S" and not os.path.lexists(self.path / r[2:])]
+        if not hidden:
+            return []
+        flags = ("--ignore-skip-worktree-bits", "-z", "--stdin")
+        git.attempt("checkout-index", *flags, stdin=join_paths(hidden))
+        return [f"{counted(len(hidden), 'file')} hidden by a sparse checkout had to be put back"]
+
+    def unshown(self, work: str, files: str) -> tuple[Unshown, ...]:
+        """What the commits made here since the last `settle` hold, and the tree `files` lacks."""
+        never = self._snapshots.is_left_out
+        return tuple(CommitComparison(self.checkout, self.log, files, never).unshown(work))
+
     def patch(self, old: str, new: str) -> bytes:
         self.log.packs.write()
         return self.checkout.git.run("diff-tree", "-p", "--binary", "--full-index", old, new)
@@ -108,7 +129,7 @@ class Worktree:
         """The paths that differ from a tree and are untouched since an instant, if it is known."""
         changes = differences(self._objects, tree, self.snapshot().tree)
         paths = (change.path for change in changes)
-        return {p for p in paths if not instant_ns or _changed_ns(self.path / p) <= instant_ns}
+        return {p for p in paths if not instant_ns or changed_ns(self.path / p) <= instant_ns}
 
     def reverted(self, tree: str, original: str, paths: set[str]) -> str:
         edited = Tree(self._objects, tree)
@@ -125,6 +146,7 @@ class Worktree:
         """Make the files the recorded code."""
         if any(path.endswith(".gitignore") for path in self._snapshots.put_back(code)):
             self._snapshots.clean()  # what only the rejected rules were hiding
+        OwnCommits(self.checkout, self._objects).forget()
         index = self.checkout.admin / "index"
         self._snapshots.share_index(index)
         self._shared_index = index.stat().st_ctime_ns
@@ -159,10 +181,13 @@ class Worktree:
         """Make the files those of somebody's commit, to be recorded as their edit."""
         self._snapshots.put_back(without_record(self._objects, self._objects.commit(commit).tree))
 
+    def _is_index_touched(self) -> bool:
+        index = self.checkout.admin / "index"
+        return index.exists() and index.stat().st_ctime_ns != self._shared_index
+
     def _forced(self) -> list[str]:
         """Ignored files that somebody has told git to track all the same."""
-        index = self.checkout.admin / "index"
-        if not index.exists() or index.stat().st_ctime_ns == self._shared_index:
+        if not self._is_index_touched():
             return []
         added = ("diff-index", "--cached", "--name-only", "--diff-filter=AU", self._snapshots.tree)
         if not self.checkout.git.lookup(*added):  # far quicker than the listing
@@ -198,8 +223,3 @@ class JobWorktree(Worktree):
         if not checkout.is_linked() or checkout.head_file() != f"{self._commit}\n".encode():
             checkout.link(self._commit)
         return super().snapshot()
-
-
-def _changed_ns(path: Path) -> int:
-    """When a path was last changed; for one that is gone, when its folder was."""
-    return next(p for p in (path, *path.parents) if os.path.lexists(p)).lstat().st_ctime_ns
