@@ -4,6 +4,7 @@ import inspect
 import tomllib
 from pathlib import Path
 
+from msgspec.structs import fields
 from typer.main import get_command
 
 import turning_git
@@ -58,6 +59,9 @@ def signatures():
 def _parameters(function):
     words = []
     for name, parameter in inspect.signature(function).parameters.items():
+        if repr(parameter.default) == "<factory>" and hasattr(function, "__struct_fields__"):
+            [field] = (each for each in fields(function) if each.name == name)
+            parameter = parameter.replace(default=field.default_factory())
         if parameter.kind == parameter.KEYWORD_ONLY and "*" not in words:
             words.append("*")
         if parameter.kind == parameter.POSITIONAL_ONLY:
