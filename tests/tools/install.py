@@ -21,8 +21,13 @@ FROM_CONDA_FORGE = {
     # conda-forge has no Chromium, and Ubuntu's is a snap, which cannot read the tests' files.
     # The package of Firefox does not name the libraries that it needs.
     "firefox": ["firefox=157.0", "gtk3=3.24", "alsa-lib=1.2", "dbus=1.16"],
+    "go": ["go-nocgo=1.26.3"],
+    "rust": ["rust=1.96.0"],
 }
-TYPESCRIPT = "typescript@5.9.3"
+FROM_NPM = {
+    "typescript": ["typescript@5.9.3"],
+    "javascript": ["jest@30.5.2", "vitest@3.2.7", "eslint@9.39.5"],
+}
 
 
 async def from_conda_forge(folder, gateway):
@@ -38,12 +43,23 @@ async def from_conda_forge(folder, gateway):
 
 def from_npm(tools):
     env = os.environ | {"PATH": f"{tools / 'common/bin'}:{os.environ['PATH']}"}
-    options = ("--prefix", tools / "typescript", "--save-exact", "--no-audit", "--no-fund")
+    npm = ("npm", "install", "--save-exact", "--no-audit", "--no-fund", "--prefix")
     for command in (
         ["bash", Path(__file__).with_name("agent_clis.sh"), "install", tools / "agents"],
-        ["npm", "install", *options, TYPESCRIPT],
+        *([*npm, tools / name, *packages] for name, packages in FROM_NPM.items()),
     ):
         subprocess.run(command, env=env, check=True)
+
+
+def prepare_compilers(tools):
+    # Rust links with `cc`, which a fresh machine lacks. Its package brings one by a longer name.
+    [linker] = (tools / "rust/bin").glob("*-linux-gnu-cc")
+    (tools / "rust/bin/cc").symlink_to(linker.name)
+    # Otherwise the first test of Go would compile the standard library.
+    env = os.environ | {"GOCACHE": str(tools / "go/cache")}
+    for step in ("build", "vet"):
+        command = [tools / "go/bin/go", step, "testing", "testing/internal/testdeps"]
+        subprocess.run(command, env=env, cwd=tools, check=True)
 
 
 async def install_all(tools):
@@ -52,6 +68,7 @@ async def install_all(tools):
     npm = asyncio.create_task(asyncio.to_thread(from_npm, tools))
     for name in others:
         await from_conda_forge(tools / name, gateway)
+    await asyncio.to_thread(prepare_compilers, tools)
     await npm
 
 

@@ -53,7 +53,7 @@ def calls(command: str, *, assignments: bool = False) -> Iterator[Call]:
                 yield Call(call, redirected or token == "|" or opened_by in ("$(", "`"), after)
                 after = ""
             elif assignments and words:
-                yield Call(["export", *words], output_is_used=False)
+                yield Call(["export", *words], False, after)
             after = after or token.strip("()")
             words, opened_by, redirected = [], token, False
         elif re.fullmatch(r"\d*[<>]+&?", token):

@@ -66,15 +66,9 @@ def compare(
         still_failing=tuple(sorted(failed & old)),
         flaky=tuple(sorted(flaky)),
         gone=tuple(sorted(gone)),
-        may_hide_failures=not now.complete or _fails_unlike(base, now, failed),
+        may_hide_failures=not now.complete or _is_unexplained(base, now, failed),
     )
     return replace(now.check, facts=facts, tests=tests)
-
-
-def _fails_unlike(base: RuleResult, now: RuleResult, failed: set[str]) -> bool:
-    """Whether a failure that names no test has other words than it had on the base."""
-    vague = failed & set(now.unexplained) & base.faults.keys()
-    return any(base.faults[name] != now.faults.get(name) for name in vague)
 
 
 def compare_quick_check(rule: Rule, on_base: Sequence[RuleResult], run: RuleRun) -> Check:
@@ -106,3 +100,10 @@ def _gone(base: RuleResult, runs: Sequence[RuleRun]) -> set[str]:
     for result in (run.result for run in runs):
         gone -= _ran_in(result) | _cleared(base, result)
     return gone
+
+
+def _is_unexplained(base: RuleResult, now: RuleResult, failed: set[str]) -> bool:
+    """Whether a failure names no test. A command that has none can only fail in the same words."""
+    vague = failed & set(now.unexplained)
+    is_as_before = all(base.faults.get(name) == now.faults.get(name) for name in vague)
+    return bool(vague) and not (now.detail == "command" and is_as_before)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from turning_git.gates.runners import wrapper
@@ -21,7 +20,6 @@ _STATUS = re.compile(r"(?=[ A-Za-z-]{12} ) +[A-Z][a-z-]+ ")
 _CARGO_ERROR = re.compile(r"error: (?:(?:doc)?test failed|\d+ targets? failed)")
 _TEST = re.compile(r"test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. ?(.*)")
 _OUTCOME = re.compile(r"(ok|FAILED|ignored)(?:$|, | <| \()")
-_SELECTOR = re.compile(r"--(?:lib|tests?|bins?|examples?|bench(?:es)?|all-targets)(?:=|$)")
 _QUIET = ("-q", "--quiet")
 _OTHER_OUTPUT = (
     "--no-run",
@@ -51,13 +49,20 @@ def main(argv: list[str]) -> None:
     os.environ["CARGO_TERM_QUIET"] = "false"
     listener, printer = _Listener(journal), _Printer(quiet=quiet)
     # One pipe, since only the order of the two streams tells whose tests these are.
-    with wrapper.child([a for a in argv if a not in _QUIET], both_streams=True) as cargo:
+    with wrapper.child(_whole_and_loud(argv), both_streams=True) as cargo:
         for line in wrapper.lines_of(cargo):
             plain = _COLOUR.sub("", line).rstrip("\n")
             listener.hear(plain)
             printer.show(line, plain)
         if cargo.wait() >= 0:
-            listener.finish(cargo.returncode, argv)
+            listener.finish(cargo.returncode)
+
+
+def _whole_and_loud(argv: list[str]) -> list[str]:
+    """Cargo would stop at the first target that fails, and hide what became of the others."""
+    words = [word for word in argv if word not in (*_QUIET, "--no-fail-fast")]
+    after = next(n for n, word in enumerate(words) if n and word in ("t", "test")) + 1
+    return [*words[:after], "--no-fail-fast", *words[after:]]
 
 
 class _Listener:
@@ -74,12 +79,11 @@ class _Listener:
         self._section: list[str] = []
         self._is_list = False
         self._failed: list[str] = []
-        self._cut_short = self._in_doc_tests = False
+        self._cut_short = False
 
     def hear(self, line: str) -> None:
         if (target := _TARGET.match(line)) and not self._printed:
             self._close_target()
-            self._in_doc_tests = bool(target[3])
             self._target = target[3] or " ".join(filter(None, [target[2], target[1]]))
             self._section = []
         elif _CARGO_ERROR.match(line) and (self._depth or not self._printed):
@@ -96,19 +100,13 @@ class _Listener:
         else:
             self._section.append(line)
 
-    def finish(self, exit_code: int, argv: list[str]) -> None:
+    def finish(self, exit_code: int) -> None:
         self._close_target()
         if exit_code and not self._target:
             text = "\n".join(self._section)
             errors = text[max(text.find("\nerror"), 0) :].strip()
             self._journal.test("build", "cargo build", "failed", message=errors, trace=errors)
-        # Cargo stops at the first target that fails. Doc tests are a package's last.
-        selectors = [word for word in argv if _SELECTOR.match(word)]
-        only_one = len(selectors) == 1 and selectors[0] in ("--lib", "--test", "--bin")
-        was_last = (self._in_doc_tests or only_one) and _is_one_package(argv)
-        skips_rest = bool(exit_code) and not (
-            self._target and (was_last or "--no-fail-fast" in argv)
-        )
+        skips_rest = bool(exit_code) and not self._target
         self._journal.finish(stopped_early=self._cut_short or skips_rest)
 
     def _hear_harness(self, line: str) -> None:
@@ -169,15 +167,6 @@ class _Listener:
             folder=str(Path.cwd()),
             **fields,
         )
-
-
-def _is_one_package(argv: list[str]) -> bool:
-    chosen = sum(word.startswith(("-p", "--package")) for word in argv)
-    if {"--workspace", "--all"} & set(argv) or chosen > 1:
-        return False
-    with suppress(OSError):
-        return bool(chosen) or "members" not in Path("Cargo.toml").read_text(errors="replace")
-    return False
 
 
 def _failure(text: str) -> dict[str, str]:
