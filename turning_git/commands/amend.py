@@ -13,8 +13,9 @@ from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.recovery import open_context, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import grant_trust
-from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.acceptance import judge_after_turn
 from turning_git.coordinator.verdict.base import judge_base
+from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.rule_runs import RuleRunner
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
@@ -85,9 +86,9 @@ async def _record(rules: tuple[Rule, ...], context: RunContext) -> None:
         await runner.run(unrun, base, "worktree" if state.code == base else definition.judge)
         base_checks = acceptance = judge_base(criteria, base, runner.recorded, journal.reporter)
         if state.code != base and state.mode.checks_every_change:
-            acceptance = await Acceptance(
-                context.main, state.code, state.code, definition
-            ).after_turn()
+            acceptance = await judge_after_turn(
+                JudgedTree(context.main, state.code, state.code, definition)
+            )
     except CannotRun as error:
         raise TurningError(f"{error}, so the gate stays as it was", hint=error.hint) from None
     journal.add(GateAmended(rules=rules, base_checks=base_checks, acceptance=acceptance))

@@ -174,6 +174,7 @@ def _hear_critique(event: e.AttemptRecorded, critique: e.Critique, state: State)
     if critique.verdict == "changes":
         state.objections[event.address] = event
         return
+    state.approved = critique.tree
     state.objections.pop(event.address, None)
     for id_ in [*state.requests, *state.dismissed]:
         if (state.messages[id_].kind, state.messages[id_].sender) == ("blocker", event.address):

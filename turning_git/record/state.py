@@ -148,6 +148,8 @@ class State:
     """The `seq` and the author of each change to the code."""
     objections: dict[str, e.AttemptRecorded] = field(default_factory=dict)
     """By critic, the last report that asked for changes, unless it has approved since."""
+    approved: str | None = None
+    """The tree that a critic last approved."""
     dismissed: dict[str, e.Message] = field(default_factory=dict)
     """By a blocker's id, the answer that closed it with no change to the code."""
     round_doubts: tuple[e.LooseEnd, ...] = ()

@@ -8,7 +8,7 @@ from turning_git.record.state import State
 from turning_git.views.feedback import tally
 from turning_git.views.text import counted, headline, listed, one_line
 
-STUCK = "two rounds changed no code and sent no message"
+STUCK = "its last rounds brought no edit, no message and the same result"
 
 
 def title(state: State, address: str) -> str:
@@ -140,7 +140,7 @@ def _schedule_exhausted(event: e.ScheduleExhausted, state: State) -> str:
 
 @subject.register
 def _schedule_stopped(event: e.ScheduleStopped, state: State) -> str:
-    why = STUCK if event.stuck else "the checks pass"
+    why = STUCK if event.stuck else "no more are needed"
     return f"schedule stopped after {event.turns} of {state.turns_total} turns: {why}"
 
 

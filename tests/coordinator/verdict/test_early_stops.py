@@ -58,12 +58,20 @@ def test_a_critics_objection_earns_another_round_and_costs_no_judging(team):
 def test_a_doubt_between_rounds_is_told_to_the_builder(team):
     team.agent("builder", f"{c.FIX}; once first && touch conftest.py || rm conftest.py")
     run(team, "fix the sum")
-    assert (
-        "would go to a person for review:\n\n- the checks were touched: conftest.py"
-        in team.prompt(3)
-    )
+    assert "and say why.\n\n- the checks were touched: conftest.py" in team.prompt(3)
     assert len(turns(team)) == 4
     team.assert_sound()
+
+
+def test_a_doubt_that_the_team_leaves_standing_ends_the_run(team):
+    team.agent("builder", f"{c.FIX}; touch conftest.py")
+    run(team, "fix the sum", expect=3, cause="conftest.py")
+    assert (len(turns(team)), len(c.runs(team))) == (4, 3)
+
+
+def test_with_no_check_the_critics_approval_ends_the_run(team):
+    team.turning("run", "fix the sum", "--name=r", expect=3, cause="there was no check")
+    assert len(turns(team)) == 2
 
 
 def test_next_and_submit_stop_too(team):
@@ -76,7 +84,7 @@ def test_next_and_submit_stop_too(team):
 
 
 def test_a_run_in_which_nothing_happens_stops_and_says_why(project):
-    project.run("20, idle, idle", "--until-pass", expect=1, cause="two rounds changed no code")
+    project.run("20, idle, idle", "--until-pass", expect=1, cause="no edit, no message")
     assert len(turns(project)) == 4 and "stopped early" in c.final(project)
     project.turning("extend", "--rounds=5")
     project.turning("resume", expect=1, cause="stopped early")

@@ -5,7 +5,8 @@ from functools import cache
 
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged
-from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.acceptance import judge_after_turn
+from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.markers import markers_between
 from turning_git.coordinator.verdict.rule_runs import rule_key
 from turning_git.gates.comparison.compare import RuleRun, compare
@@ -32,7 +33,7 @@ async def judge(attempt: Attempt, result: Collected | Judged) -> Judged:
             submission=collected.reply.text,
             item=assignment.item.fields if assignment.item else None,
         )
-        acceptance = await Acceptance(workspace, code, files).after_turn() if is_new else None
+        acceptance = await judge_after_turn(JudgedTree(workspace, code, files)) if is_new else None
     except CannotRun as fault:
         return Judged(collected, Judgement("ERROR"), gate_fault=fault)
     checks = [_check(attempt, *pair) for pair in zip(assignment.rules, results, strict=True)]

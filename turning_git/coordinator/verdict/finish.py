@@ -3,14 +3,20 @@
 from msgspec.structs import replace
 
 from turning_git.coordinator.context import RunContext
-from turning_git.coordinator.verdict.acceptance import Acceptance
+from turning_git.coordinator.verdict.acceptance import judge_for_verdict
 from turning_git.coordinator.verdict.doubts import doubts_about, objections
+from turning_git.coordinator.verdict.judged_tree import JudgedTree
+from turning_git.coordinator.verdict.proof import failing_old_tests
 from turning_git.gates.scene import CannotRun
 from turning_git.record import events as e
+from turning_git.record.early_stop import (
+    is_approved_without_a_check,
+    is_between_rounds,
+    is_stuck,
+    may_complete,
+)
 from turning_git.record.rules import Check, Judgement
 from turning_git.record.state import State
-
-_IDLE_ROUNDS = 2
 
 
 async def finish(context: RunContext) -> None:
@@ -28,46 +34,36 @@ def needs_verdict(state: State) -> bool:
 
 
 async def stop_early(context: RunContext) -> bool:
-    """Between two rounds, end a run that would complete or is stuck. True if it has stopped."""
+    """Between two rounds, end a run that more rounds would not help. True if it has stopped."""
     state, journal = context.state, context.journal
-    team, before = state.repeating
-    is_between_rounds = (
-        state.turns_done - before
-    ) % team.turns_per_round == 0 and not state.progress
-    is_due = is_between_rounds and state.turns_done > max(before, state.judged_after)
-    if not (state.definition.until_pass and is_due):
+    if not is_between_rounds(state):
         return False
-    is_stuck = (
-        state.turns_done - max(before, state.last_news_turn) >= _IDLE_ROUNDS * team.turns_per_round
-    )
-    may_pass = state.acceptance.verdict == "PASS" or state.accepted_code != state.code
-    if not is_stuck and (
-        not may_pass or not state.definition.acceptance_rules or objections(state)
-    ):
+    stuck, unchecked = is_stuck(state), is_approved_without_a_check(state)
+    if not (stuck or ((unchecked or may_complete(state)) and not objections(state))):
         return False
     verdict = await _conclude(context)
     if isinstance(verdict, e.RunHalted):
         context.record_stop(verdict)
-    elif is_stuck or isinstance(verdict, e.RunCompleted):
-        stuck = not isinstance(verdict, e.RunCompleted)
-        journal.add(e.ScheduleStopped(turns=state.turns_done, stuck=stuck))
+        return True
+    is_done = isinstance(verdict, e.RunCompleted) or (unchecked and verdict.verdict != "FAIL")
+    if is_done or stuck:
+        journal.add(e.ScheduleStopped(turns=state.turns_done, stuck=not is_done))
         journal.record(verdict)
     else:
         journal.record(
             e.RoundJudged(judgement=verdict.judgement, doubts=verdict.doubts, tree=verdict.tree)
         )
-        return False
-    return True
+    return state.schedule_over
 
 
 async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
     state, main = context.state, context.main
-    acceptance = Acceptance(main, state.code, state.code)
+    code = JudgedTree(main, state.code, state.code)
     context.is_concluding = True
     try:
-        judgement, foreign = await acceptance.for_verdict(state.mode.criteria(state))
+        judgement, foreign = await judge_for_verdict(code, state.mode.criteria(state))
         is_guarded = state.definition.guard_checks and judgement.verdict != "FAIL"
-        disarmed = await acceptance.failing_old_tests(judgement) if is_guarded else []
+        disarmed = await failing_old_tests(code, judgement.checks) if is_guarded else []
     except CannotRun as error:
         return e.RunHalted(reason="gate", detail=str(error), hint=error.hint)
     finally:

@@ -56,9 +56,6 @@ class RuleRunner:
         self.recorded = RecordedRuns(workspace.journal.log, workspace.journal.attached)
         self._workspace, self._files = workspace, files
 
-    async def run_once(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
-        await self.run([r for r in rules if not self.recorded.of(r, tree, place)], tree, place)
-
     async def run(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
         """Raises CannotRun, and SetupFailed for a checkout."""
         if not rules:
@@ -78,7 +75,7 @@ class RuleRunner:
             def in_checkout() -> tuple[tuple[RuleResult, ...], tuple[str, ...]]:
                 with runner.fresh_checkout(path, commit):
                     results = runner.check(rules, path, changed)
-                    return results, runner.foreign_code(rules, path) if tree == state.code else ()
+                    return results, runner.foreign_code(rules, path)
 
             results, foreign = await in_background(runner.supervisor, in_checkout)
         for rule, result in zip(rules, results, strict=True):

@@ -11,8 +11,11 @@ _TEST_FILE = re.compile(
 _NO_PART_OF_A_TEST = re.compile(r"(?:^|/)(?:README[^/]*|\.gitignore|\.gitkeep)$|\.pyc$")
 
 _SUPPORT = re.compile(
-    r"(?:^|/)(?:conftest\.py$|(?:_*fixtures?_*|test[-_]?(?:data|utils?|helpers?)|testing|specs?)/)"
-    r"|(?:^|/)(?:golden|snapshots?|expected)[^/]*(?:/|$)|\.(?:snap|golden|expected)$"
+    r"(?:^|/)(?:conftest\.py$|(?:_*fixtures?_*|test[-_]?(?:data|utils?|helpers?)|spec)/)"
+)
+_NAMED_AS_AN_ANSWER = re.compile(r"golden|snapshot|expected|\.snap$")
+_OTHER_CODE = re.compile(
+    r"\.(?:h|hpp|cxx|m|py[ix]|vue|svelte|scala|exs?|erl|hs|lua|pl|dart|zig|clj)$"
 )
 _RUST_TESTS = re.compile(rb"^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *\{", re.MULTILINE)
 
@@ -23,7 +26,9 @@ def is_test_file(path: str) -> bool:
 
 def belongs_to_tests(path: str, *, is_new: bool) -> bool:
     """Any new file that is not code may be a test's data, whose lack would fail it for nothing."""
-    return is_test_file(path) or bool(_SUPPORT.search(path)) or (is_new and not CODE.search(path))
+    is_code = CODE.search(path) or _OTHER_CODE.search(path)
+    is_data = not is_code and (is_new or bool(_NAMED_AS_AN_ANSWER.search(path)))
+    return is_test_file(path) or bool(_SUPPORT.search(path)) or is_data
 
 
 def with_rust_tests(code: bytes, tests: bytes) -> bytes:

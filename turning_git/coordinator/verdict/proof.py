@@ -1,0 +1,82 @@
+"""Running the change's tests on the base, and the base's tests on the change."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from turning_git.coordinator.verdict.judged_tree import JudgedTree
+from turning_git.coordinator.verdict.rule_runs import Place
+from turning_git.gates.comparison.compare import failed_in
+from turning_git.gates.comparison.proof import proving_tests
+from turning_git.gates.guards.test_files import belongs_to_tests, with_rust_tests
+from turning_git.record.rules import Check, Fact, Rule, tests_in
+from turning_git.store.objects.database import Objects
+from turning_git.store.objects.trees import FILE, Entry, Tree, differences
+
+
+async def with_proof(
+    code: JudgedTree, rules: Sequence[Rule], checks: Sequence[Check], place: Place
+) -> list[Check]:
+    """The checks, with the proving tests of these rules filled in."""
+    rules, results = _those_with_tests(code, rules, place), {}
+    tree = _base_with_new_tests(code)
+    # With no new test, the base is run again only to confirm a failure that must serve as proof.
+    if code.tree != code.base and (tree != code.base or any(rule.prove for rule in rules)):
+        results = await code.results_on(tree, rules, "running the change's tests on the base")
+    proved = {}
+    for rule in (rule for rule in rules if rule.name in results):
+        check, base = code.check(rule, place), code.base_result(rule)
+        assert check.tests and base
+        names = proving_tests(base, results[rule.name], code.runs(rule, place)[-1].result)
+        names -= code.unreliable(rule) | set(check.tests.flaky)
+        proved[rule.name] = replace(check, tests=replace(check.tests, proving=tuple(sorted(names))))
+    return [proved.get(check.rule, check) for check in checks]
+
+
+def missing_proof(code: JudgedTree) -> Check:
+    if code.tree == code.base:
+        actual = "no code has changed"
+    elif _base_with_new_tests(code) == code.base:
+        actual = "the change has no test, and makes no failing test pass for certain"
+    else:
+        actual = "its tests were run on the base's code, and none of them failed there"
+    expected = "a test that fails without the change and passes with it"
+    return Check("missing-proof", (Fact("the change", expected, actual),))
+
+
+async def failing_old_tests(code: JudgedTree, checks: Sequence[Check]) -> list[str]:
+    """The base's own copies of the tests that fail on this code, although the change's pass."""
+    rules = _those_with_tests(code, code.definition.acceptance_rules, code.definition.judge)
+    edits = differences(code.objects, code.base, _base_with_new_tests(code))
+    if not (rules and any(edit.old for edit in edits)):
+        return []
+    tree = _with_tests_from(code.objects, code.tree, code.base, tests_are_newer=False)
+    results = await code.results_on(tree, rules, "running the base's own tests on the final code")
+    failing = {name for result in results.values() for name in failed_in(result)}
+    return sorted(failing - {*tests_in(checks, "still_failing"), *tests_in(checks, "flaky")})
+
+
+def _those_with_tests(code: JudgedTree, rules: Sequence[Rule], place: Place) -> list[Rule]:
+    """A linter's findings stand in for tests only where there are none."""
+    commands = [rule for rule in rules if rule.kind == "run" and code.base_result(rule)]
+    return [r for r in commands if code.runs(r, place)[-1].result.detail == "tests"] or commands
+
+
+def _base_with_new_tests(code: JudgedTree) -> str:
+    return _with_tests_from(code.objects, code.base, code.tree, tests_are_newer=True)
+
+
+def _with_tests_from(objects: Objects, code: str, tests: str, *, tests_are_newer: bool) -> str:
+    """The tree `code`, with the tests and test data of the tree `tests`."""
+    mixed, changes = Tree(objects, code), []
+    for change in differences(objects, code, tests):
+        path, ours, theirs = change
+        # Going back, a new file may be the change itself, and does no harm if it is a test's data.
+        is_new = tests_are_newer and not ours and theirs is not None and theirs.mode == FILE
+        if belongs_to_tests(path, is_new=is_new):
+            changes.append(change)
+        elif ours and theirs and path.endswith(".rs"):
+            data = with_rust_tests(objects.read(ours.oid), objects.read(theirs.oid))
+            changes.append(change._replace(new=Entry(ours.mode, objects.add("blob", data))))
+    mixed.apply(changes)
+    return mixed.write()
