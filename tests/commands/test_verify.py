@@ -88,6 +88,10 @@ def replacing(old, new, name, line=""):
     ("run", "script", "kind", "cause"),
     [
         ("nested", replacing('"body":"', '"body":"Not ', "events.jsonl", "$"), "message", "does not match its event"),
+        ("nested", replacing('\\("body":".\\)[^"]*', "\\1", "events.jsonl", "$"), "message", "does not match its event"),
+        ("nested", replacing('"body":"[^"]*', '"body":"', "events.jsonl", "$"), "message", "does not match its event"),
+        ("nested", replacing('"kind":"[a-z]*"', '"kind":"steer"', "events.jsonl", "$"), "message", "does not match its event"),
+        ("nested", replacing("^\\(### [a-z]* m[0-9]*\\) [^ ]*", "\\1 other", "board.md"), "message", "board.md is not what"),
         ("nested", replacing('"goal":"', '"goal":"Not ', "events.jsonl"), "message", "earlier events"),
         ("nested", replacing("^> ", "> Not ", "board.md"), "message", "board.md is not what"),
         ("nested", "echo lie >> .turning/run/board.md", "message", "board.md is not what"),
@@ -135,6 +139,16 @@ def test_a_moved_tag_is_found_and_resume_puts_it_back(recorded, harm):
     recorded.turning("verify", expect=1, cause=f"{commit}: its tag")
     recorded.turning("resume")
     recorded.assert_sound()
+
+
+def test_a_deleted_tag_is_found_without_the_work_branch(recorded):
+    recorded.git("tag", "-d", "turning/r/artifacts/app.txt/v1")
+    recorded.git("update-ref", "-d", "refs/heads/turning/r/work")
+    recorded.turning("verify", expect=1, cause="was deleted")
+
+
+def test_a_pass_of_format_1_says_how_far_it_goes(blank):
+    assert "checked only in part" in clone(blank, MORE).turning("verify", "nested").out
 
 
 def test_a_newer_format_is_refused_by_name(recorded):

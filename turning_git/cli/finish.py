@@ -95,10 +95,15 @@ def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
 
     name, all_refs = find_shards(run, Path.cwd())
     try:
-        count = sum(verify(read_run(refs)) for refs in all_refs)
+        runs = [read_run(refs) for refs in all_refs]
+        count = sum(map(verify, runs))
     except Fault as fault:
         if json:
             say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})
         raise
     sound = f"{name}: {count:,} events, one to a commit; views, code and tags agree"
+    if any(run.state.started.format == 1 for run in runs):
+        sound += (
+            "\nRelease 1 kept no checksums, so the views that it wrote were checked only in part."
+        )
     say_json({"run": name, "ok": True, "events": count}) if json else say(sound)

@@ -27,6 +27,7 @@ _WRITERS = {
     r"agents/.*\.patch": "attempt_recorded attempt_interrupted user_edit",
     r"rejected/.*": "message_rejected",
 }
+_RESULT_KEPT = 16_000
 _ANY_EVENT = re.compile(r"state\.md|fleet\.json|events\.jsonl|events/.*")
 _REWRITTEN = re.compile(r"(.*/)?(final\.md|board\.md|thread\.md|session\.json)")
 
@@ -34,18 +35,16 @@ _REWRITTEN = re.compile(r"(.*/)?(final\.md|board\.md|thread\.md|session\.json)")
 def format1_problems(
     state: State, event: e.Event, message: str, changes: Mapping[str, Difference], after: History
 ) -> Iterator[str]:
-    said, is_cut_in_message = _said(event)
-    quoted = quotation(said, sys.maxsize) if said.strip() else ""
-    if quoted and (quotation(said) if is_cut_in_message else quoted) not in message:
+    if not _is_told_by(message, event):
         yield "its message does not match its event"
     for path, old, new in changes.values():
         if not (new and _may_write(event, path, is_new=not old)):
             yield f"{path} was changed, and the event does not call for that"
-        elif path == layout.BOARD or path.endswith("/thread.md"):
+        elif layout.is_entry_page(path):
             earlier, page = after.objects.read(old.oid) if old else b"", after.objects.read(new.oid)
             is_sealed = any(change.path.startswith(f"{path[:-3]}/") for change in changes.values())
             added = page.removeprefix(earlier).decode(errors="replace")
-            if not (is_sealed or page.startswith(earlier)) or not _is_entry(event, added, quoted):
+            if not (is_sealed or page.startswith(earlier)) or not _is_entry(event, added):
                 yield f"{path} is not what the events give"
     if f"\n- Status: {state.status}\n".encode() not in (after.read(layout.STATE) or b""):
         yield f"{layout.STATE} is not what the events give"
@@ -54,12 +53,19 @@ def format1_problems(
         yield f"{layout.FINAL} is not what the events give"
 
 
-def _said(event: e.Event) -> tuple[str, bool]:
-    if isinstance(event, e.AttemptRecorded):
-        return event.failure.detail if event.failure else event.result, True
-    if isinstance(event, e.RunStarted):
-        return event.definition.goal, True
-    return event.body if isinstance(event, e.Message) else "", False
+def _is_told_by(message: str, event: e.Event) -> bool:
+    subject, body, *_ = *message.split("\n\n"), ""
+    quoted = body if body.startswith(">") else ""
+    match event:
+        case e.Message():
+            return subject.startswith(_route(event)) and quoted == _whole(event.body)
+        case e.AttemptRecorded():
+            said = event.failure.detail if event.failure else event.result
+        case e.RunStarted():
+            said = event.definition.goal
+        case _:
+            return True
+    return quoted == (quotation(said) if said.strip() else "")
 
 
 def _may_write(event: e.Event, path: str, *, is_new: bool) -> bool:
@@ -71,10 +77,23 @@ def _may_write(event: e.Event, path: str, *, is_new: bool) -> bool:
     return event.type in writers.split() and (is_new or bool(_REWRITTEN.fullmatch(path)))
 
 
-def _is_entry(event: e.Event, added: str, quoted: str) -> bool:
-    """A long result is cut in its thread, so only its start is looked for."""
-    if isinstance(event, e.RunStarted):
-        return added == "# Board\n"
+def _is_entry(event: e.Event, added: str) -> bool:
     last = added.removesuffix("\n").rpartition("\n")[2]
-    wanted = quoted if isinstance(event, e.Message) else quoted[:15_000]
-    return wanted in added and last.startswith((">", "Artifact: ", "### "))
+    if not last.startswith((">", "Artifact: ", "### ")):
+        return isinstance(event, e.RunStarted) and added == "# Board\n"
+    if isinstance(event, e.AttemptRecorded):
+        # A thread has only the start of a long result, and says how much more there is.
+        return _whole(event.result[:_RESULT_KEPT].rstrip()) in added
+    return (
+        isinstance(event, e.Message)
+        and f"\n### {_route(event)}" in added
+        and (not event.body.strip() or f"\n{_whole(event.body)}\n" in added)
+    )
+
+
+def _route(message: e.Message) -> str:
+    return f"{message.kind} {message.id} {message.sender} → "
+
+
+def _whole(text: str) -> str:
+    return quotation(text, sys.maxsize) if text else ""

@@ -11,6 +11,7 @@ from turning_git.record import events as e
 from turning_git.record import fold
 from turning_git.record.format import layout
 from turning_git.record.state import State
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.history import History
 from turning_git.store.objects.database import MissingObject, Objects
 
@@ -93,12 +94,17 @@ def _check_commit(
 def _check_refs(run: RecordedRun, state: State, tags: dict[str, tuple[str, str]]) -> None:
     refs = run.refs
     found = refs.targets()
-    if found.get(refs.log_ref, run.tip) != run.tip or run.was_live:
-        found = {ref: oid for ref, oid in found.items() if ref in tags}  # the rest are still moving
+    is_moving = found.get(refs.log_ref, run.tip) != run.tip or run.was_live
+    if is_moving:
+        found = {ref: oid for ref, oid in found.items() if ref in tags}
     hint = f"`turning resume {run.name}` puts it back"
+    # Until a run is taken up, a clone need not have its tags. Those that it has must be right.
+    worktree = find_worktree(refs)
+    is_taken_up = not is_moving and (
+        refs.work_ref in found or (worktree and worktree.path.exists())
+    )
     for ref, (tag, commit) in tags.items():
-        # Until a run is taken up, a clone need not have its tags. Those that it has must be right.
-        if found.get(ref, None if refs.work_ref in found else tag) != tag:
+        if found.get(ref, None if is_taken_up else tag) != tag:
             raise Fault(commit, f"its tag {ref} was {'moved' if ref in found else 'deleted'}", hint)
     for ref in found.keys() - tags.keys() - {refs.log_ref, refs.work_ref}:
         cause = f"no event made the tag {ref}; commits may be missing after this one"

@@ -69,7 +69,7 @@ def is_event_page(path: str) -> bool:
 
 
 def is_entry_page(path: str) -> bool:
-    return path == BOARD or path.endswith("/thread.md")
+    return path == BOARD or (path.startswith("teams/") and path.endswith("/thread.md"))
 
 
 def is_attachment(path: str) -> bool:
