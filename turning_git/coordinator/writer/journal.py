@@ -72,8 +72,9 @@ class Journal:
         if isinstance(event, CodeEvent) and event.change:
             self.log.change_code(state.code, event.change.tree)
             change = event.change
-            if not change.commit:  # a fork's copy keeps its words, and so its id
-                change = replace(change, text=commits.work_text(state, event))
+            # A fork's copy keeps its words, and so its id.
+            words = format1.work_text if change.commit else commits.work_text
+            change = replace(change, text=change.text or words(state, event))
             commit = work_commit(self.log.objects, state, replace(event, change=change))
             self.log.derive(self.refs.work_ref, commit)
             event = replace(event, change=replace(change, commit=commit))
