@@ -1,6 +1,5 @@
 """Commands with which the user speaks to a run, whether or not its loop is live."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +34,7 @@ def say(
     json: a.Json = False,
 ) -> None:
     """Post a message. `--kind steer` makes it a standing instruction."""
+    from turning_git.coordinator.orders.say import id_in
     from turning_git.outbox.inbox import Say
     from turning_git.record.board import Draft
 
@@ -49,7 +49,7 @@ def say(
         artifacts=tuple(attachments),
     )
     answer = _give("say", run, Say(draft, attachments))
-    say_json({"id": re.findall(r"\bm[0-9]+\b", answer)[0]}) if json else show(answer)
+    say_json({"id": id_in(answer)}) if json else show(answer)
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -1,5 +1,7 @@
 """`say`: a message from the user."""
 
+import re
+
 from turning_git.coordinator.messages.post import post
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.coordinator.writer.journal import Journal
@@ -8,7 +10,7 @@ from turning_git.outbox.inbox import Say
 from turning_git.outbox.message_files import LARGEST_MESSAGE
 from turning_git.record import events as e
 from turning_git.store.checkouts.info import find_worktree
-from turning_git.views.subjects import route
+from turning_git.views.text import listed
 
 
 def post_for_user(journal: Journal, name: str, order: Say) -> str:
@@ -24,14 +26,20 @@ def post_for_user(journal: Journal, name: str, order: Say) -> str:
         post(journal, e.USER, state.current_turn, draft, files, claim)
     [message] = state.receipts[name]
     assert isinstance(message, e.Message)
+    receipt = f"{message.kind} {message.id} {message.sender} → {listed(message.to, most=4)}"
     request = state.requests.get(message.reply_to or "")
     if message.kind == "answer" and request:
         return (
-            f"{route(message)}\n{request.message.id} stays open, since {request.owner} owns it; "
+            f"{receipt}\n{request.message.id} stays open, since {request.owner} owns it; "
             f"take it over with --kind steer --reply-to {request.message.id} --owner user"
         )
     if message.kind == "answer" and not message.reply_to:
-        return f"{route(message)}\nit closes no request; for that, add --reply-to ID"
-    if not state.mode.keeps_sessions and message.kind not in ("steer", "answer"):
-        return f"{route(message)}\nin a quest, only --kind steer reaches the agent"
-    return route(message)
+        return f"{receipt}\nit closes no request; for that, add --reply-to ID"
+    if state.mode.has_items and message.kind not in ("steer", "answer"):
+        return f"{receipt}\nin a quest, only --kind steer reaches the agent"
+    return receipt
+
+
+def id_in(receipt: str) -> str:
+    """A receipt's start is format, since it may come from a worker of another release."""
+    return str(re.findall(r"\bm[0-9]+\b", receipt)[0])
