@@ -54,3 +54,9 @@ def test_binary_data_is_otherwise_unchanged():
 def test_dotenv_files():
     text = "# c\nexport A=one # note\r\nB = \"two # 2\"\nC='three\nlines'\n"
     assert dict(dotenv_variables(text)) == {"A": "one", "B": "two # 2", "C": "three\nlines"}
+
+
+def test_the_ends_of_a_shortened_secret_are_hidden():
+    redactor = Redactor([("TOKEN", "first-part-middle-last-part")])
+    shown = redactor.text("assert 'first-part...last-part' == 'first...'")
+    assert shown == "assert '[redacted TOKEN]...[redacted TOKEN]' == 'first...'"

@@ -31,6 +31,8 @@ _ASSIGNMENT = re.compile(
 )
 # Shorter values, such as `true`, would match ordinary words.
 _SHORTEST_SECRET = 8
+_LONGEST_END = 120
+_SHORTENED = re.compile(r"""(?<![^\s'"])([^\s'"]*?)\.\.\.([^\s'"]*)""")
 
 
 class Redactor:
@@ -64,7 +66,20 @@ class Redactor:
     def _hide(self, text: str) -> str:
         for secret, name in self._secrets:
             text = text.replace(secret, f"[redacted {name}]")
+        if self._secrets and "..." in text:
+            text = _SHORTENED.sub(self._hide_ends, text)
         return _TOKEN.sub("[redacted]", text)
+
+    def _hide_ends(self, found: re.Match[str]) -> str:
+        """Test runners shorten a long value to its two ends."""
+        head, tail = found.groups()
+        for secret, name in self._secrets:
+            sizes = range(min(len(secret), _LONGEST_END), _SHORTEST_SECRET - 1, -1)
+            if size := next((n for n in sizes if head.endswith(secret[:n])), 0):
+                head = f"{head[:-size]}[redacted {name}]"
+            if size := next((n for n in sizes if tail.startswith(secret[-n:])), 0):
+                tail = f"[redacted {name}]{tail[size:]}"
+        return f"{head}...{tail}"
 
 
 def dotenv_variables(text: str) -> Iterator[tuple[str, str]]:
