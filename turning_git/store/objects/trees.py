@@ -51,10 +51,12 @@ class Tree:
         """None removes the path, and any folders that this leaves empty."""
         name, _, rest = path.partition("/")
         self._oid = None
+        key = os.fsencode(name)
         if rest:
+            if entry:
+                self._put(key, None)  # a file gives way to a folder of its name
             self._folder(name).set(rest, entry)
             return
-        key = os.fsencode(name)
         self._folders.pop(key + b"/", None)
         is_folder = entry is not None and entry.mode == DIRECTORY
         self._put(key, None if is_folder else entry)
