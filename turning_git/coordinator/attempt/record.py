@@ -65,7 +65,9 @@ async def record_attempt(
 def _critique(attempt: Attempt, report: str, tree: str) -> Critique | None:
     definition = attempt.state.definition
     is_in_review = parent_of(attempt.assignment.address) in definition.reviews
-    verdict = verdict_in_report(report) if definition.critics_decide and not is_in_review else None
+    if is_in_review or not definition.critics_decide:
+        return None
+    verdict = verdict_in_report(report, by_critic=attempt.assignment.agent.role == "critic")
     return verdict and Critique(verdict, tree)
 
 

@@ -39,7 +39,9 @@ async def stop_early(context: RunContext) -> bool:
     if not is_between_rounds(state):
         return False
     stuck, unchecked = is_stuck(state), is_approved_without_a_check(state)
-    if not (stuck or ((unchecked or may_complete(state)) and not objections(state))):
+    # A later edit may or may not have met an objection, so its critic gets to look again.
+    is_opposed = bool(objections(state) or state.objections)
+    if not (stuck or ((unchecked or may_complete(state)) and not is_opposed)):
         return False
     verdict = await _conclude(context)
     if isinstance(verdict, e.RunHalted):

@@ -12,6 +12,7 @@ from turning_git.views.subjects import STUCK, title
 from turning_git.views.text import code_span, counted, excerpt, headline, one_line, quoted
 
 _MOST_LOOSE_ENDS = 200
+_NOT_SEEN_SINCE = " (the code has changed since, and it has not approved the result)"
 _MOST_TESTS = 100
 _UNPROVEN = (
     "no check tells the change from the base, so nothing shows that it works; "
@@ -42,9 +43,10 @@ def _further_sections(state: State) -> dict[str, str]:
     sections = {
         "Tests": (_test_list(label, names) for label, names in groups.items() if names),
         "Changes that were asked for": (
-            f"{title(state, report.address)}, in turn {report.turn}:\n\n"
-            + quoted(excerpt(report.result, 4000))
-            for report in state.standing_objections
+            f"{title(state, report.address)}, in turn {report.turn}"
+            + ("" if report in state.standing_objections else _NOT_SEEN_SINCE)
+            + f":\n\n{quoted(excerpt(report.result, 4000))}"
+            for report in state.objections.values()
         ),
         "Amendments": (
             "\n".join([f"The user amended the gate at {event.at}.\n", *amendment_lines(old, event)])
