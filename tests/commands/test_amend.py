@@ -71,3 +71,15 @@ def test_an_amendment_from_another_clone_must_be_trusted_anew(failed):
     other.turning("remove", "r")
     other.git("fetch", "-q", "origin", "+turning/r/log:turning/r/log")
     other.turning("resume", "r", expect=2, cause=f"check: {RIGHT}")
+
+
+def test_a_new_gate_file_does_not_let_a_run_off_its_proof(project):
+    project.write({"a.md": "## one\n- run: true\n", "b.md": "## two\n- run: true\n"})
+    project.run("fixer", "--gate", "a.md", "--prove", expect=1, cause="missing-proof")
+    project.turning("resume", "--gate=b.md", expect=1, cause="missing-proof")
+
+
+def test_a_gate_files_rule_stays_whatever_its_name(project):
+    project.write({"a.md": "## check\n- run: false\n"})
+    project.run("fixer", "--gate", "a.md", expect=1, cause="root cause = check")
+    project.turning("resume", "--check", RIGHT, expect=1, cause="root cause = check")

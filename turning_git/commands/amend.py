@@ -51,7 +51,11 @@ def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bo
 def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]:
     """--check replaces the rules that --check made, and --gate those that a gate file did."""
     old = state.definition.rules
-    flags = {rule.name: found[1] for rule in old if (found := _FROM_FLAG.fullmatch(rule.name))}
+    # Format 1 and quests do not say where a rule came from, so the name must fit too.
+    named = (_FROM_FLAG.fullmatch(rule.name) for rule in old if not rule.from_file)
+    flags = {found[0]: found[1] for found in named if found}
+    commands = [rule for rule in state.definition.acceptance_rules if rule.kind == "run"]
+    prove = any(rule.prove for rule in commands)
     rules = tuple(rule for rule in old if rule.name not in flags)
     if options.gate:
         if state.mode.has_items:
@@ -65,15 +69,17 @@ def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]
     rules += tuple(rule for rule in old if rule.name in flags and rule.name not in dropped)
     added = rules_from_flags(options.checks, (), [rule.name for rule in rules])
     # A new command is held to what the old ones were.
-    commands = [rule for rule in state.definition.acceptance_rules if rule.kind == "run"]
     tolerate = bool(commands) and all(rule.tolerate_base for rule in commands)
     if added:
-        added = with_comparisons(added, tolerate=tolerate, prove=any(r.prove for r in commands))
+        added = with_comparisons(added, tolerate=tolerate, prove=prove)
     names = {rule.name for rule in (*rules, *added)}
     rules = tuple(
         replace(r, supersedes=tuple(n for n in r.supersedes if n in names)) for r in rules
     )
-    return with_comparisons(rules + added, tolerate=options.no_new_failures, prove=options.prove)
+    rules += added
+    # No amendment lets a run off its proof.
+    prove = options.prove or (prove and not any(rule.prove for rule in rules))
+    return with_comparisons(rules, tolerate=options.no_new_failures, prove=prove)
 
 
 async def _record(rules: tuple[Rule, ...], context: RunContext) -> None:

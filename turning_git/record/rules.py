@@ -28,6 +28,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     coaching: str = ""
     tolerate_base: bool = False
     prove: bool = False
+    from_file: bool = False
 
     @property
     def screens_items(self) -> bool:
@@ -68,6 +69,8 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
     gone: tuple[str, ...] = ()
     """They ran on the base, and are now missing, skipped or never reached."""
     may_hide_failures: bool = False
+    skipped_beside_proof: tuple[str, ...] = ()
+    """New tests that did not run, although the proof is only that their file did not load."""
 
 
 class Check(Struct, frozen=True, omit_defaults=True):

@@ -22,6 +22,7 @@ def gate_of(options: Options, checkout: Path) -> tuple[Rule, ...]:
         rules = parse_gate(
             read_text(path), str(path), quest=False, read=lambda name: read_text(checkout / name)
         )
+        rules = tuple(replace(rule, from_file=True) for rule in rules)
     if options.gate and not rules:
         raise TurningError(f"{path} has no rules", hint="start each rule with a `## NAME` heading")
     taken = [rule.name for rule in rules]
