@@ -37,6 +37,8 @@ class RuleResult(Struct, frozen=True):
     unexplained: tuple[str, ...] = ()
     """The failed names that stand for the command itself. Such a name can hide any fault, so
     its failing on two trees does not show that they fail alike."""
+    digest: str = ""
+    """Of all that a failed command with no tests printed, less its times and paths."""
 
 
 class Entries:

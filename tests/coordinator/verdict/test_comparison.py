@@ -168,3 +168,34 @@ def test_an_old_failure_does_not_stop_landing_on_a_branch_that_has_moved(project
     project.turning("land", expect=1, cause="test_theirs.py")
     project.commit({"test_theirs.py": "def test_it():\n    assert False\n"})
     project.turning("land")
+
+
+@pytest.mark.parametrize(
+    ("first_line", "code", "cause"), [("ok", 0, None), ("lost", 3, "may hide a failure")]
+)
+def test_a_command_with_no_tests_must_fail_in_all_the_same_words(project, first_line, code, cause):
+    project.commit({"first": "ok\n"}).agent(
+        "builder", f"echo fixed > app.txt; echo {first_line} > first"
+    )
+    checks = ("--check", "cat first; seq 30; false", "--check", "grep -q fixed app.txt")
+    project.run("builder", *checks, "--no-new-failures", expect=code, cause=cause)
+
+
+@pytest.mark.parametrize(
+    ("work", "code", "cause"),
+    [
+        ("echo 'import os; os._exit(0)' >> calc.py", 3, "missing, skipped or never reached"),
+        ("echo 'def test_other(): pass' > test_calc.py", 0, None),
+    ],
+)
+def test_without_the_guard_only_an_edit_to_the_tests_may_drop_one(project, work, code, cause):
+    project.configure(guard_checks=False)
+    c.make(project, add="a + b").agent("builder", work)
+    project.run("builder", "--check", PYTEST, expect=code, cause=cause)
+
+
+def test_a_runner_that_fails_before_any_test_is_named_before_any_turn(project):
+    c.make(project).commit({"conftest.py": "def pytest_configure(wrong): pass\n"})
+    assert (
+        "fails on the base before it runs any test" in project.start("idle", "--check", PYTEST).err
+    )

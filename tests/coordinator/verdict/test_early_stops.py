@@ -128,3 +128,16 @@ def test_reject_at_a_persons_turn_cancels(team):
     team.turning("resume", expect=1, cause="r: cancelled")
     assert turns(team) == ["root/01"]
     assert team.events("ruling")[0]["note"] == "No. Do not build this."
+
+
+def test_a_critic_sees_what_followed_its_objection(team):
+    script = "once first && echo 'Verdict: changes' || echo 'Verdict: approve'; exit"
+    team.agent("critic", script, access="read")
+    run(team, 't("Fix", 3, critic, builder)', "--until-pass")
+    assert len(turns(team)) == 4
+
+
+def test_an_old_failure_that_stops_the_quick_check_costs_no_round(team):
+    c.make(team, old_failure=True)
+    run(team, "Fix it", "--no-new-failures", "--quick-check", "python -m pytest -q -x")
+    assert len(turns(team)) == 2

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import calculator as c
 from tests.support.calculator import ADD, PYTEST
+from tests.support.manual import ROOT
 
 PROVE = ("--check", PYTEST, "--prove")
 REAL_TEST = c.new_test("assert calc.double(2) == 4")
@@ -22,7 +23,7 @@ def test_missing_proof_is_a_fact_for_the_next_turn(green):
     assert "must bring a test" in green.prompt(1)
     assert "a test that fails without the change and passes with it" in green.prompt(2)
     assert c.results(green) == {"proving": [NEW]}
-    assert f"Proving the change (1):\n\n- `{NEW}`" in c.final(green)
+    assert f"Failing without the change and passing with it (1):\n\n- `{NEW}`" in c.final(green)
 
 
 @pytest.mark.parametrize(
@@ -99,3 +100,41 @@ def test_a_test_added_to_an_old_file_raises_no_doubt(green):
 @pytest.mark.parametrize("flag", ["--prove", "--no-new-failures", "--quick-check=true"])
 def test_a_flag_that_needs_a_check(project, flag):
     project.turning("start", 't("x", idle)', flag, expect=2, cause="needs a check")
+
+
+def test_a_skipped_test_beside_proof_by_loading_is_a_doubt(green):
+    tests = "from calc import double\\nimport pytest\\ndef test_other(): pass\\ndef test_it(): pytest.skip()"
+    green.agent("builder", f"{c.FEATURE}; printf '{tests}' > test_new.py")
+    green.run(
+        "builder", *PROVE, expect=3, cause="skipped or expected to fail: test_new.py::test_it"
+    )
+
+
+@pytest.mark.slow
+def test_a_node_file_that_exits_before_its_tests_is_no_proof(project):
+    project.commit({"a.test.js": "require('node:test')('a', () => {})"})
+    project.agent("builder", "echo 'process.exit(0)' > b.js; echo 'require(\"./b\")' > b.test.js")
+    project.run("builder", "--check", "node --test", "--prove", expect=1, cause="missing-proof")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "work",
+    [
+        "echo 'pub fn two() {} #[test] fn it() { two() }' > src/more.rs; sed -i.b '1s/^/pub mod more; /' src/lib.rs; rm src/*.b",
+        "echo 'pub fn two() {}' >> src/lib.rs; mkdir tests; echo '#[test] fn it() { calc::two() }' > tests/more.rs",
+    ],
+)
+def test_a_new_rust_module_or_a_function_below_the_tests_is_proved(project, work):
+    project.commit(
+        {
+            "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": "pub fn one() {}\n#[cfg(test)]\nmod tests {\n    #[test] fn old() {}\n}\n",
+            ".gitignore": "target\nCargo.lock\n",
+        }
+    )
+    project.agent("builder", work)
+    project.env["PATH"] = f"{ROOT}/.tools/rust/bin:{project.env['PATH']}"
+    project.run("builder", "--check", "cargo test", "--prove")
+    [proof] = c.results(project)["proving"]
+    assert proof.endswith("it")

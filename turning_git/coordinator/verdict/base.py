@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.verdict.rule_runs import RecordedRuns
+from turning_git.gates import shell
 from turning_git.gates.comparison.compare import compare, failed_in
 from turning_git.gates.results import RuleResult
+from turning_git.gates.runners.registry import runner_called_by
 from turning_git.record.rules import Judgement, Rule
 from turning_git.record.verdict import decide
 from turning_git.views.text import listed, one_line
@@ -27,6 +29,12 @@ def judge_base(
     return decide(rules, checks)
 
 
+def _ran_no_test(rule: Rule, result: RuleResult) -> bool:
+    calls = shell.calls(rule.args["run"][0])
+    has_runner = any(runner_called_by(" ".join(call.words)) for call in calls)
+    return has_runner and result.check.fired and result.detail == "command"
+
+
 def _advise(rule: Rule, result: RuleResult, reporter: Reporter) -> None:
     command, failed = f"`{one_line(rule.args['run'][0])}`", sorted(failed_in(result))
     if result.cannot_start:
@@ -34,6 +42,12 @@ def _advise(rule: Rule, result: RuleResult, reporter: Reporter) -> None:
             f"{command} cannot start on the base, so the environment looks broken: "
             f"{one_line(result.cannot_start, 200)}. A new checkout has nothing installed; "
             "give --setup a command that installs what the check needs."
+        )
+    elif _ran_no_test(rule, result):
+        last = result.check.facts[0].actual.rpartition("\n")[2]
+        reporter.warn(
+            f"{command} fails on the base before it runs any test: {one_line(last, 200)}. Unless "
+            "mending that is the goal, correct the check or give --setup."
         )
     elif result.check.fired:
         which = "" if result.detail == "command" else f": {listed(failed, most=3)}"
@@ -43,7 +57,7 @@ def _advise(rule: Rule, result: RuleResult, reporter: Reporter) -> None:
         if rule.tolerate_base:
             advice = "Those failures may stay, as --no-new-failures allows."
         reporter.note(f"{command} already fails on the base{which}. {advice}")
-    if result.detail == "command" and not result.cannot_start:
+    if result.detail == "command" and not (result.cannot_start or _ran_no_test(rule, result)):
         reporter.note(
             f"{command} gives no result for each test, so the whole command counts as one"
         )

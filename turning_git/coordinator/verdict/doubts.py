@@ -26,10 +26,13 @@ def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> 
         rules = dict.fromkeys(fact.rule for fact in judgement.facts)
         found += [e.LooseEnd(f"the rule {rule} asks for a review") for rule in rules]
     found += objections(state)
+    has_commands = commands_of(state.definition.rules)
+    facts = _touched_checks(state, main.journal.log.objects) if has_commands else ()
     if judgement.verdict != "FAIL":
-        found += map(e.LooseEnd, _about_tests(state, judgement.checks, disarmed))
-    if state.definition.guard_checks and commands_of(state.definition.rules):
-        facts = _touched_checks(state, main.journal.log.objects)
+        # Whoever allows edits to the checks allows those edits to rename or drop a test.
+        may_drop = bool(facts) and not state.definition.guard_checks
+        found += map(e.LooseEnd, _about_tests(state, judgement.checks, disarmed, may_drop=may_drop))
+    if state.definition.guard_checks:
         found += [
             e.LooseEnd(f"the checks were touched: {f.where}: {one_line(f.actual, 200)}")
             for f in facts
@@ -63,10 +66,11 @@ def objections(state: State) -> list[e.LooseEnd]:
     return found
 
 
-def _about_tests(state: State, checks: Sequence[Check], disarmed: list[str]) -> Iterator[str]:
+def _about_tests(
+    state: State, checks: Sequence[Check], disarmed: list[str], *, may_drop: bool
+) -> Iterator[str]:
     gone = tests_in(checks, "gone")
-    # Whoever allows edits to the checks allows a test to be renamed or dropped.
-    if gone and state.definition.guard_checks:
+    if gone and not may_drop:
         names = listed(gone, most=5)
         yield f"tests that ran on the base are now missing, skipped or never reached: {names}"
     passing = [check for check in checks if not check.fired]
@@ -77,6 +81,11 @@ def _about_tests(state: State, checks: Sequence[Check], disarmed: list[str]) -> 
     if disarmed:
         yield f"the base's own copies of these tests fail on this code: {listed(disarmed, most=5)}"
     for check in passing:
+        if check.tests and (skipped := check.tests.skipped_beside_proof):
+            yield (
+                "the only proof is that the new tests cannot be loaded on the base, and these "
+                f"are skipped or expected to fail: {listed(skipped, most=5)}"
+            )
         if check.tests and check.tests.may_hide_failures:
             yield (
                 f"the rule {check.rule} did not get to its end, or fails in a way that names no "

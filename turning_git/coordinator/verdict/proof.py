@@ -1,13 +1,18 @@
 """Running the change's tests on the base, and the base's tests on the change."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.rule_runs import Place
 from turning_git.gates.comparison.compare import failed_in
-from turning_git.gates.comparison.proof import proving_tests
+from turning_git.gates.comparison.proof import (
+    proving_tests,
+    skipped_beside_proof,
+    tests_of_new_modules,
+)
 from turning_git.gates.guards.test_files import belongs_to_tests, with_rust_tests
 from turning_git.record.rules import Check, Fact, Rule, tests_in
 from turning_git.store.objects.database import Objects
@@ -23,13 +28,18 @@ async def with_proof(
     # With no new test, the base is run again only to confirm a failure that must serve as proof.
     if code.tree != code.base and (tree != code.base or any(rule.prove for rule in rules)):
         results = await code.results_on(tree, rules, "running the change's tests on the base")
-    proved = {}
+    proved, modules = {}, _new_rust_modules(code)
     for rule in (rule for rule in rules if rule.name in results):
         check, base = code.check(rule, place), code.base_result(rule)
         assert check.tests and base
-        names = proving_tests(base, results[rule.name], code.runs(rule, place)[-1].result)
+        without, now = results[rule.name], code.runs(rule, place)[-1].result
+        names = proving_tests(base, without, now) | tests_of_new_modules(modules, base, now)
         names -= code.unreliable(rule) | set(check.tests.flaky)
-        proved[rule.name] = replace(check, tests=replace(check.tests, proving=tuple(sorted(names))))
+        skipped = skipped_beside_proof(base, without, now) if names and rule.prove else set()
+        tests = replace(
+            check.tests, proving=tuple(sorted(names)), skipped_beside_proof=tuple(sorted(skipped))
+        )
+        proved[rule.name] = replace(check, tests=tests)
     return [proved.get(check.rule, check) for check in checks]
 
 
@@ -37,7 +47,7 @@ def missing_proof(code: JudgedTree) -> Check:
     if code.tree == code.base:
         actual = "no code has changed"
     elif _base_with_new_tests(code) == code.base:
-        actual = "the change has no test, and makes no failing test pass for certain"
+        actual = "the change has no test in a test file, and makes no failing test pass for certain"
     else:
         actual = "its tests were run on the base's code, and none of them failed there"
     expected = "a test that fails without the change and passes with it"
@@ -60,6 +70,14 @@ def _those_with_tests(code: JudgedTree, rules: Sequence[Rule], place: Place) -> 
     """A linter's findings stand in for tests only where there are none."""
     commands = [rule for rule in rules if rule.kind == "run" and code.base_result(rule)]
     return [r for r in commands if code.runs(r, place)[-1].result.detail == "tests"] or commands
+
+
+def _new_rust_modules(code: JudgedTree) -> set[str]:
+    changes = list(differences(code.objects, code.base, code.tree))
+    added = (PurePosixPath(path) for path, old, _ in changes if not old and path.endswith(".rs"))
+    moved = {PurePosixPath(path).stem for path, _, new in changes if not new}
+    files = (path for path in added if not belongs_to_tests(str(path), is_new=False))
+    return {path.parent.name if path.stem == "mod" else path.stem for path in files} - moved
 
 
 def _base_with_new_tests(code: JudgedTree) -> str:

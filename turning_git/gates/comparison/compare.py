@@ -72,9 +72,15 @@ def compare(
 
 
 def compare_quick_check(rule: Rule, on_base: Sequence[RuleResult], run: RuleRun) -> Check:
-    """It has no run on the base, so it goes by what the full checks found of the same tests."""
+    """It has no run on the base, so it goes by what the full checks found of the same tests.
+
+    What is no test, such as a finding, is of unknown age. Where old failures may stay, it gets the
+    benefit of the doubt until the full checks run.
+    """
     now = run.result
     tests = {name: o for base in on_base for name, o in base.tests.items() if name in now.tests}
+    if rule.tolerate_base:
+        tests = {name: now.tests[name] for name in now.not_tests} | tests
     return compare(rule, replace(now, tests=tests, faults={}), [run])
 
 
@@ -105,5 +111,5 @@ def _gone(base: RuleResult, runs: Sequence[RuleRun]) -> set[str]:
 def _is_unexplained(base: RuleResult, now: RuleResult, failed: set[str]) -> bool:
     """Whether a failure names no test. A command that has none can only fail in the same words."""
     vague = failed & set(now.unexplained)
-    is_as_before = all(base.faults.get(name) == now.faults.get(name) for name in vague)
-    return bool(vague) and not (now.detail == "command" and is_as_before)
+    is_as_before = (base.digest, base.check.exit_code) == (now.digest, now.check.exit_code)
+    return bool(vague) and not (now.digest and is_as_before)

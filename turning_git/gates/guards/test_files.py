@@ -17,7 +17,12 @@ _NAMED_AS_AN_ANSWER = re.compile(r"golden|snapshot|expected|\.snap$")
 _OTHER_CODE = re.compile(
     r"\.(?:h|hpp|cxx|m|py[ix]|vue|svelte|scala|exs?|erl|hs|lua|pl|dart|zig|clj)$"
 )
-_RUST_TESTS = re.compile(rb"^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *\{", re.MULTILINE)
+# A module ends with the file, or at a brace in the margin that more code follows.
+_RUST_TESTS = re.compile(
+    rb"^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ *\{"
+    rb"(?s:.*?)(?:^\}[ \t\r]*$(?=\s*^(?:pub|fn|impl|struct|enum|trait|const|use|mod|///|#\[))|\Z)",
+    re.MULTILINE,
+)
 
 
 def is_test_file(path: str) -> bool:
@@ -32,6 +37,5 @@ def belongs_to_tests(path: str, *, is_new: bool) -> bool:
 
 
 def with_rust_tests(code: bytes, tests: bytes) -> bytes:
-    """One version of a file, with the tests of another. Rust keeps them at the end of the code."""
-    ours, theirs = _RUST_TESTS.search(code), _RUST_TESTS.search(tests)
-    return code[: ours.start() if ours else None] + (tests[theirs.start() :] if theirs else b"")
+    """One version of a file, with the tests of another."""
+    return _RUST_TESTS.sub(b"", code) + b"\n".join(_RUST_TESTS.findall(tests))

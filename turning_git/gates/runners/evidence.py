@@ -1,5 +1,7 @@
 """Putting together all that is known of one run of a command."""
 
+import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,6 +27,8 @@ from turning_git.record.rules import Check, Detail, Fact, Rule
 from turning_git.system.processes.supervisor import Finished
 
 _LAST_LINES = 10
+# Node's own frames, and those of our listeners, would crowd out the message.
+_NODE_FRAME = re.compile(r" +at (?:(?:.* \()?node:|.*/node_listeners/)|Node\.js v")
 _KILLED = 126  # from here up, an exit code is the shell's word for a signal or a missing program
 
 
@@ -81,6 +85,7 @@ class Reading:
             cannot_start=self._cannot_start(output),
             not_tests=tuple(name for name in self._entries.tests if name not in tests),
             unexplained=tuple(unexplained),
+            digest=self._digest(output) if self._failed and detail == "command" else "",
         )
 
     def _credible_findings(self) -> list[Finding]:
@@ -163,7 +168,9 @@ class Reading:
             return Fact(
                 self._command, f"to end within {self._scene.seconds:g} seconds", "timed out"
             )
-        ending = self._scrub(_last_lines(finished))[-LONGEST_TEXT + 20 :]
+        ending = self._scrub(_last_lines(finished))
+        while len(ending) > LONGEST_TEXT - 20:
+            ending = ending.partition("\n")[2] or ending[-LONGEST_TEXT + 20 :]
         return Fact(self._command, "exit 0", f"exit {finished.exit_code}: {ending or 'no output'}")
 
     def _enter_command(self, detail: Detail, gaps: list[Gap], whole: Fact) -> dict[str, Gap | None]:
@@ -209,6 +216,9 @@ class Reading:
             facts = [whole]
         return bounded(facts, sum(each.unlisted for each in lists))
 
+    def _digest(self, output: str) -> str:
+        return hashlib.sha256(self._scrub(output).encode(errors="replace")).hexdigest()[:16]
+
     def _cannot_start(self, output: str) -> str | None:
         if not self._failed or any(test.outcome == "passed" for test in self._tests):
             return None
@@ -219,7 +229,8 @@ class Reading:
 
 def _last_lines(finished: Finished) -> str:
     def ending(output: str) -> list[str]:
-        return [line.rstrip() for line in output.split("\n") if line.strip()][-_LAST_LINES:]
+        lines = (line.rstrip() for line in output.split("\n") if not _NODE_FRAME.match(line))
+        return list(filter(None, lines))[-_LAST_LINES:]
 
     out, err = ending(finished.stdout), ending(finished.stderr)
     share = _LAST_LINES // 2 if out and err else _LAST_LINES

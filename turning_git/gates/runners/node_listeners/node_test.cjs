@@ -59,6 +59,9 @@ function listen(group) {
     journal.test(count++, path, outcome, { file: fileOf(data), ...failure });
   };
 
+  // A file with no tests is a test itself, unless `process.exit` has cut it short.
+  let withoutTests = "skipped";
+  process.on("beforeExit", () => (withoutTests = "passed"));
   let uncaught;
   process.on("uncaughtExceptionMonitor", (error) => (uncaught = error));
   process.on(
@@ -66,7 +69,7 @@ function listen(group) {
     quietly((code) => {
       if (code && !anyFailed) failFile(uncaught ? described(uncaught) : { message: `exit ${code}` });
       else if (!ended) failFile({ message: `the process ended${running ? ` in ${running}` : ""}` });
-      else if (!count && !anyFailed) journal.test("file", [], "passed", { file: main });
+      else if (!count && !anyFailed) journal.test("file", [], withoutTests, { file: main });
       journal.finish(!ended);
     }),
   );
