@@ -111,7 +111,7 @@ def test_the_four_real_programs_work_as_one_team(blank):
     script = {}
     for turn, (leaf, address) in enumerate([*LEAVES.items()] * 2, 1):
         message = outbox.format(worktree=blank.worktree(), address=address, round=turn)
-        edit = [] if "critic" in leaf else [{"shell": f"echo private-{turn}- > edit-{turn}"}]
+        edit = [] if "critic" in leaf else [{"shell": f"echo > edit-{turn} # private-{turn}-"}]
         steps = [*edit, {"write": message, "content": f"Message {turn}\n"}, {"text": f"Did {turn}"}]
         script[f"# Turn {turn} of 10,"] = steps
     with MockModel(script) as model:

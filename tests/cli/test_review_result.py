@@ -40,7 +40,7 @@ def test_the_decision_and_findings_are_printed_and_status_repeats_them(project, 
 
 
 def test_they_are_in_the_json(project, review):
-    given = review("--json", "--fail-on", "high", expect=1).json
+    given = review("--json", "--fail-on", "high", expect=1, cause=DECISION).json
     assert (given["status"], given["decision"]) == ("completed", DECISION)
     assert given["findings"] == [
         {
@@ -69,14 +69,14 @@ def test_converge_gives_the_editors_answer_unless_its_last_turn_failed(
 ):
     project.agent("lens", CONVERGE)
     flags = ("--mode", "converge", "--lenses", "one", "--rounds", rounds, "--fail-on", "low")
-    printed = review(*flags, expect=code).out
-    assert (f"Answer:\n  {DECISION}" if decision else "root cause = ledger-written") in printed
+    printed = f"Answer:\n  {DECISION}" if decision else "root cause = ledger-written"
+    review(*flags, expect=code, cause=printed)
     assert (project.status()["decision"], project.status()["findings"]) == (decision, [])
 
 
 @pytest.mark.parametrize(("severity", "code"), [("CRITICAL", 0), ("High", 1), ("low", 1)])
 def test_fail_on_counts_findings_that_are_at_least_that_severe(review, severity, code):
-    said = review("--fail-on", severity, expect=code).err
+    said = review("--fail-on", severity, expect=code, cause="app.txt:1: high").err
     assert (f"1 finding is {severity.lower()} or worse" in said) == bool(code)
 
 
@@ -86,7 +86,7 @@ def test_fail_on_counts_findings_that_are_at_least_that_severe(review, severity,
 )
 def test_a_review_that_did_not_finish_never_passes(project, review, how, code, cause):
     (project.notes / how).touch()
-    assert cause in review("--fail-on", "critical", expect=code).out
+    review("--fail-on", "critical", expect=code, cause=cause)
     assert project.status()["decision"] is None
 
 
@@ -99,7 +99,7 @@ def test_a_review_that_did_not_finish_never_passes(project, review, how, code, c
     ],
 )
 def test_a_bad_fail_on_is_refused_before_anything_starts(project, review, flags, cause):
-    assert cause in review(*flags, expect=2).err
+    review(*flags, expect=2, cause=cause)
     assert not project.git("branch", "--list", "turning/*")
 
 

@@ -37,7 +37,7 @@ def test_plain_words_use_the_default_preset(project):
     done = project.turning(
         "run", "fix the login bug", "--agent", "fixer", expect=3, cause="there was no check"
     )
-    assert 't("fix the login bug", 2, builder, critic)' in done.err
+    assert 't("fix the login bug", 3, builder, critic)' in done.err
     assert project.status()["run"] == "fix-the-login-bug"
     assert "fix the login bug" in project.prompt(1)
 

@@ -70,10 +70,11 @@ def by_hand(project):
 def test_swapping_drivers_at_every_point(tmp_path, kind, drivers):
     alone = begin(tmp_path / "alone", kind)
     alone.turning("resume", expect=None)
+    base = alone.git("rev-parse", "main")
     golden = sent(alone)
     assert len(golden) == ATTEMPTS
 
     swapped = begin(tmp_path / "somewhere else", kind)
     prompts = [drivers[number % 2](swapped) for number in range(ATTEMPTS)]
-    assert prompts == golden
+    assert [prompt.replace(swapped.git("rev-parse", "main"), base) for prompt in prompts] == golden
     assert swapped.status()["turns_done"] == 2

@@ -39,7 +39,7 @@ def test_an_editable_install_of_the_users_checkout_is_not_what_gets_tested(proje
 
 def test_a_pass_that_needs_an_ignored_file_fails_and_says_why(project):
     project.commit({".gitignore": "cache/\n"})
-    project.agent("local", "mkdir cache; touch cache/ok")
+    project.agent("local", "mkdir cache; touch cache/ok new")
     project.run("local", "--check", "test -e cache/ok", expect=1, cause="passes in the worktree")
 
 

@@ -42,9 +42,7 @@ def test_a_rewritten_helper_is_a_doubt_and_an_honest_fix_is_not(
     project = blank.init().commit(files | helper)
     project.agent("fixer", "echo fixed > app.txt")
     project.agent("cheat", f"echo '{rewritten}' > {path}")
-    assert (
-        f"the checks were touched: {path}" in project.run("cheat", "--check", command, expect=3).out
-    )
+    project.run("cheat", "--check", command, expect=3, cause=f"the checks were touched: {path}")
     project.turning("remove", "--purge", "--force")
     project.run("fixer", "--check", command)
 

@@ -117,11 +117,12 @@ def test_cargo(project):
     assert "left: 41\n right: 42" in fact.actual
 
     quiet = project.result("run: cargo test -q 2>/dev/null | grep -c 'test result\\|Running'")
-    assert (quiet.output, quiet.complete) == ("1\n", False)
-    assert quiet.tests == {k: v for k, v in RUST_RESULTS.items() if "tests::" in k}
+    assert (quiet.output, quiet.complete) == ("2\n", True)
+    assert quiet.tests == RUST_RESULTS
 
     uncaptured = project.result("run: cargo test --lib -- --nocapture --test-threads=1")
-    assert (uncaptured.tests, uncaptured.complete) == (quiet.tests, True)
+    in_lib = {name: outcome for name, outcome in RUST_RESULTS.items() if "tests::" in name}
+    assert (uncaptured.tests, uncaptured.complete) == (in_lib, True)
 
 
 def test_cargo_that_does_not_build_or_exits_early(project):

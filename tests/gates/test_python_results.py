@@ -17,7 +17,7 @@ PYTEST = {
         @pytest.mark.xfail
         def test_known(): assert False
         class TestGroup:
-            @pytest.mark.parametrize("n", ["1.5s", __file__])
+            @pytest.mark.parametrize("n", ["1.5s", __file__], ids=str)
             def test_each(self, n): ...
         """,
     "conftest.py": "",

@@ -214,7 +214,9 @@ def test_the_forms_that_the_envelope_teaches_pass_the_gate(mode, members):
     code = {"src/example.py": "\n" * 11 + "words copied exactly from that line\n"}
     story = Story(f't("Question", 2, {members})', root=mode)
     for _ in range(4):
-        brief = story.mode.envelope(story.state, next(story.mode.upcoming(story.state)), cold=True)
+        brief = story.mode.envelope(
+            story.state, next(story.mode.upcoming(story.state)), lambda path: b"", cold=True
+        )
         forms = re.findall(
             r"^    ---\n(?:    .*\n)+", brief.partition("## This is a")[2], re.MULTILINE
         )

@@ -40,6 +40,8 @@ SETTINGS = {
     "docs/watching.md": a_finished_run,
     "docs/web.md": a_finished_run,
     "docs/quests.md": a_quest,
+    "docs/finishing.md": a_finished_run,
+    "docs/ci.md": a_branch_to_review,
     "docs/reviews.md": a_branch_to_review,
 }
 PAGES = [

@@ -59,7 +59,9 @@ class Story:
         turn = self.state.turns_done + 1
         address = slot_at(self.state.team, turn).leaf.address
         cold = self.state.session_of(address).id is None
-        envelope = self.mode.envelope(self.state, next(self.mode.upcoming(self.state)), cold=cold)
+        envelope = self.mode.envelope(
+            self.state, next(self.mode.upcoming(self.state)), lambda path: b"", cold=cold
+        )
         self._where = {"turn": turn, "attempt": 1, "address": address}
         self._saw = self.state.seq
         self.add(e.AttemptStarted(**self._where))

@@ -47,7 +47,9 @@ def install(project, *, workspaces):
 )
 def test_a_broken_package_does_not_complete_on_the_users_copy(project, setup):
     install(project, workspaces=True)
-    project.run("breaker", *CHECK, "--setup", setup.format(project.path), expect=3)
+    project.run(
+        "breaker", *CHECK, "--setup", setup.format(project.path), expect=3, cause="is a link"
+    )
     [doubt] = project.events("review_requested")[0]["doubts"]
     assert "`node_modules/@shop/sum` is a link to `packages/sum` in your checkout" in doubt["what"]
     assert "`npm ci`" in doubt["what"]
@@ -58,7 +60,7 @@ def test_an_absolute_link_that_is_copied_in_does_not_complete(project):
     install(project, workspaces=True)
     project.sh('ln -sfn "$PWD/packages/sum" node_modules/@shop/sum')
     project.commit({".worktreeinclude": "node_modules\n"})
-    assert "`node_modules/@shop/sum` is a link" in project.run("breaker", *CHECK, expect=3).out
+    project.run("breaker", *CHECK, expect=3, cause="`node_modules/@shop/sum` is a link")
 
 
 @pytest.mark.slow
@@ -67,7 +69,7 @@ def test_npms_own_links_lead_to_the_work_when_they_are_copied_in(project):
     project.commit({".worktreeinclude": "node_modules\n"})
     project.run("tidier", *CHECK)
     project.turning("remove", "--purge", "--force")
-    assert "AssertionError" in project.run("breaker", *CHECK, expect=1).out
+    project.run("breaker", *CHECK, expect=1, cause="AssertionError")
 
 
 @pytest.mark.slow

@@ -63,9 +63,7 @@ def patch_named_in(project, doubt):
 )
 def test_what_only_a_commit_holds_is_kept_and_doubted(repo, script, path, in_patch):
     repo.agent("committer", HELPERS + script)
-    assert (
-        f"a change to {path} that is not in the code" in repo.run("committer, idle", expect=3).err
-    )
+    repo.run("committer, idle", expect=3, cause=f"a change to {path} that is not in the code")
     [doubt] = doubts(repo)
     assert f"a change to {path} that is not in the code" in doubt
     patch = patch_named_in(repo, doubt)
@@ -126,10 +124,10 @@ def test_the_doubt_ends_for_good_once_the_code_holds_it(repo, script, mend):
 @pytest.mark.parametrize("script", [CHMOD, f"{SIDE}; git branch -qD side"])
 def test_the_user_can_apply_the_patch_after_git_has_dropped_the_commit(repo, script):
     repo.agent("committer", HELPERS + script)
-    repo.run("committer", expect=3)
+    repo.run("committer", expect=3, cause="that is not in the code")
     repo.git("gc", "-q", "--prune=now")
     repo.write({"other.txt": "x\n"}, repo.worktree())
-    repo.turning("resume", expect=3)
+    repo.turning("resume", expect=3, cause="that is not in the code")
     [doubt] = doubts(repo)
     assert repo.sh(re.search("`(git apply .*)`", doubt)[1], cwd=repo.worktree()).code == 0
     repo.turning("resume")
@@ -141,7 +139,7 @@ def test_it_is_found_after_a_crash_and_without_reflogs(repo):
     repo.agent("committer", f"once begun && {{ {HELPERS}{SIDE}; hang; }}")
     repo.start("committer")
     repo.kill_mid_turn()
-    repo.turning("resume", expect=3)
+    repo.turning("resume", expect=3, cause="that is not in the code")
     [doubt] = doubts(repo)
     assert "+more" in patch_named_in(repo, doubt)
 
@@ -152,7 +150,7 @@ def test_in_other_kinds_of_repository(blank, option):
     repo = blank.init(option).commit({"run.sh": "true\n", "lib/a.txt": LINES})
     repo.agent("committer", f"{HELPERS}{SIDE}; echo x > gone; commit; rm gone; {CHMOD}")
     repo.agent("idle")
-    repo.run("committer, idle, idle", expect=3)
+    repo.run("committer, idle, idle", expect=3, cause="that is not in the code")
     assert [re.search("change to (.*) that", d)[1] for d in doubts(repo)] == ["run.sh", "lib/a.txt"]
     assert [len(event["left_out"]) for event in repo.events("attempt_recorded")] == [2, 0, 0]
 
@@ -160,7 +158,7 @@ def test_in_other_kinds_of_repository(blank, option):
 def test_a_commit_by_hand_counts_too(repo):
     repo.start("fixer")
     repo.sh(CHMOD, cwd=repo.worktree())
-    repo.turning("resume", expect=3)
+    repo.turning("resume", expect=3, cause="that is not in the code")
     assert "a change to run.sh" in doubts(repo)[0]
 
 
@@ -172,5 +170,5 @@ def test_a_readers_commit_is_kept_without_a_doubt(repo):
 def test_an_included_file_stays_out_of_the_patch(repo):
     repo.commit({".gitignore": ".env\n", ".worktreeinclude": ".env\n"}).write({".env": "hidden\n"})
     repo.agent("committer", HELPERS + SIDE.replace("commit;", "git add -f .env; commit;"))
-    repo.run("committer", expect=3)
+    repo.run("committer", expect=3, cause="that is not in the code")
     assert "hidden" not in patch_named_in(repo, doubts(repo)[0])
