@@ -15,7 +15,7 @@ TEST_GROUPS: dict[TestGroup, str] = {
     "still_failing": "Still failing",
     "fixed": "Fixed",
     "flaky": "Flaky",
-    "proving": "Failing without the change and passing with it",
+    "proving": "Proving the change, by failing without it",
     "gone": "No longer run",
 }
 _AGES = {None: "", "change": ", broken by this change", "base": ", still failing as on the base"}

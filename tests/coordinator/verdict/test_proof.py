@@ -23,7 +23,7 @@ def test_missing_proof_is_a_fact_for_the_next_turn(green):
     assert "must bring a test" in green.prompt(1)
     assert "a test that fails without the change and passes with it" in green.prompt(2)
     assert c.results(green) == {"proving": [NEW]}
-    assert f"Failing without the change and passing with it (1):\n\n- `{NEW}`" in c.final(green)
+    assert f"Proving the change, by failing without it (1):\n\n- `{NEW}`" in c.final(green)
 
 
 @pytest.mark.parametrize(
