@@ -81,6 +81,12 @@ def test_a_file_that_loads_at_last_is_fixed_and_not_missing(project):
     assert "environment" not in done.err
 
 
+def test_the_first_prompt_says_that_old_failures_may_stay(project):
+    c.make(project, old_failure=True).start("idle", "--check", PYTEST, "--no-new-failures")
+    prompt = project.turning("next").out
+    assert "leave the rest" in prompt and "0 of 1 checks pass" not in prompt
+
+
 def test_tolerance_with_nothing_fixed_needs_review(project):
     c.make(project, add="a + b", old_failure=True).agent("builder", c.FEATURE)
     project.run("builder", *TOLERANT, expect=3, cause="no test was fixed or proves the change")

@@ -14,7 +14,7 @@ from turning_git.record.rules import Judgement, Rule
 from turning_git.record.state import State
 from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
-from turning_git.views.feedback import feedback, standing
+from turning_git.views.feedback import fact_lines, feedback, standing, test_lines
 from turning_git.views.prompts.news import digest
 from turning_git.views.prompts.render import render
 from turning_git.views.subjects import title
@@ -23,6 +23,10 @@ from turning_git.views.text import listed, one_line, quoted
 TEAM_TEMPLATE = "envelope.md"
 _MOST_MEMBERS = 60
 _MOST_DOUBTS = 20
+_MAY_STAY = (
+    "These tests failed before any change. Fix those that the goal is about, and leave the rest: "
+    "the checks pass as long as no other test breaks."
+)
 
 
 def team_envelope(
@@ -112,6 +116,10 @@ def _standing(state: State) -> str | None:
         return None
     if state.code == state.started.tree and not acceptance.facts:
         return "The checks passed before any change, so they do not show that the goal is met."
+    tolerant = {rule.name for rule in state.definition.rules if rule.tolerate_base}
+    if state.code == state.started.tree and {fact.rule for fact in acceptance.facts} <= tolerant:
+        lines = [*test_lines(acceptance.checks), *fact_lines(acceptance.facts)]
+        return "\n".join([_MAY_STAY, *lines])
     return "\n".join([standing(acceptance), *filter(None, [coaching(state, acceptance)])])
 
 
