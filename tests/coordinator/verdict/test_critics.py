@@ -80,6 +80,6 @@ def test_a_long_diff_is_bounded_and_the_rest_is_in_a_file(project):
 
 def test_each_role_is_shown_the_message_that_it_needs(project):
     project.run("fixer:builder, idle:critic")
-    assert "kind: question" in project.prompt(1) and "add a test" in project.prompt(1)
+    assert "kind: answer" in project.prompt(1) and "add a test" in project.prompt(1)
     assert "kind: blocker\n    to: root/01" in project.prompt(2)
     assert "Verdict: approve" in project.prompt(2) and "Verdict:" not in project.prompt(1)
