@@ -32,6 +32,15 @@ class Budget(Struct, frozen=True):
     minutes: float | None = None
 
 
+class Sandbox(Struct, frozen=True, omit_defaults=True):
+    """How far the sandbox is widened. Paths are as the user wrote them."""
+
+    write: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    network: bool = False
+
+
 class Quest(Struct, frozen=True):
     task: str
     manual: str
@@ -63,6 +72,7 @@ class Definition(Struct, frozen=True, kw_only=True):
     """Whether reports are read for a verdict. Format 1's prompts did not ask for one."""
     directory: str = ""
     """The folder in which checks and `setup` run."""
+    sandbox: Sandbox | None = None
     quest: Quest | None = None
     reviews: dict[str, str] = {}
     """The protocol of each team that is a review, by address."""

@@ -12,6 +12,7 @@ from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
+from turning_git.system.environment.inherited import is_sandboxed
 
 
 class Claude(Program):
@@ -21,7 +22,7 @@ class Claude(Program):
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
         super().check(agent, directory, env)
-        sandboxed = agent.wrap or env.get("IS_SANDBOX")
+        sandboxed = agent.wrap or env.get("IS_SANDBOX") or is_sandboxed(env)
         if agent.access == "full" and os.geteuid() == 0 and not sandboxed:
             raise TurningError(
                 "Claude Code refuses `access: full` to root",

@@ -9,6 +9,7 @@ from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
+from turning_git.system.environment.inherited import is_sandboxed
 
 
 class Codex(Program):
@@ -28,10 +29,12 @@ class Codex(Program):
             "write": ["--sandbox=workspace-write"],
             "full": ["--sandbox=danger-full-access"],
         }
+        # One sandbox cannot be relied on to start inside another, and ours holds the access.
+        access = "full" if is_sandboxed(request.env) else request.agent.access
         return Invocation(
             [
                 *("exec", "--json", '--config=approval_policy="never"'),
-                *permissions[request.agent.access],
+                *permissions[access],
                 *option("model", request.agent.model),
             ],
             operands=["resume", request.session, "-"] if request.session else ["-"],

@@ -12,6 +12,7 @@ from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent
+from turning_git.system.environment.inherited import is_sandboxed
 
 # A denial admits no exception, so the outbox is spared as a path that starts with a dot.
 _DENY_CHANGES = ("--deny=Bash", "--deny=Edit([!.]*)", "--deny=Edit([!.]*/**)")
@@ -34,18 +35,15 @@ class Grok(Program):
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         prompt = scratch / "prompt.md"  # it does not read stdin
         prompt.write_text(request.prompt, encoding="utf-8")
-        permissions = {
-            "read": ["--sandbox=workspace", *_DENY_CHANGES],
-            "write": ["--sandbox=workspace"],
-            "full": ["--sandbox=off"],
-        }
+        confines_itself = request.agent.access != "full" and not is_sandboxed(request.env)
         return Invocation(
             [
                 *("--no-auto-update", "--output-format=streaming-messages-json"),
                 # In any other mode, the first tool that needs approval cancels the whole turn.
                 "--always-approve",
                 *("--verbatim", f"--prompt-file={prompt}"),
-                *permissions[request.agent.access],
+                f"--sandbox={'workspace' if confines_itself else 'off'}",
+                *(_DENY_CHANGES if request.agent.access == "read" else ()),
                 *option("model", request.agent.model),
                 *option("resume", request.session),
             ]

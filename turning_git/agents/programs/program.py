@@ -74,6 +74,7 @@ class Program(ABC):
                 request,
                 [self.name, *call.options, *request.agent.args, *call.operands],
                 call.env,
+                scratch=Path(scratch),
                 on_stdout=lambda line: self.read(document(line), transcript),
             )
         log = finished.stdout + finished.stderr

@@ -11,7 +11,6 @@ from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Composed, Generated
 from turning_git.record.events import AttemptStarted
 from turning_git.record.format import layout
-from turning_git.system.processes.background import in_background
 from turning_git.system.processes.clip import clipped
 
 
@@ -29,11 +28,13 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
         outbox=outbox,
         env=workspace.runner.environment(workspace.worktree.path) | _variables(attempt, outbox),
         seconds=attempt.state.definition.limits.attempt_seconds,
-        supervisor=workspace.runner.supervisor,
+        supervisor=workspace.runner.supervisor_for(
+            assignment.agent, workspace.worktree.path, outbox
+        ),
         show=partial(_show, attempt),
     )
     harness = harness_for(assignment.agent.harness)
-    reply = await in_background(request.supervisor, lambda: harness.generate(request))
+    reply = await workspace.run_agent(assignment.agent, lambda: harness.generate(request))
     return Generated(prompt, _redacted(attempt, reply))
 
 

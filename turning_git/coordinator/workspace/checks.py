@@ -12,6 +12,7 @@ from turning_git.errors import TurningError
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import commands_of, run_rules, runs_commands
 from turning_git.gates.scene import Scene
+from turning_git.record.agents import Agent
 from turning_git.record.definition import Definition
 from turning_git.record.rules import Rule
 from turning_git.store.checkouts.checkout import Checkout
@@ -41,6 +42,9 @@ class CheckRunner:
     def environment(self, directory: Path) -> dict[str, str]:
         users, folder = self.refs.repository.checkout, self._definition.directory
         return project_env(directory, users, self.inherited, folder)
+
+    def supervisor_for(self, agent: Agent, directory: Path, outbox: Path) -> Supervisor:
+        return self.supervisor
 
     def prepare(self, checkout: Checkout, commit: str) -> list[str]:
         """The one routine for every checkout."""

@@ -1,6 +1,6 @@
 """One checkout, with its outbox and its child processes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from turning_git.coordinator.workspace.left_out import with_left_out
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
+from turning_git.record.agents import Agent
 from turning_git.record.events import AttemptRecorded, Change, CodeEvent
 from turning_git.record.format import layout
 from turning_git.record.mode import Publication
@@ -27,6 +28,7 @@ from turning_git.store.objects.trees import differences
 from turning_git.system.processes.background import in_background
 
 C = TypeVar("C", bound=CodeEvent)
+T = TypeVar("T")
 
 _FILES_IN_EVENT = 40
 
@@ -50,6 +52,9 @@ class Workspace:
 
     def take_in(self, *, patient: bool = False) -> None:
         self.intake.take_in(patient=patient, cut_off=self.runner.supervisor.cut_off)
+
+    async def run_agent(self, agent: Agent, generate: Callable[[], T]) -> T:
+        return await in_background(self.runner.supervisor, generate)
 
     def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""

@@ -1,6 +1,9 @@
 """The environment that children inherit."""
 
 import os
+from collections.abc import Mapping
+
+SANDBOXED = "TURNING_SANDBOX"
 
 # These say how to reach a remote or where the configuration is. The other GIT_* variables point
 # at a repository, an index or an identity, and a hook that calls us leaks them.
@@ -45,3 +48,8 @@ def child_environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if name not in dropped and not name.startswith("TURNING_")
     }
+
+
+def is_sandboxed(env: Mapping[str, str]) -> bool:
+    """Whether a child with this environment is started inside our sandbox."""
+    return SANDBOXED in env

@@ -63,6 +63,7 @@ class Supervisor:
         cwd: Path,
         env: Mapping[str, str],
         seconds: float,
+        scratch: Path | None = None,
         stdin: str | LiveInput = "",
         on_stdout: Callable[[str], None] | None = None,
         on_stderr: Callable[[str], None] | None = None,

@@ -1,0 +1,1 @@
+"""Confining a child process to what its job needs."""
