@@ -86,6 +86,7 @@ def start_run(
     checks: Sequence[str] = (),
     protect: Sequence[str] = (),
     gate: str | PathLike[str] | None = None,
+    sandbox: bool | None = None,
 ) -> Run:
     """Create a run, as `turning start` does. No agent is launched until `resume`."""
     if isinstance(checks, str) or isinstance(protect, str):
@@ -100,6 +101,7 @@ def start_run(
         checks=checks,
         protect=protect,
         gate=None if gate is None else where / gate,
+        sandbox=sandbox,
     )
     return Run(create.start(expression, options, where, _Logging()))
 

@@ -8,6 +8,14 @@ setup: {{ setup }}
 # setup: npm ci
 {% endif %}
 
+# Keep agents, checks and setup from your other files and your credentials. To widen it:
+# sandbox: {write: [~/.cache/bazel], read: [~/.aws], env: [DATABASE_URL], network: true}
+{% if sandbox %}
+sandbox: true
+{% else %}
+# sandbox: true
+{% endif %}
+
 # Who plays the built-in roles. Default: the first agent program on PATH.
 # default: claude
 

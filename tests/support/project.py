@@ -17,7 +17,7 @@ _SECONDS = 300
 
 # What every scripted agent can use. $NOTES is a folder outside the repository.
 _PRELUDE = """\
-cat > "$NOTES/prompt-$TURNING_TURN.$TURNING_ATTEMPT"
+[ -w "$NOTES" ] && cat > "$NOTES/prompt-$TURNING_TURN.$TURNING_ATTEMPT"
 drop() { cat > "$TURNING_OUTBOX/.draft" && mv "$TURNING_OUTBOX/.draft" "$TURNING_OUTBOX/$1"; }
 send() { name=$1; body=$2; shift 2; printf '%s\\n' --- "$@" --- "$body" | drop "$name"; }
 await() { n=0; until [ -e "$1" ] || [ $n -gt 3000 ]; do sleep 0.02; n=$((n+1)); done; }

@@ -14,7 +14,7 @@ from rattler import Gateway, VirtualPackage, install, solve
 # Each has a folder of its own, so that a test can put one on its PATH without the others.
 FROM_CONDA_FORGE = {
     # What tests expect on PATH, and a fresh machine lacks or has too old.
-    "common": ["nodejs=24.16", "openssh=10.5p1", "procps-ng=4.0.6"],
+    "common": ["nodejs=24.16", "openssh=10.5p1", "procps-ng=4.0.6", "bubblewrap=0.11"],
     # A git that is new enough for reftable. Every other test uses the machine's own.
     "conda": ["git=2.56", "git-lfs=3.7"],
     "temporal": ["temporalio-cli=1.7.0"],

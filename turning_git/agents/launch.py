@@ -64,4 +64,5 @@ def _exit_detail(program: str, finished: Finished) -> str:
     code = finished.exit_code
     ending = f"exited with {code}" if code > 0 else f"was killed by signal {-code}"
     said = finished.stderr.strip()[-_STDERR_TAIL:]
-    return f"{program} {ending}: {said}" if said else f"{program} {ending}"
+    detail = f"{program} {ending}: {said}" if said else f"{program} {ending}"
+    return "\n".join(filter(None, [detail, finished.sandbox_hint]))

@@ -71,6 +71,12 @@ Prove = Annotated[
 Directory = Annotated[
     str | None, Option("--dir", metavar="PATH", help="The folder in which checks and setup run.")
 ]
+Sandbox = Annotated[
+    bool | None,
+    Option(
+        "--sandbox/--no-sandbox", help="Confine agents, checks and setup. Default: the settings."
+    ),
+]
 MaxTurns = Annotated[int | None, Option(help="Allow a schedule this long. Default: 1,000.")]
 MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are spent.")]
 MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]

@@ -37,6 +37,13 @@ def resume(
     ] = None,
     no_new_failures: a.NoNewFailures = False,
     prove: a.Prove = False,
+    sandbox: Annotated[
+        bool | None,
+        Option(
+            "--sandbox/--no-sandbox",
+            help="Take in the sandbox that the settings now give. A run never leaves its sandbox.",
+        ),
+    ] = None,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,

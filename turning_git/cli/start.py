@@ -69,6 +69,7 @@ def _begin(
     reviews: a.Reviews = None,
     until_pass: a.UntilPass = False,
     all_rounds: a.AllRounds = False,
+    sandbox: a.Sandbox = None,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
@@ -138,6 +139,7 @@ def review(
     name: a.Name = None,
     base: a.Base = None,
     dirty: a.Dirty = False,
+    sandbox: a.Sandbox = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
     max_minutes: a.MaxMinutes = None,
@@ -176,6 +178,7 @@ def scan(
     setup: a.Setup = None,
     checks: a.Checks = None,
     protect: a.Protect = None,
+    sandbox: a.Sandbox = None,
     shards: Annotated[
         int | None, Option(min=1, max=10_000, help="Deal the items out to this many runs.")
     ] = None,

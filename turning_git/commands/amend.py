@@ -1,4 +1,4 @@
-"""`resume --check`: the user's recorded change to a run's gate."""
+"""`resume --check`: the user's recorded change to a run's gate, or to its sandbox."""
 
 import re
 from functools import partial
@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.commands.start.gate import gate_of, require_known_labels, with_comparisons
-from turning_git.commands.start.options import Options
+from turning_git.commands.start.options import Options, sandbox_of
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.recovery import open_context, record_hand_edits
@@ -21,31 +21,52 @@ from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
 from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.gates.scene import CannotRun
+from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.events import GateAmended
 from turning_git.record.rules import Rule
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
+from turning_git.system.sandbox.probe import require_sandbox
+from turning_git.system.settings import load_settings
 
 _FROM_FLAG = re.compile(r"(check|protect|quick-check)(-[0-9]+)?")
 
 
 def amends_gate(options: Options) -> bool:
-    return bool(options.checks or options.gate or options.no_new_failures or options.prove)
+    flags = (options.checks, options.gate, options.no_new_failures, options.prove)
+    return any(flags) or options.sandbox is not None
 
 
 def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bool) -> None:
     with open_journal(take_lock(refs, "resume"), reporter) as journal:
         state = journal.state
+        amended = replace(
+            state.definition,
+            rules=_amended(state, options, refs.repository.checkout),
+            sandbox=_sandbox(state, options, refs.repository.checkout),
+        )
+        if amended == state.definition:
+            return
         if state.landed or state.status == "cancelled":
             what = "has landed" if state.landed else "was cancelled"
             hint = "start a new run, or `turning fork` this one"
             raise Refused(f"run {state.run!r} {what}, so its gate cannot change", hint=hint)
-        rules = _amended(state, options, refs.repository.checkout)
-        if rules == state.definition.rules:
-            return
+        require_sandbox(amended)
         with open_context(journal, trust=trust) as context:
             record_hand_edits(context.main)
-            run_event_loop(context, partial(_record, rules))
+            run_event_loop(context, partial(_record, amended))
+
+
+def _sandbox(state: State, options: Options, checkout: Path) -> Sandbox | None:
+    if options.sandbox is False and state.definition.sandbox:
+        raise TurningError(
+            f"run {state.run!r} is in the sandbox, and never goes on without it",
+            hint="widen `sandbox` in the settings and use `turning resume --sandbox`, "
+            "or start a new run with --no-sandbox",
+        )
+    if options.sandbox:
+        return sandbox_of(options, load_settings(checkout))
+    return state.definition.sandbox
 
 
 def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]:
@@ -82,10 +103,11 @@ def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]
     return with_comparisons(rules, tolerate=options.no_new_failures, prove=prove)
 
 
-async def _record(rules: tuple[Rule, ...], context: RunContext) -> None:
+async def _record(definition: Definition, context: RunContext) -> None:
     state, journal, base = context.state, context.journal, context.state.started.tree
-    definition = replace(state.definition, rules=rules)
-    runner, criteria = RuleRunner(context.main, state.code), definition.acceptance_rules
+    sandbox = definition.sandbox if definition.sandbox != state.definition.sandbox else None
+    context.main.runner.confine(sandbox)
+    runner, criteria = RuleRunner(context.main, state.code, definition), definition.acceptance_rules
     journal.reporter.note("checking the base")
     try:
         unrun = [rule for rule in criteria if not runner.recorded.on_base(rule, base)]
@@ -97,6 +119,10 @@ async def _record(rules: tuple[Rule, ...], context: RunContext) -> None:
             )
     except CannotRun as error:
         raise TurningError(f"{error}, so the gate stays as it was", hint=error.hint) from None
-    journal.add(GateAmended(rules=rules, base_checks=base_checks, acceptance=acceptance))
+    journal.add(
+        GateAmended(
+            rules=definition.rules, sandbox=sandbox, base_checks=base_checks, acceptance=acceptance
+        )
+    )
     grant_trust(journal)
     journal.flush()

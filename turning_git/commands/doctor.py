@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import PROGRAMS
-from turning_git.commands.start.agents import AgentChooser
+from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.commands.start.definition import frozen
 from turning_git.commands.start.gate import gate_of
 from turning_git.commands.start.options import Options
@@ -20,8 +19,9 @@ from turning_git.language.tree import leaves_of
 from turning_git.store.checkouts.info import choose_worktree
 from turning_git.store.git import Git
 from turning_git.store.repository import Repository, RunRefs
-from turning_git.system.environment.inherited import child_environment
+from turning_git.system.environment.inherited import SANDBOXED, child_environment
 from turning_git.system.environment.project import project_env
+from turning_git.system.sandbox.probe import sandbox_obstacle
 from turning_git.system.settings import Settings, load_settings
 from turning_git.system.suggestions import suggested_setup
 from turning_git.system.templates import enclosing_checkout, presets
@@ -52,6 +52,7 @@ def diagnose(where: Path) -> Iterator[Diagnosis]:
         return
     yield _diagnosis("settings", partial(_settings, settings, checkout))
     yield _diagnosis("gate", partial(_gate, settings, checkout))
+    yield _sandbox(settings)
     found = [program for program in PROGRAMS if shutil.which(program)]
     yield Diagnosis("programs", True, ", ".join(found) or "no agent program is on PATH")
     for name in dict.fromkeys(["builder", *settings.agents]):
@@ -66,6 +67,17 @@ def _diagnosis(subject: str, look: Callable[[], str]) -> Diagnosis:
         return Diagnosis(subject, True, look())
     except TurningError as error:
         return Diagnosis(subject, False, str(error), error.hint)
+
+
+def _sandbox(settings: Settings) -> Diagnosis:
+    """One that cannot start is a fault only for those who have asked for it."""
+    obstacle = sandbox_obstacle()
+    if settings.sandbox:
+        detail, hint = (str(obstacle), obstacle.hint) if obstacle else ("on, and it works", "")
+        return Diagnosis("sandbox", not obstacle, detail, hint)
+    if obstacle:
+        return Diagnosis("sandbox", True, f"off, and {obstacle}", obstacle.hint)
+    return Diagnosis("sandbox", True, "off, but it works here", "`sandbox: true` turns it on")
 
 
 def _git(where: Path) -> str:
@@ -98,7 +110,8 @@ def _gate(settings: Settings, checkout: Path) -> str:
 
 def _agent(name: str, settings: Settings, checkout: Path) -> str:
     agent = AgentChooser(settings, checkout, None).agent(name)
-    harness_for(agent.harness).check(agent, checkout, child_environment())
+    env = child_environment() | ({SANDBOXED: "1"} if settings.sandbox else {})
+    require_runnable([agent], checkout, env)
     return f"{agent.title}, {agent.access} access"
 
 

@@ -5,9 +5,12 @@ from pathlib import Path
 from turning_git.store.hooks import install_hooks
 from turning_git.store.repository import Repository
 from turning_git.system.files import read_text
+from turning_git.system.sandbox.probe import sandbox_obstacle
 from turning_git.system.suggestions import env_advice, suggested_check, suggested_setup
 from turning_git.system.templates import template
 from turning_git.views.prompts.render import render
+
+_SANDBOX_IS_ON = "turned the sandbox on, so agents and checks can write only in a run's own files"
 
 
 def initialise(where: Path, *, hooks: bool) -> list[str]:
@@ -15,15 +18,23 @@ def initialise(where: Path, *, hooks: bool) -> list[str]:
     checkout = repository.checkout
     values = {"check": suggested_check(checkout), "setup": suggested_setup(checkout)}
     lines = []
+    obstacle = sandbox_obstacle()
     for name, key in (("config.yaml", "setup"), ("gate.md", "check")):
         path = checkout / ".turning" / name
         if path.exists():
             lines.append(f"kept .turning/{name}")
             continue
         path.parent.mkdir(exist_ok=True)
-        path.write_text(render(name, template(f"init/{name}", None), **values), encoding="utf-8")
+        text = render(name, template(f"init/{name}", None), sandbox=not obstacle, **values)
+        path.write_text(text, encoding="utf-8")
         found = f"{key}: {values[key]}" if values[key] else f"no {key} was found to propose"
         lines.append(f"wrote .turning/{name} ({found})")
+        if name == "config.yaml":
+            lines.append(
+                f"left the sandbox off, since {obstacle}; {obstacle.hint}"
+                if obstacle
+                else _SANDBOX_IS_ON
+            )
     include = checkout / ".worktreeinclude"
     patterns = read_text(include) if include.is_file() else ""
     lines += filter(None, [env_advice(checkout, patterns, repository.ignores)])

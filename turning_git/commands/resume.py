@@ -18,6 +18,7 @@ from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.record.events import LimitsChanged
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
+from turning_git.system.sandbox.probe import require_sandbox
 
 
 def resume(
@@ -51,6 +52,7 @@ def drive_journal(
 ) -> None:
     state = journal.state
     serve(journal)
+    require_sandbox(state.definition)
     budget = budget_with(state.budget, budgets)
     with recovery.open_context(journal, trust=trust) as context:
         recovery.record_hand_edits(context.main)

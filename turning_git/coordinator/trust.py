@@ -6,6 +6,7 @@ from turning_git.errors import TurningError
 from turning_git.gates.runner import commands_of
 from turning_git.record.state import State
 from turning_git.store.trust import fingerprint, is_trusted, trust
+from turning_git.views.sandbox import sandbox_setting
 from turning_git.views.text import one_line
 
 
@@ -39,6 +40,7 @@ def _commands(state: State) -> list[str]:
             f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
         )
         lines.append(f"agent: {words} ({agent.access} access{target})")
+    lines += [sandbox_setting(definition.sandbox)] if definition.sandbox else []
     lines += [f"overwrite: {state.mode.export}"] if state.mode.export else []
     lines += [f"copy ignored files: {definition.include}"] if definition.include else []
     return [one_line(line, len(line) * 6 + 1) for line in dict.fromkeys(lines)]

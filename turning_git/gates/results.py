@@ -39,6 +39,13 @@ class RuleResult(Struct, frozen=True):
     its failing on two trees does not show that they fail alike."""
     digest: str = ""
     """Of all that a failed command with no tests printed, less its times and paths."""
+    sandbox_hint: str = ""
+    """Why the sandbox may be what made the rule fire."""
+
+    @property
+    def sandbox_facts(self) -> tuple[Fact, ...]:
+        fact = Fact("the sandbox", "to allow what the command needs", self.sandbox_hint)
+        return (fact,) if self.sandbox_hint else ()
 
 
 class Entries:
@@ -68,6 +75,14 @@ class Entries:
         if fact.test and fact.expected.startswith(fact.test):
             expected = fact.expected  # the name is already scrubbed, more gently
         return shortened(Fact(where, expected, actual, test=fact.test, output=output.strip()))
+
+
+def with_sandbox_hint(result: RuleResult, hint: str) -> RuleResult:
+    if not (hint and result.check.fired):
+        return result
+    result = replace(result, sandbox_hint=hint)
+    facts = (*result.check.facts, *result.sandbox_facts)
+    return replace(result, check=replace(result.check, facts=facts))
 
 
 def finding_name(*parts: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from turning_git.errors import TurningError
 from turning_git.record.agents import Failure, Usage
-from turning_git.record.definition import Budget, Definition
+from turning_git.record.definition import Budget, Definition, Sandbox
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Fact, Judgement, Rule, Verdict
 
@@ -306,6 +306,8 @@ class RoundJudged(Event, frozen=True, kw_only=True, tag="round_judged"):
 class GateAmended(Event, frozen=True, kw_only=True, tag="gate_amended"):
     rules: tuple[Rule, ...]
     """The whole gate from now on."""
+    sandbox: Sandbox | None = None
+    """The sandbox from now on, if that changes."""
     base_checks: Judgement
     acceptance: Judgement
     """How the code fares under it."""

@@ -344,7 +344,8 @@ def _round_judged(event: e.RoundJudged, state: State) -> None:
 def _gate_amended(event: e.GateAmended, state: State) -> None:
     before = state.definition.rules
     state.amendments.append((before, event))
-    state.definition = replace(state.definition, rules=event.rules)
+    sandbox = event.sandbox or state.definition.sandbox
+    state.definition = replace(state.definition, rules=event.rules, sandbox=sandbox)
     state.base_checks, state.round_doubts = event.base_checks, ()
     state.ever_passed &= {rule.name for rule in before if rule in event.rules}
     state.ever_passed |= _passing_on_base(event.rules, event.base_checks)

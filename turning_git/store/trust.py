@@ -12,7 +12,10 @@ from turning_git.store.repository import RunRefs
 def fingerprint(first_page: bytes, state: State) -> str:
     """Stands for `run_started` and the amendments, which hold every command that a run can run."""
     rules = [(r.kind, r.args) for _, amendment in state.amendments for r in amendment.rules]
-    amended = msgspec.json.encode(rules, order="sorted") if rules else b""
+    sandboxes = [amendment.sandbox for _, amendment in state.amendments if amendment.sandbox]
+    amended = (
+        msgspec.json.encode([*rules, *sandboxes], order="sorted") if rules or sandboxes else b""
+    )
     return hashlib.sha256(first_page.partition(b"\n")[0] + amended).hexdigest()
 
 

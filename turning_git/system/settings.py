@@ -11,7 +11,7 @@ from msgspec import Struct, inspect
 
 from turning_git.errors import TurningError, nearest
 from turning_git.record.agents import Access
-from turning_git.record.definition import Limits
+from turning_git.record.definition import Limits, Sandbox
 from turning_git.system import yaml_text
 from turning_git.system.files import read_text
 from turning_git.system.yaml_text import Fields, YamlError
@@ -40,19 +40,27 @@ class Settings(Struct, frozen=True):
     on_blocker: Literal["wait", "continue"] = "wait"
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
+    sandbox: bool | Sandbox = False
 
 
 def load_settings(checkout: Path) -> Settings:
     merged: dict[str, Any] = {}
     for folder in (xdg_home("CONFIG", ".config") / "turning", checkout / ".turning"):
         for key, value in _read(folder).items():
-            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+            # `sandbox: true` in a repository keeps what the user has widened.
+            value = {} if key == "sandbox" and value is True else value
+            merged[key] = (merged.get(key) or {}) | value if isinstance(value, dict) else value
     return msgspec.convert(merged, Settings)
 
 
 def xdg_home(name: str, default: str) -> Path:
     given = Path(os.environ.get(f"XDG_{name}_HOME", ""))
     return given if given.is_absolute() else Path.home() / default
+
+
+def path_setting(text: str, checkout: Path) -> Path:
+    """It may start with `~`, or from the repository's root."""
+    return (checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), text)).resolve()
 
 
 def typed(value: Any, kind: Any, *, line: int = 1) -> Any:
@@ -75,7 +83,9 @@ def _read(folder: Path) -> dict[str, Any]:
 
 def _convert(value: Any, kind: inspect.Type, name: str, line: int) -> Any:
     if isinstance(kind, inspect.UnionType):
-        kind = next(part for part in kind.types if not isinstance(part, inspect.NoneType))
+        kinds = [part for part in kind.types if not isinstance(part, inspect.NoneType)]
+        fits = (k for k in kinds if isinstance(k, inspect.StructType) == isinstance(value, Fields))
+        kind = next(fits, kinds[0])
     if isinstance(kind, inspect.StructType | inspect.DictType):
         if not isinstance(value, Fields):
             raise YamlError(line, f"{name} must hold `key: value` pairs", _example(kind))

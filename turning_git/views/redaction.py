@@ -87,8 +87,16 @@ def dotenv_variables(text: str) -> Iterator[tuple[str, str]]:
         yield name, double or single or bare.split(" #")[0].strip()
 
 
+def looks_secret(name: str, value: str) -> bool:
+    return _is_secret_name(name) or bool(_URL_PASSWORD.search(value) or _TOKEN.search(value))
+
+
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name) and not _NOT_A_SECRET.search(name))
+
+
 def _secrets(name: str, value: str) -> list[str]:
     found = _URL_PASSWORD.findall(value)
-    if _SECRET_NAME.search(name) and not _NOT_A_SECRET.search(name):
+    if _is_secret_name(name):
         found.append(value.strip())
     return [secret for secret in found if len(secret) >= _SHORTEST_SECRET]

@@ -10,6 +10,7 @@ from turning_git.record.definition import Definition
 from turning_git.store.base import uncommitted_paths
 from turning_git.store.repository import Repository
 from turning_git.system.suggestions import env_advice, suggested_setup
+from turning_git.views.sandbox import sandbox_setting
 from turning_git.views.text import listed, one_line
 
 _MOST_LINES = 30
@@ -20,6 +21,9 @@ def advise(
 ) -> None:
     for line in agent_lines(definition):
         reporter.note(line)
+    if definition.sandbox:
+        setting = one_line(sandbox_setting(definition.sandbox), 300)
+        reporter.note(f"agents, checks and setup run in the sandbox ({setting})")
     if not options.dirty and options.base is None and (paths := uncommitted_paths(repository)):
         reporter.warn(
             f"uncommitted changes are left out ({listed(paths, most=3)}); --dirty includes them"

@@ -1,12 +1,12 @@
 """Who plays each part."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from turning_git.agents.registry import harness_for
 from turning_git.agents.resolution import resolve
 from turning_git.record.agents import Agent
-from turning_git.record.definition import Definition
 from turning_git.system.settings import Settings
 from turning_git.system.templates import role_texts
 
@@ -46,6 +46,6 @@ class AgentChooser:
         return {agent.role: self._roles[agent.role] for agent in agents.values() if agent.role}
 
 
-def require_runnable(definition: Definition, directory: Path, env: dict[str, str]) -> None:
-    for agent in set(definition.agents.values()):
+def require_runnable(agents: Iterable[Agent], directory: Path, env: dict[str, str]) -> None:
+    for agent in set(agents):
         harness_for(agent.harness).check(agent, directory, env)

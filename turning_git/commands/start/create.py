@@ -34,6 +34,7 @@ from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import Tree
 from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
+from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import Settings, load_settings
 
 
@@ -55,6 +56,7 @@ def create(
     stem: str | None = None,
 ) -> RunRefs:
     """`populate` may add events, which are committed together with the first."""
+    require_sandbox(definition)
     advise(repository, definition, options, reporter)
     with (
         reserve_name(
@@ -81,9 +83,11 @@ def create(
         info = choose_worktree(refs, settings.worktrees)
         worktree = build_worktree(runner, log, info, base.commit, base.tree, 0, reporter)
         if not options.for_fleet:
-            require_runnable(definition, worktree.path, runner.environment(worktree.path))
+            require_runnable(
+                definition.agents.values(), worktree.path, runner.environment(worktree.path)
+            )
         files: dict[str, bytes] = {}
-        rules, recorded = definition.acceptance_rules, RecordedRuns(log, files)
+        rules, recorded = definition.acceptance_rules, RecordedRuns(log, files, definition.sandbox)
         if rules:
             reporter.note("checking the base")
             _check_base(runner, worktree, rules, base.tree, recorded)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.gate import gate_of, require_known_labels
-from turning_git.commands.start.options import Options, budget_with
+from turning_git.commands.start.options import Options, budget_with, sandbox_of
 from turning_git.coordinator.attempt import interpreter
 from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
 from turning_git.coordinator.budget import require_within_turn_limit
@@ -85,4 +85,5 @@ def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) 
         judge=settings.judge,
         guard_checks=settings.guard_checks,
         directory=options.directory or "",
+        sandbox=sandbox_of(options, settings),
     )

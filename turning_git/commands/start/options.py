@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
-from turning_git.record.definition import Budget
+from turning_git.record.definition import Budget, Sandbox
 from turning_git.store.repository import Repository
+from turning_git.system.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,8 @@ class Options:
     no_new_failures: bool = False
     prove: bool = False
     directory: str | None = None
+    sandbox: bool | None = None
+    """None leaves it to the settings."""
     until_pass: bool = False
     all_rounds: bool = False
     is_shipped_team: bool = False
@@ -54,6 +57,12 @@ def budget_with(budget: Budget, options: Options) -> Budget:
         if cap is not None and not 0 < cap < 10**15:
             raise TurningError(f"--max-{name} cannot be {cap}", hint="give a number above 0")
     return replace(budget, **{name: cap for name, cap in given.items() if cap is not None})
+
+
+def sandbox_of(options: Options, settings: Settings) -> Sandbox | None:
+    is_on = bool(settings.sandbox) if options.sandbox is None else options.sandbox
+    widened = settings.sandbox if isinstance(settings.sandbox, Sandbox) else Sandbox()
+    return widened if is_on else None
 
 
 def with_directory(

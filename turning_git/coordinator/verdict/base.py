@@ -37,7 +37,12 @@ def _ran_no_test(rule: Rule, result: RuleResult) -> bool:
 
 def _advise(rule: Rule, result: RuleResult, reporter: Reporter) -> None:
     command, failed = f"`{one_line(rule.args['run'][0])}`", sorted(failed_in(result))
-    if result.cannot_start:
+    if result.sandbox_hint:
+        reporter.warn(
+            f"{command} fails on the base, and the sandbox may be why. {result.sandbox_hint} "
+            "`turning resume --sandbox` then takes in the new settings."
+        )
+    elif result.cannot_start:
         reporter.warn(
             f"{command} cannot start on the base, so the environment looks broken: "
             f"{one_line(result.cannot_start, 200)}. A new checkout has nothing installed; "

@@ -29,7 +29,7 @@ class JudgedTree:
         self.definition = amended or self.state.definition
         self.tree, self.base = tree, self.state.started.tree
         self.objects = workspace.journal.log.objects
-        self.runner = RuleRunner(workspace, files)
+        self.runner = RuleRunner(workspace, files, self.definition)
         self.is_judged_again = self.state.ending is not None and amended is None
         """The user may have mended something outside the code, so no earlier run will do."""
 

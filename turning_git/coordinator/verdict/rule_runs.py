@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.comparison.compare import RuleRun
 from turning_git.gates.results import RuleResult
+from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.format import layout
 from turning_git.record.rules import Rule
 from turning_git.store.log import Log
@@ -24,12 +25,15 @@ Place = Literal["worktree", "checkout"]
 
 
 class RecordedRuns:
-    def __init__(self, log: Log, unrecorded: MutableMapping[str, bytes]) -> None:
+    def __init__(
+        self, log: Log, unrecorded: MutableMapping[str, bytes], sandbox: Sandbox | None
+    ) -> None:
         """New files go into `unrecorded`, for an event to carry."""
-        self._log, self._unrecorded = log, unrecorded
+        self._log, self._unrecorded, self._sandbox = log, unrecorded, sandbox
 
     def of(self, rule: Rule, tree: str, place: Place) -> list[RuleRun]:
-        paths = (f"{layout.rule_run(tree, rule_key(rule), place, n)}.json" for n in count(1))
+        key = rule_key(rule, self._sandbox)
+        paths = (f"{layout.rule_run(tree, key, place, n)}.json" for n in count(1))
         found = takewhile(bool, (self._unrecorded.get(p) or self._log.read(p) for p in paths))
         return [msgspec.json.decode(data, type=RuleRun) for data in found]
 
@@ -40,7 +44,9 @@ class RecordedRuns:
     def add(
         self, rule: Rule, tree: str, place: Place, result: RuleResult, foreign: tuple[str, ...] = ()
     ) -> RuleRun:
-        path = layout.rule_run(tree, rule_key(rule), place, len(self.of(rule, tree, place)) + 1)
+        path = layout.rule_run(
+            tree, rule_key(rule, self._sandbox), place, len(self.of(rule, tree, place)) + 1
+        )
         log = f"{path}.txt" if result.check.fired and result.output.strip() else ""
         run = RuleRun(replace(result, output=""), log, foreign)
         self._unrecorded[f"{path}.json"] = msgspec.json.encode(run)
@@ -52,8 +58,9 @@ class RecordedRuns:
 class RuleRunner:
     """Runs rules for a workspace whose files are the tree `files`."""
 
-    def __init__(self, workspace: Workspace, files: str) -> None:
-        self.recorded = RecordedRuns(workspace.journal.log, workspace.journal.attached)
+    def __init__(self, workspace: Workspace, files: str, definition: Definition) -> None:
+        journal = workspace.journal
+        self.recorded = RecordedRuns(journal.log, journal.attached, definition.sandbox)
         self._workspace, self._files = workspace, files
 
     async def run(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
@@ -82,8 +89,7 @@ class RuleRunner:
             self.recorded.add(rule, tree, place, result, foreign)
 
 
-def rule_key(rule: Rule) -> str:
-    """An amendment that changes what a rule does has it start afresh."""
-    return hashlib.sha256(
-        msgspec.json.encode([rule.name, rule.kind, rule.args], order="sorted")
-    ).hexdigest()[:10]
+def rule_key(rule: Rule, sandbox: Sandbox | None = None) -> str:
+    """An amendment that changes what a rule does, or may do, has it start afresh."""
+    parts = [rule.name, rule.kind, rule.args, *filter(None, [sandbox])]
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:10]

@@ -3,25 +3,28 @@
 All of it blocks and none of it touches the log, so it may run beside the writer's thread.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from turning_git.coordinator.secrets import redactor_for
+from turning_git.coordinator.workspace.sandboxes import Sandboxes
 from turning_git.errors import TurningError
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import commands_of, run_rules, runs_commands
 from turning_git.gates.scene import Scene
 from turning_git.record.agents import Agent
-from turning_git.record.definition import Definition
+from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.rules import Rule
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.checkouts.extra_files import copy_included_files, fetch_submodules
+from turning_git.store.checkouts.extra_files import copy_included_files
+from turning_git.store.checkouts.submodules import fetch_submodules
 from turning_git.store.repository import RunRefs
-from turning_git.system.environment.inherited import child_environment
+from turning_git.system.environment.inherited import SANDBOXED, child_environment
 from turning_git.system.environment.project import foreign_code, project_env, setup_env
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.processes.supervisor import Supervisor
+from turning_git.system.sandbox.confinement import Confinement
 
 _LAST_LINES = 15
 
@@ -38,13 +41,21 @@ class CheckRunner:
         self.setup = definition.setup
         self._definition = definition
         self.inherited = child_environment() | {"TURNING_RUN": refs.run}
+        self._sandboxes: Sandboxes | None = None
+        self.confine(definition.sandbox)
+
+    def confine(self, sandbox: Sandbox | None) -> None:
+        """Have every later child start in the sandbox, if there is one."""
+        if sandbox:
+            self._sandboxes = Sandboxes(self.refs, sandbox, self.inherited)
+            self.inherited[SANDBOXED] = "1"
 
     def environment(self, directory: Path) -> dict[str, str]:
         users, folder = self.refs.repository.checkout, self._definition.directory
         return project_env(directory, users, self.inherited, folder)
 
     def supervisor_for(self, agent: Agent, directory: Path, outbox: Path) -> Supervisor:
-        return self.supervisor
+        return self._confined(lambda sandboxes: sandboxes.for_agent(agent, directory, outbox))
 
     def prepare(self, checkout: Checkout, commit: str) -> list[str]:
         """The one routine for every checkout."""
@@ -86,21 +97,31 @@ class CheckRunner:
         item: Mapping[str, object] | None = None,
     ) -> tuple[RuleResult, ...]:
         seconds = self._definition.limits.gate_seconds
-        env = self.environment(directory) if runs_commands(rules) else self.inherited
+        env, supervisor = self.inherited, self.supervisor
+        if runs_commands(rules):
+            env, supervisor = self.environment(directory), self._for_checks(directory)
         folder = self._definition.directory
-        scene = Scene(directory, changed, env, seconds, self.supervisor, submission, item, folder)
+        scene = Scene(directory, changed, env, seconds, supervisor, submission, item, folder)
         return self.redactor.within(run_rules(rules, scene))
 
     def foreign_code(self, rules: Sequence[Rule], directory: Path) -> tuple[str, ...]:
         """Where these rules would test the user's copy of the code, and not this one."""
         commands, users = commands_of(rules), self.refs.repository.checkout
-        return foreign_code(directory, users, self.inherited, commands) if commands else ()
+        if not commands:
+            return ()
+        return foreign_code(directory, users, self.inherited, commands, self._for_checks(directory))
+
+    def _for_checks(self, directory: Path) -> Supervisor:
+        return self._confined(lambda sandboxes: sandboxes.for_check(directory))
+
+    def _confined(self, choose: Callable[[Sandboxes], Confinement]) -> Supervisor:
+        return self.supervisor.confined_to(choose(self._sandboxes) if self._sandboxes else None)
 
     def _run_setup(self, directory: Path, command: str) -> None:
         folder = self._definition.directory
         if not (directory / folder).is_dir():
             raise SetupFailed(f"setup has no folder {folder} to run in", hint="put it back")
-        done = self.supervisor.run(
+        done = self._confined(lambda sandboxes: sandboxes.for_setup(directory)).run(
             ["/bin/sh", "-c", command],
             cwd=directory / folder,
             env=setup_env(directory, self.inherited, folder),
@@ -110,6 +131,5 @@ class CheckRunner:
             how = "timed out" if done.timed_out else f"exited {done.exit_code}"
             output = "\n".join(f"{done.stdout}{done.stderr}".strip().split("\n")[-_LAST_LINES:])
             cause = f"setup `{command}` {how}\n{output[-4000:].replace(str(directory), '.')}"
-            raise SetupFailed(
-                self.redactor.text(cause.strip()), hint="make it work in a fresh clone, then retry"
-            )
+            hint = done.sandbox_hint or "make it work in a fresh clone, then retry"
+            raise SetupFailed(self.redactor.text(cause.strip()), hint=hint)

@@ -28,7 +28,7 @@ def facts_for(
     ] or list(result.check.facts)
     if more := sum(1 + fact.repeats for fact in facts[MOST_FACTS:]):
         facts[MOST_FACTS:] = [Fact("elsewhere", "no other faults", f"{more} more not shown")]
-    return tuple(facts)
+    return (*facts, *(fact for fact in result.sandbox_facts if fact not in facts))
 
 
 def _facts(result: RuleResult, names: Collection[str]) -> list[Fact]:

@@ -15,7 +15,7 @@ from turning_git.gates.output.findings import Findings
 from turning_git.gates.output.junit import Report
 from turning_git.gates.output.lines import LineReader
 from turning_git.gates.output.locations import Locations
-from turning_git.gates.results import RuleResult, result_of
+from turning_git.gates.results import RuleResult, result_of, with_sandbox_hint
 from turning_git.gates.runners.evidence import Evidence, Reading
 from turning_git.gates.runners.journal import read_journals
 from turning_git.gates.runners.registry import listening
@@ -57,7 +57,7 @@ def result(rule: Rule, scene: Scene) -> RuleResult:
     ):
         report = Report(scene.directory / scene.folder, rule.args.get("report", ()))
         env = listening(_environment(scene, Path(scratch)), plan.text, Path(scratch))
-        finished = _execute(rule, scene, env, stdout, stderr)
+        finished = _execute(rule, scene, env, Path(scratch), stdout, stderr)
         invocations, cases = read_journals(Path(scratch)), report.read()
     evidence = Evidence(
         finished=finished,
@@ -70,7 +70,8 @@ def result(rule: Rule, scene: Scene) -> RuleResult:
         crashed=stdout.crashed or stderr.crashed,
         other_failure=stdout.other_failure or stderr.other_failure,
     )
-    return Reading(rule, scene, locations, own_file, evidence).result()
+    found = Reading(rule, scene, locations, own_file, evidence).result()
+    return with_sandbox_hint(found, finished.sandbox_hint)
 
 
 def _own_file(scene: Scene, locations: Locations) -> str | None:
@@ -81,7 +82,12 @@ def _own_file(scene: Scene, locations: Locations) -> str | None:
 
 
 def _execute(
-    rule: Rule, scene: Scene, env: dict[str, str], stdout: LineReader, stderr: LineReader
+    rule: Rule,
+    scene: Scene,
+    env: dict[str, str],
+    scratch: Path,
+    stdout: LineReader,
+    stderr: LineReader,
 ) -> Finished:
     [command] = rule.args["run"]
     try:
@@ -90,6 +96,7 @@ def _execute(
             cwd=scene.directory / scene.folder,
             env=env,
             seconds=scene.seconds,
+            scratch=scratch,
             on_stdout=stdout.feed,
             on_stderr=stderr.feed,
         )

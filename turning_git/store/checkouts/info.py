@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,10 +14,11 @@ from msgspec.structs import replace
 
 from turning_git.errors import TurningError
 from turning_git.record.format.layout import RUN_DIR
-from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.caches import cache_folder
+from turning_git.store.checkouts.checkout import Checkout, remove
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import RunRefs
-from turning_git.system.settings import xdg_home
+from turning_git.system.settings import path_setting, xdg_home
 
 _LINKS = ".turning/runs"
 
@@ -75,10 +75,8 @@ def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
 
 def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
     repository = refs.repository
-    root = xdg_home("DATA", ".local/share") / "turning"
-    if setting:
-        root = repository.checkout / re.sub(r"^~(?=/|$)", lambda _: str(Path.home()), setting)
-    root = root.resolve()
+    default = xdg_home("DATA", ".local/share") / "turning"
+    root = path_setting(setting or str(default), repository.checkout)
     if root.is_relative_to(repository.checkout) and setting:
         raise TurningError(
             f"worktrees would be made inside the repository, in {root}",
@@ -130,6 +128,7 @@ def delete_checkouts(refs: RunRefs) -> None:
         for checkout in (*spares, *job_checkouts(refs, info)):
             checkout.delete()
         Checkout(refs, info.path, "work").delete()
+    remove(cache_folder(refs))
     unlink_from_checkout(refs)
 
 

@@ -56,7 +56,11 @@ def project_env(
 
 
 def foreign_code(
-    checkout: Path, users_checkout: Path, env: Mapping[str, str], commands: Iterable[str] = ()
+    checkout: Path,
+    users_checkout: Path,
+    env: Mapping[str, str],
+    commands: Iterable[str] = (),
+    supervisor: Supervisor | None = None,
 ) -> tuple[str, ...]:
     """Sentences that say where checks would test the user's copy in spite of `project_env`.
 
@@ -66,14 +70,14 @@ def foreign_code(
     checkout, users = checkout.resolve(), users_checkout.resolve()
     if checkout == users:
         return ()
-    env = project_env(checkout, users, env)
+    env, supervisor = project_env(checkout, users, env), supervisor or Supervisor()
     on_path = filter(None, (shutil.which(name, path=env["PATH"]) for name in ("python", "python3")))
     default = [Path(python) for python in on_path][:1]
     kept_inside = [cfg.parent / "bin/python" for cfg in sorted(users.glob("*/pyvenv.cfg"))]
     sentences = [
         f"`{name}` is installed from your checkout in a way that cannot be redirected, so the "
         "checks would test your copy. Give the run an environment of its own with `setup`."
-        for name in _imported_from_users([*default, *kept_inside], users, checkout, env)
+        for name in _imported_from_users([*default, *kept_inside], users, checkout, env, supervisor)
     ]
     for command in filter(_DROPS_PYTHONPATH.search, commands):
         named = [python for python in kept_inside if str(python.parent) in command]
@@ -81,7 +85,7 @@ def foreign_code(
         sentences += [
             f"`{name}` is installed from your checkout, and `{command}` drops the PYTHONPATH that "
             "redirects it. Add to that variable instead, as in `PYTHONPATH=$PYTHONPATH:src`."
-            for name in _imported_from_users(named or default, users, checkout, bare)
+            for name in _imported_from_users(named or default, users, checkout, bare, supervisor)
         ]
     return (*sentences, *linked_source(checkout, users))
 
@@ -126,13 +130,17 @@ def _is_environment(prefix: Path) -> bool:
 
 
 def _imported_from_users(
-    pythons: Iterable[Path], users: Path, checkout: Path, env: Mapping[str, str]
+    pythons: Iterable[Path],
+    users: Path,
+    checkout: Path,
+    env: Mapping[str, str],
+    supervisor: Supervisor,
 ) -> list[str]:
     names: set[str] = set()
     for python in dict.fromkeys(pythons):
         if os.access(python, os.X_OK):
             argv = [python, "-B", STARTUP / "turning_probe.py", users, checkout]
-            probe = Supervisor().run(
+            probe = supervisor.run(
                 list(map(str, argv)), cwd=checkout, env=env, seconds=_PROBE_SECONDS
             )
             names.update(re.findall(r"^foreign (\S+)$", probe.stdout, re.MULTILINE))

@@ -1,5 +1,6 @@
 """Running a child so that it cannot hang us, flood us or outlive us."""
 
+import errno
 import os
 import resource
 import selectors
@@ -7,7 +8,8 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,6 +22,9 @@ from turning_git.errors import Interrupted
 from turning_git.system.processes import reaper
 from turning_git.system.processes.clip import Clip
 from turning_git.system.processes.orphan_guard import OrphanGuard
+from turning_git.system.sandbox.confinement import Confinement
+from turning_git.system.sandbox.explain import likely_cause
+from turning_git.system.sandbox.launch import complaint_in, confined
 
 _LONGEST_LINE = 32 << 20
 _CHUNK = 1 << 16
@@ -33,6 +38,8 @@ class Finished:
     stdout: str
     stderr: str
     timed_out: bool
+    sandbox_hint: str = ""
+    """Why the sandbox may be the cause of a failure, and what would help."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,13 @@ class Supervisor:
         self._mark = guard.mark if guard else str(os.getpid())
         self._running: set[str] = set()
         self._changed = threading.Condition()
+        self._confinement: Confinement | None = None
+
+    def confined_to(self, confinement: Confinement | None) -> "Supervisor":
+        """The same supervisor, but whatever is run through this one starts in a sandbox."""
+        other = copy(self)
+        other._confinement = confinement
+        return other
 
     def run(
         self,
@@ -68,7 +82,29 @@ class Supervisor:
         on_stdout: Callable[[str], None] | None = None,
         on_stderr: Callable[[str], None] | None = None,
     ) -> Finished:
-        """Raises OSError if the program cannot start, and Interrupted once cancelled."""
+        """Raises OSError if the program cannot start, and Interrupted once cancelled.
+
+        `scratch` is a folder through which the caller and the child pass files.
+        """
+        if self._confinement is None:
+            return self._run(argv, cwd, env, seconds, stdin, on_stdout, on_stderr)
+        with confined(self._confinement, argv, env, cwd, scratch) as (wrapped, inside):
+            done = self._run(wrapped, cwd, inside, seconds, stdin, on_stdout, on_stderr)
+        if complaint := complaint_in(done.exit_code, done.stdout, done.stderr):
+            raise OSError(errno.EPERM, complaint)
+        text = "\n".join([*argv, done.stdout, done.stderr]) if done.exit_code else ""
+        return replace(done, sandbox_hint=likely_cause(self._confinement, env, text))
+
+    def _run(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        seconds: float,
+        stdin: str | LiveInput,
+        on_stdout: Callable[[str], None] | None,
+        on_stderr: Callable[[str], None] | None,
+    ) -> Finished:
         mark = f"{self._mark}.{next(_numbers)}."
         strangers = set(psutil.pids())
         over = stdin.over if isinstance(stdin, LiveInput) else threading.Event()
@@ -82,7 +118,7 @@ class Supervisor:
                     self._track(mark, child.pid)
                     ended = self._follow(child, streams, monotonic() + seconds, over)
                 finally:
-                    self.cut_off |= reaper.stop(mark, {child.pid}, strangers - {child.pid})
+                    self.cut_off.update(reaper.stop(mark, {child.pid}, strangers - {child.pid}))
                 stdout, stderr = (stream.finish() for stream in streams)
         finally:
             self._track(mark, None)

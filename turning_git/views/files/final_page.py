@@ -8,6 +8,7 @@ from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_
 from turning_git.record.state import State
 from turning_git.views.feedback import TEST_GROUPS, feedback
 from turning_git.views.files.review_pages import CAVEAT, review_sections
+from turning_git.views.sandbox import sandbox_setting
 from turning_git.views.subjects import STUCK, title
 from turning_git.views.text import code_span, counted, excerpt, headline, one_line, quoted
 
@@ -69,7 +70,9 @@ def amendment_lines(old: Sequence[Rule], event: GateAmended) -> list[str]:
         return f"- {how} {one_line(rule.name)}: {code_span('; '.join(settings))}"
 
     removed = [line("Removed", rule) for rule in old if rule not in event.rules]
-    return removed + [line("Added", rule) for rule in event.rules if rule not in old]
+    added = [line("Added", rule) for rule in event.rules if rule not in old]
+    sandbox = [f"- Set {code_span(sandbox_setting(event.sandbox))}"] if event.sandbox else []
+    return [*removed, *added, *sandbox]
 
 
 def outcome(state: State) -> str:

@@ -1,0 +1,58 @@
+"""Turning a command into one that runs inside the sandbox."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from turning_git.errors import OperationalError
+from turning_git.system.sandbox import bubblewrap, seatbelt
+from turning_git.system.sandbox.confinement import Confinement
+from turning_git.system.sandbox.placeholders import placeholders
+from turning_git.system.sandbox.secrets import without_secrets
+
+BACKEND = seatbelt if sys.platform == "darwin" else bubblewrap
+
+
+class NoSandbox(OperationalError):
+    def __init__(self, complaint: str | None) -> None:
+        cause = complaint or f"{BACKEND.PROGRAM} is not on PATH"
+        super().__init__(f"the sandbox cannot start: {cause}", hint=BACKEND.remedy(complaint))
+
+
+@contextmanager
+def confined(
+    confinement: Confinement,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path,
+    scratch: Path | None,
+) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """The command line and the environment to use instead. The child may also write `scratch`."""
+    # On our own PATH, since the child's begins with folders that an agent can write.
+    if not (program := shutil.which(BACKEND.PROGRAM)):
+        raise NoSandbox(None)
+    with ExitStack() as stack:
+        made = TemporaryDirectory(prefix="turning-", ignore_cleanup_errors=True)
+        own = Path(stack.enter_context(made)).resolve()
+        (temporary := own / "tmp").mkdir()
+        paths = {**confinement.paths, temporary: "write"}
+        if scratch:
+            paths[scratch.resolve()] = "write"
+        for folder, names in confinement.settings.items():
+            paths |= dict.fromkeys(stack.enter_context(placeholders(folder, names)), "read")
+        for folder in (path for path, access in paths.items() if access == "private"):
+            folder.mkdir(parents=True, exist_ok=True)
+        inside = without_secrets(env, confinement.allowed_env) | dict(confinement.env)
+        inside |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR"), str(temporary))
+        options = BACKEND.options(replace(confinement, paths=paths), argv, inside, cwd, own)
+        yield [program, *options, *argv], inside
+
+
+def complaint_in(exit_code: int, stdout: str, stderr: str) -> str | None:
+    """What the sandbox said, if the command never started."""
+    is_one_line = stderr.startswith(BACKEND.COMPLAINT) and stderr.count("\n") <= 1
+    return stderr.strip() if exit_code and is_one_line and not stdout else None
