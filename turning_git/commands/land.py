@@ -14,6 +14,7 @@ from turning_git.coordinator.trust import require_trust
 from turning_git.coordinator.verdict.finish import finish
 from turning_git.coordinator.verdict.markers import markers_between
 from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
+from turning_git.coordinator.workspace.main_worktree import warn_if_lost
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
@@ -24,7 +25,7 @@ from turning_git.record.events import LooseEnd, RunLanded
 from turning_git.record.rules import Judgement, Rule, tests_in
 from turning_git.record.state import State
 from turning_git.record.verdict import decide
-from turning_git.store.checkouts.info import choose_worktree, find_worktree
+from turning_git.store.checkouts.info import find_worktree, place_for_worktree
 from turning_git.store.land import Landing
 from turning_git.store.objects.trees import Tree, differences
 from turning_git.store.repository import RunRefs
@@ -62,6 +63,7 @@ def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
             runner = context.main.runner
         else:
             require_trust(journal, granted=False)
+            warn_if_lost(find_worktree(refs), reporter)
             rebuild_refs(journal)
             guard = stack.enter_context(closing(OrphanGuard(refs.private)))
             runner = CheckRunner(refs, state.definition, guard)
@@ -96,7 +98,7 @@ class _Lander:
         self._is_fit = is_fit
         self._repository = journal.refs.repository
         self._landing = Landing(journal.refs, journal.log)
-        self._info = find_worktree(journal.refs) or choose_worktree(journal.refs, None)
+        self._info = place_for_worktree(journal.refs, find_worktree(journal.refs))
 
     def land(self) -> str:
         state, landing, new_branch = self._state, self._landing, self._options.branch

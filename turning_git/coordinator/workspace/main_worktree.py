@@ -9,17 +9,21 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import (
     WorktreeInfo,
-    choose_worktree,
     find_worktree,
     link_from_checkout,
+    place_for_worktree,
     read_info,
     save_info,
 )
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.log import Log
-from turning_git.system.settings import load_settings
 from turning_git.views.text import one_line
+
+_SETUP_MAY_BE_STALE = (
+    "what `setup` installed may still name the old path; if the checks cannot start, "
+    "`turning remove` and then `turning resume` set the worktree up again"
+)
 
 
 def build_worktree(
@@ -53,11 +57,25 @@ def build_worktree(
     return worktree
 
 
+def warn_if_lost(info: WorktreeInfo | None, reporter: Reporter) -> None:
+    if info and info.ready and not info.path.is_dir():
+        reporter.warn(
+            f"the worktree is no longer at {info.worktree}; if it was moved, edits that were "
+            "never recorded may be left behind in it, in a folder whose path ends in "
+            + "/".join(info.path.parts[-2:])
+        )
+
+
 def open_worktree(journal: Journal, runner: CheckRunner) -> Worktree:
     refs, state, reporter = journal.refs, journal.state, journal.reporter
     info = find_worktree(refs)
     if info and info.ready and info.path.is_dir():
-        if not Checkout(refs, info.path, "work").is_linked() or info != read_info(refs.private):
+        known = read_info(refs.private)
+        if known and known.worktree != info.worktree:
+            reporter.note(f"the worktree has moved to {info.worktree}")
+            if runner.setup:
+                reporter.warn(_SETUP_MAY_BE_STALE)
+        if not Checkout(refs, info.path, "work").is_linked() or info != known:
             info = replace(info, common_dir=str(refs.repository.common_dir))
             save_info(refs, info)
         link_from_checkout(refs, info)
@@ -66,7 +84,8 @@ def open_worktree(journal: Journal, runner: CheckRunner) -> Worktree:
         for note in worktree.repairer.relink():
             reporter.warn(note)
         return worktree
-    info = info or choose_worktree(refs, load_settings(refs.repository.checkout).worktrees)
+    warn_if_lost(info, reporter)
+    info = place_for_worktree(refs, info)
     reporter.note(f"rebuilding the worktree from the log, in {info.worktree}")
     worktree = build_worktree(
         runner, journal.log, info, state.work, state.code, state.seq, reporter

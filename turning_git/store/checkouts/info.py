@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,7 @@ from turning_git.store.checkouts.caches import cache_folder
 from turning_git.store.checkouts.checkout import Checkout, remove
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import RunRefs
-from turning_git.system.settings import path_setting, xdg_home
+from turning_git.system.settings import load_settings, path_setting, xdg_home
 
 _LINKS = ".turning/runs"
 
@@ -62,21 +62,47 @@ def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
     if info is None:
         return None
     admin = Checkout(refs, info.path, "work").admin
-    if not info.path.exists() and (moved := _pointed_at(admin / "gitdir")) and moved.exists():
-        info = replace(info, worktree=str(moved.parent))  # by `git worktree move`
+    if not os.path.exists(info.path / ".git"):
+        places = _places_after_a_move(refs, info, admin)
+        info = replace(info, worktree=str(next(places, info.path)))
     # In a copy of the repository this file was copied too, but the worktree is the original's.
     link = _pointed_at(info.path / ".git")
     for owner in (Path(info.common_dir), *(link.parents[1:2] if link else ())):
-        theirs = owner != refs.repository.common_dir and read_info(owner / "turning" / refs.run)
-        if theirs and theirs.worktree == info.worktree:
+        is_ours = owner.resolve() == refs.repository.common_dir
+        theirs = None if is_ours else read_info(owner / "turning" / refs.run)
+        if theirs and theirs.path.resolve() == info.path.resolve():
             return None
-    return info
+    # A folder that was moved may have left a link in its place.
+    return replace(info, worktree=str(info.path.parent.resolve() / info.path.name))
+
+
+def _places_after_a_move(refs: RunRefs, info: WorktreeInfo, admin: Path) -> Iterator[Path]:
+    if not info.path.exists() and (moved := _pointed_at(admin / "gitdir")) and moved.exists():
+        yield moved.parent  # by `git worktree move`
+    # A folder above both was renamed, or only the home that has the worktrees.
+    old, new = Path(info.common_dir), refs.repository.common_dir
+    tails = [info.path.relative_to(top) for top in old.parents if info.path.is_relative_to(top)]
+    guesses = [top / tail for tail in tails for top in new.parents]
+    guesses.append(_default_root().joinpath(*info.path.parts[-2:]))
+    for guess in guesses:
+        with suppress(OSError):
+            if _pointed_at(guess / ".git") in (admin, old / "worktrees" / admin.name):
+                yield guess
+
+
+def place_for_worktree(refs: RunRefs, info: WorktreeInfo | None) -> WorktreeInfo:
+    """The old place keeps agents' sessions, but must not bring back a folder that has moved."""
+    if info and info.path.is_dir():
+        return info
+    has_stayed = info and Path(info.common_dir) == refs.repository.common_dir
+    if info and has_stayed and info.path.parents[1].is_dir():
+        return info
+    return choose_worktree(refs, load_settings(refs.repository.checkout).worktrees)
 
 
 def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
     repository = refs.repository
-    default = xdg_home("DATA", ".local/share") / "turning"
-    root = path_setting(setting or str(default), repository.checkout)
+    root = path_setting(setting or str(_default_root()), repository.checkout)
     if root.is_relative_to(repository.checkout) and setting:
         raise TurningError(
             f"worktrees would be made inside the repository, in {root}",
@@ -139,6 +165,10 @@ def read_info(private: Path) -> WorktreeInfo | None:
         return WorktreeInfo(**fields)
     except (OSError, ValueError, TypeError):
         return None
+
+
+def _default_root() -> Path:
+    return xdg_home("DATA", ".local/share") / "turning"
 
 
 def _pointed_at(file: Path) -> Path | None:
