@@ -66,6 +66,18 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     """It came with edits that were not to be kept anyway."""
 
 
+class CheckoutChange(Struct, frozen=True, kw_only=True):
+    """How the user's own checkout changed while an agent was at work, whoever changed it."""
+
+    files: tuple[str, ...] = ()
+    """The first few of the `count` paths."""
+    count: int = 0
+    branches: tuple[str | None, str | None] | None = None
+    """Before and after, if they differ. None stands for a detached HEAD."""
+    commits: tuple[str | None, str | None] | None = None
+    """HEAD before and after, if they differ."""
+
+
 class Claim(Struct, frozen=True):
     """The file that an event came from. It is what makes intake exactly once."""
 
@@ -99,6 +111,8 @@ class RunStarted(Event, frozen=True, kw_only=True, tag="run_started"):
     tree: str
     base_checks: Judgement
     forked_from: str | None = None
+    branch: str | None = None
+    """The one that the user's checkout was on. None if it was on none, and in older runs."""
 
 
 class CodeEvent(Event, frozen=True, kw_only=True):
@@ -114,6 +128,9 @@ class CodeEvent(Event, frozen=True, kw_only=True):
     left_out: tuple[LeftOut, ...] = ()
     taken_in: tuple[str, ...] = ()
     """The commits of earlier `left_out` entries whose changes the code now holds."""
+    agent_settings: tuple[str, ...] = ()
+    """The first few of the agent programs' settings that now differ from the base's."""
+    checkout: CheckoutChange | None = None
 
 
 class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):

@@ -79,6 +79,9 @@ def apply(state: State, event: e.Event) -> None:
             state.code_before_interruption = state.code_before_interruption or state.code
         if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
             state.progress.setdefault(event.turn, state.progress_of(event.turn))
+            if event.checkout:
+                state.checkout_changes.append((event.turn, event.checkout))
+        state.agent_settings = event.agent_settings
         if event.change:
             _code_changed(event, event.change, state)
         state.unrecorded, state.merged = event.unrecorded, event.merged or state.merged
