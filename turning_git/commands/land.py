@@ -25,6 +25,7 @@ from turning_git.record.events import LooseEnd, RunLanded
 from turning_git.record.rules import Judgement, Rule, tests_in
 from turning_git.record.state import State
 from turning_git.record.verdict import decide
+from turning_git.store.base import current_branch
 from turning_git.store.checkouts.info import find_worktree, place_for_worktree
 from turning_git.store.land import Landing
 from turning_git.store.objects.trees import Tree, differences
@@ -32,7 +33,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.views.commits import landing_message
 from turning_git.views.feedback import feedback
-from turning_git.views.text import listed
+from turning_git.views.text import listed, plain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,9 @@ class _Lander:
     def land(self) -> str:
         state, landing, new_branch = self._state, self._landing, self._options.branch
         branch = self._target_branch()
+        if not new_branch and (began_on := state.started.branch) not in (None, plain(branch)):
+            now = "a detached HEAD" if branch == "HEAD" else branch
+            self._journal.reporter.warn(f"this run began on {began_on}, but you are now on {now}")
         parent = state.started.head if new_branch else self._repository.commit_named("HEAD")
         start = landing.tree_of(parent)
         steps = [] if "root" in state.definition.reviews else self._steps(parent)
@@ -132,7 +136,7 @@ class _Lander:
         git, name = self._repository.in_checkout, self._options.branch
         if name is None:
             self._landing.require_no_operation()
-            return git.lookup("symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD"
+            return current_branch(self._repository) or "HEAD"
         if git.lookup("check-ref-format", "--branch", name) != name or name.startswith("turning/"):
             raise TurningError(f"{name!r} cannot name your branch", hint="choose another name")
         if self._repository.refs(f"refs/heads/{name}"):

@@ -53,6 +53,12 @@ def local_files(refs: RunRefs, objects: Objects) -> tuple[str, Snapshot]:
         scratch.unlink(missing_ok=True)
 
 
+def current_branch(repository: Repository) -> str | None:
+    """The one that the user's checkout is on. `--short` would differ if a tag had its name."""
+    ref = repository.in_checkout.lookup("symbolic-ref", "--quiet", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
 def uncommitted_paths(repository: Repository) -> list[str]:
     rows = repository.in_checkout.paths("status", "--porcelain", "-z", "--no-renames")
     return [row[3:] for row in rows if not row[3:].startswith(".turning/")]

@@ -62,7 +62,7 @@ def find_worktree(refs: RunRefs) -> WorktreeInfo | None:
     if info is None:
         return None
     admin = Checkout(refs, info.path, "work").admin
-    if not os.path.exists(info.path / ".git"):
+    if not os.path.lexists(info.path / ".git"):
         places = _places_after_a_move(refs, info, admin)
         info = replace(info, worktree=str(next(places, info.path)))
     # In a copy of the repository this file was copied too, but the worktree is the original's.

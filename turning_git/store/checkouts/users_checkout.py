@@ -1,0 +1,122 @@
+"""Noticing what changes in the user's own checkout while agents are at work."""
+
+import json
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import NamedTuple
+
+from turning_git.errors import OperationalError
+from turning_git.record.events import CheckoutChange
+from turning_git.store.durable import replace_file
+from turning_git.store.git import split_paths
+from turning_git.store.repository import RunRefs
+
+_STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_MOST_INCLUDED = 200
+_FILES_IN_EVENT = 40
+
+
+class _Look(NamedTuple):
+    branch: str | None
+    commit: str | None
+    files: dict[str, str]
+    """Those that differ from HEAD, each with a text that changes whenever the file does."""
+
+
+class UsersCheckout:
+    """One `git status` for each turn: the look that ends a turn also begins the next."""
+
+    def __init__(self, refs: RunRefs, included: Collection[str], export: str | None) -> None:
+        self._repository = refs.repository
+        self._saved = refs.private / "users-checkout.json"
+        # Git does not look at ignored files, but these are known to matter.
+        self._included = sorted(included, key=lambda path: path.count("/"))[:_MOST_INCLUDED]
+        root = refs.repository.checkout
+        self._export = export and os.path.relpath(root / export, root)
+        self._last: _Look | None = None
+
+    def begin_turn(self, seq: int) -> None:
+        self._last = self._last or self._ask()()
+        if self._last:
+            replace_file(self._saved, json.dumps([seq, *self._last]).encode())
+
+    def recall(self, since: int) -> None:
+        """Take up the look of a turn that was cut off, unless it is older than event `since`."""
+        with suppress(OSError, ValueError, TypeError):
+            seq, *look = json.loads(self._saved.read_bytes())
+            self._last = _Look(*look) if seq >= since else None
+
+    def ask(self) -> Callable[[], CheckoutChange | None]:
+        """Git looks in the background. What this returns waits for it."""
+        before = self._last
+        if before is None:
+            return lambda: None
+        answer = self._ask()
+
+        def change() -> CheckoutChange | None:
+            self._last = answer()
+            return _between(before, self._last) if self._last else None
+
+        return change
+
+    def _ask(self) -> Callable[[], _Look | None]:
+        """A checkout that git cannot read is no reason to stop a run."""
+        try:
+            # `in_checkout` takes no optional lock, so the index is never refreshed.
+            output = self._repository.in_checkout.begin(*_STATUS, "--untracked-files=all")
+        except OperationalError:
+            return lambda: None
+
+        def look() -> _Look | None:
+            with suppress(OperationalError):
+                return self._look(split_paths(output()))
+            return None
+
+        return look
+
+    def _look(self, rows: list[str]) -> _Look:
+        headers, files = {}, dict.fromkeys(self._included, "")
+        for row in rows:
+            if row.startswith("# "):
+                name, _, headers[name] = row[2:].partition(" ")
+            elif fields := _FIELDS_BEFORE_PATH.get(row[0]):
+                *details, path = row.split(" ", fields)
+                files[path] = " ".join(details)
+        files.pop(self._export or "", None)
+        ours = _our_output_files()
+        for path in list(files):
+            with suppress(OSError):
+                status = os.lstat(f"{self._repository.checkout}/{path}")
+                files[path] += f" {status.st_mode} {status.st_size} {status.st_mtime_ns}"
+                if (status.st_dev, status.st_ino) in ours:
+                    del files[path]
+        branch, commit = headers.get("branch.head"), headers.get("branch.oid")
+        return _Look(
+            None if branch == "(detached)" else branch,
+            None if commit == "(initial)" else commit,
+            files,
+        )
+
+
+def _between(old: _Look, new: _Look) -> CheckoutChange | None:
+    if old == new:
+        return None
+    paths = sorted({path for path, _ in old.files.items() ^ new.files.items()})
+    return CheckoutChange(
+        files=tuple(paths[:_FILES_IN_EVENT]),
+        count=len(paths),
+        branches=(old.branch, new.branch) if old.branch != new.branch else None,
+        commits=(old.commit, new.commit) if old.commit != new.commit else None,
+    )
+
+
+def _our_output_files() -> set[tuple[int, int]]:
+    """As with `turning run > run.log`."""
+    found = set()
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            status = os.fstat(descriptor)
+            found.add((status.st_dev, status.st_ino))
+    return found
