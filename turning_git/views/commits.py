@@ -3,6 +3,7 @@
 from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
+from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import feedback
 from turning_git.views.files.final_page import amendment_lines
 from turning_git.views.subjects import subject
@@ -90,6 +91,8 @@ def _body(state: State, event: e.Event) -> list[str]:
     if isinstance(event, e.CodeEvent):
         notes = [*event.notes, *(f"not recorded: {path}" for path in event.unrecorded)]
         notes += [f"set aside: {listed(event.set_aside)}"] if event.set_aside else []
+        if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted) and event.checkout:
+            notes += checkout_lines([(event.turn, event.checkout)])
         parts += [_folded(event), "\n".join(f"- {one_line(note, 400)}" for note in notes)]
     return parts
 

@@ -25,7 +25,7 @@ from turning_git.gates.scene import CannotRun
 from turning_git.record.definition import Definition
 from turning_git.record.events import RunStarted
 from turning_git.record.rules import Rule
-from turning_git.store.base import make_base
+from turning_git.store.base import current_branch, make_base
 from turning_git.store.checkouts.info import choose_worktree
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.checkouts.worktree import Worktree
@@ -36,6 +36,7 @@ from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import Settings, load_settings
+from turning_git.views.text import plain
 
 
 def start(expression: str, options: Options, where: Path, reporter: Reporter) -> RunRefs:
@@ -68,6 +69,7 @@ def create(
         base = make_base(
             refs, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
         )
+        branch = current_branch(repository)
         if definition.directory and not Tree(objects, base.tree).get(definition.directory):
             hint = "commit it, or add --dirty"
             raise TurningError(f"--dir {definition.directory} is not in the base", hint=hint)
@@ -99,6 +101,7 @@ def create(
             head=base.head,
             tree=base.tree,
             base_checks=judge_base(rules, base.tree, recorded, reporter),
+            branch=branch and plain(branch),
         )
         journal = Journal.begin(refs, log, started, reporter, files)
         grant_trust(journal)

@@ -6,6 +6,7 @@ from turning_git.record.events import USER, Ending, GateAmended, LooseEnd, Messa
 from turning_git.record.format import layout
 from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_in
 from turning_git.record.state import State
+from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import TEST_GROUPS, feedback
 from turning_git.views.files.review_pages import CAVEAT, review_sections
 from turning_git.views.sandbox import sandbox_setting
@@ -92,7 +93,7 @@ def outcome(state: State) -> str:
 
 
 def loose_ends(state: State) -> list[LooseEnd]:
-    ends = []
+    ends = [LooseEnd(line) for line in checkout_lines(state.checkout_changes)]
     if state.ending:
         failing = (check.rule for check in state.ending.checks if check.fired)
         if state.ending.verdict == "FAIL":
