@@ -33,6 +33,8 @@ def open_context(journal: Journal, *, trust: bool = False) -> Iterator[RunContex
         gone_ns = died_ns or _estimated_death_ns(worktree)
         worktree.catch_up(state.seq, state.code, died_ns)
         context = RunContext(journal, guard, Workspace(journal, worktree, runner))
+        if state.in_flight:
+            context.main.users_checkout.recall(min(a.seq for a in state.in_flight.values()))
         record_interruption(context, gone_ns)
         if state.progress:
             context.main.take_in()
@@ -63,6 +65,7 @@ def record_interruption(context: RunContext, died_ns: int | None = None) -> None
 def record_hand_edits(main: Workspace) -> None:
     found, state = main.inspect(), main.state
     is_edited = found.snapshot != Snapshot(state.code, state.unrecorded)
+    is_edited |= main.has_unrecorded_settings(found.snapshot.tree)
     if is_edited or found.repairs.merged or found.unshown:
         main.record_files(UserEdit(), found, found.snapshot.tree)
     else:

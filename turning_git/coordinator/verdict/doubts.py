@@ -13,6 +13,7 @@ from turning_git.record.rules import Check, Fact, Judgement, tells_change_from_b
 from turning_git.record.state import State
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import LINK, Tree, differences
+from turning_git.views.agent_settings import settings_doubt
 from turning_git.views.files.final_page import open_request
 from turning_git.views.left_out import left_out_text
 from turning_git.views.subjects import title
@@ -37,6 +38,8 @@ def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> 
             e.LooseEnd(f"the checks were touched: {f.where}: {one_line(f.actual, 200)}")
             for f in facts
         ]
+    if settings := main.changed_settings(state.code, state.code):
+        found.append(e.LooseEnd(settings_doubt(settings)))
     found += map(e.LooseEnd, _will_not_travel(main))
     found += [e.LooseEnd(left_out_text(each)) for each in state.left_out.values()]
     return found + [e.LooseEnd(f"not recorded: {path}") for path in state.unrecorded]

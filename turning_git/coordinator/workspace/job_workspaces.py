@@ -35,7 +35,7 @@ async def open_job_workspace(main: Workspace, guard: OrphanGuard, number: int) -
         over.wait()  # if we are interrupted, git must not be writing what is about to be deleted
     worktree = JobWorktree(main.worktree, checkout, built, commit)
     worktree.begin(state.seq, state.code)
-    return Workspace(journal, worktree, runner)
+    return Workspace(journal, worktree, runner, main.users_checkout)
 
 
 def clear_job_workspaces(main: Workspace, jobs: list[Workspace]) -> None:

@@ -11,21 +11,32 @@ from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.messages.post import publish
 from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.diffs import Diffs
+from turning_git.coordinator.workspace.hook_scripts import scripts_in
 from turning_git.coordinator.workspace.left_out import with_left_out
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
 from turning_git.record.agents import Agent
-from turning_git.record.events import AttemptRecorded, Change, CodeEvent
+from turning_git.record.events import (
+    AttemptInterrupted,
+    AttemptRecorded,
+    Change,
+    CheckoutChange,
+    CodeEvent,
+)
 from turning_git.record.format import layout
 from turning_git.record.mode import Publication
 from turning_git.record.rules import Rule
+from turning_git.store.checkouts.agent_settings.obeyed import ObeyedSettings
+from turning_git.store.checkouts.agent_settings.swap import SettingsSwap
 from turning_git.store.checkouts.left_out import Unshown
 from turning_git.store.checkouts.repair import Repairs
 from turning_git.store.checkouts.snapshots import Snapshot
+from turning_git.store.checkouts.users_checkout import UsersCheckout
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.trees import differences
 from turning_git.system.processes.background import in_background
+from turning_git.views.checkout_changes import checkout_lines
 
 C = TypeVar("C", bound=CodeEvent)
 T = TypeVar("T")
@@ -40,26 +51,47 @@ class Inspection:
     snapshot: Snapshot
     repairs: Repairs
     unshown: tuple[Unshown, ...] = ()
+    checkout: CheckoutChange | None = None
 
 
 class Workspace:
-    def __init__(self, journal: Journal, worktree: Worktree, runner: CheckRunner) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        worktree: Worktree,
+        runner: CheckRunner,
+        users_checkout: UsersCheckout | None = None,
+    ) -> None:
+        """Jobs share one `users_checkout`, so that each change to it is reported once."""
         self.journal, self.state = journal, journal.state
         self.worktree = worktree
         self.runner = runner
         self._diffs = Diffs(journal.log.objects, runner.redactor)
         self.intake = MessageIntake(journal, worktree.path, runner.redactor, worktree.info.included)
+        self.users_checkout = users_checkout or UsersCheckout(
+            journal.refs, worktree.info.included, self.state.mode.export
+        )
+        self._settings = ObeyedSettings(worktree, self.state.started.tree, scripts_in)
+        self._swap = SettingsSwap(worktree, self._settings)
 
     def take_in(self, *, patient: bool = False) -> None:
         self.intake.take_in(patient=patient, cut_off=self.runner.supervisor.cut_off)
 
     async def run_agent(self, agent: Agent, generate: Callable[[], T]) -> T:
+        """Until the next `inspect`, the agent programs' settings here are the base's."""
+        if agent.has_tools:
+            self.users_checkout.begin_turn(self.state.seq)
+            may_edit = agent.access != "read"
+            for note in self._swap.put_obeyed_in_place(self.state.code, may_edit=may_edit):
+                self.journal.reporter.warn(note)
         return await in_background(self.runner.supervisor, generate)
 
     def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
+        checkout_change = self.users_checkout.ask() if self.state.in_flight else lambda: None
         with self.worktree.repairer.repairing(self.state.work, journal.tags) as repairs:
+            repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
             snapshot = self.worktree.snapshot()
             unshown = self.worktree.unshown(self.state.work, snapshot.tree)
@@ -67,7 +99,21 @@ class Workspace:
             journal.restore_run_directory()
         for note in repairs.notes:
             journal.reporter.warn(note)
-        return Inspection(snapshot, repairs, unshown)
+        return Inspection(snapshot, repairs, unshown, checkout_change())
+
+    def changed_settings(self, code: str, files: str) -> list[str]:
+        """The agent programs' settings that differ from the base's, whether or not in the code."""
+        state = self.state
+        paths = self.runner.redactor.within(self._settings.changed(code, files))
+        if state.mode.has_items and not state.mode.holds_edits:
+            return sorted({*paths, *state.agent_settings})  # some may be in another job's checkout
+        return paths
+
+    def has_unrecorded_settings(self, files: str) -> bool:
+        """Whether ignored ones have changed since the last event, as no snapshot would show."""
+        state = self.state
+        news = set(self.changed_settings(files, files)[:_FILES_IN_EVENT]) ^ {*state.agent_settings}
+        return bool(news and news.difference(self.changed_paths(state.started.tree, files)))
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
@@ -87,6 +133,8 @@ class Workspace:
             "unrecorded": found.snapshot.unrecorded,
             "notes": tuple(found.repairs.notes),
             "merged": found.repairs.merged if kept == on_disk else None,
+            "agent_settings": tuple(self.changed_settings(kept, on_disk)[:_FILES_IN_EVENT]),
+            "checkout": found.checkout,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
         patch = {layout.patch(event): self.worktree.patch(kept, on_disk)} if dropped else {}
@@ -97,6 +145,9 @@ class Workspace:
         )
         for path in set(event.unrecorded) - set(state.unrecorded):
             journal.reporter.warn(f"not recorded, and still on disk: {path}")
+        if event.checkout and isinstance(event, AttemptRecorded | AttemptInterrupted):
+            for line in checkout_lines([(event.turn, event.checkout)]):
+                journal.reporter.warn(line)
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch, **more})
         follow_ups = (

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from turning_git.record.format.layout import RUN_DIR
+from turning_git.store.checkouts.agent_settings.given import keep_given
 from turning_git.store.checkouts.checkout import Checkout, changed_ns
 from turning_git.store.checkouts.info import WorktreeInfo
 from turning_git.store.checkouts.left_out import CommitComparison, Unshown
@@ -64,6 +65,7 @@ class Worktree:
     def begin(self, seq: int, code: str) -> None:
         """Take up a worktree that has just been made."""
         self._snapshots.begin_from(self.checkout.admin / "index")
+        keep_given(self.checkout, Tree(self._objects, code))
         self.settle(seq, code)
 
     def catch_up(self, seq: int, code: str, died_ns: int | None) -> None:

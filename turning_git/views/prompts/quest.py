@@ -7,6 +7,7 @@ from turning_git.errors import TurningError
 from turning_git.record.definition import Quest
 from turning_git.record.items import Item, field_named
 from turning_git.record.state import State
+from turning_git.views.agent_settings import settings_notice
 from turning_git.views.feedback import feedback
 from turning_git.views.prompts.render import render
 from turning_git.views.prompts.team import coaching
@@ -23,6 +24,9 @@ def quest_envelope(state: State, quest: Quest, turn: int, address: str) -> str:
         task=task_for(quest.task, state.items[turn - 1]),
         manual=quest.manual.strip(),
         edits=quest.edits,
+        changed_settings=settings_notice(state, definition.agents[address])
+        if quest.edits
+        else None,
         agent=definition.agents[address],
         role=definition.roles.get(definition.agents[address].role or ""),
         steers=[quoted(steer.body) for steer in state.steers],

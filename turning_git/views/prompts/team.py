@@ -12,6 +12,7 @@ from turning_git.record.format import layout
 from turning_git.record.format.pages import Read
 from turning_git.record.rules import Judgement, Rule
 from turning_git.record.state import State
+from turning_git.views.agent_settings import settings_notice
 from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
 from turning_git.views.feedback import fact_lines, feedback, standing, test_lines
@@ -69,6 +70,7 @@ def team_envelope(
         directory=one_line(definition.directory, 400),
         base=state.started.base,
         changes=_changes(state, address, read, cold=cold),
+        changed_settings=settings_notice(state, agent),
         fixer=_first_writer(state, address),
         is_critic=agent.role == "critic" and brief is None,
         coaching=coaching(state, progress.feedback),

@@ -1,0 +1,54 @@
+"""A change to the user's own checkout during a turn is reported, and blocks nothing."""
+
+from tests.support.quests import READER, scan
+
+
+def test_an_edit_is_reported_everywhere_and_the_index_is_left_alone(project):
+    project.commit({"clean.txt": "a\n", "dirty.txt": "a\n", ".gitignore": ".env\n"})
+    project.write({"dirty.txt": "b\n", "mine.txt": "b\n", "clean.txt": "a\n", ".env": "A=1\n"})
+    project.write({".worktreeinclude": ".env\n"})
+    project.agent(
+        "stray", f"cd {project.path}; for f in app.txt dirty.txt .env; do echo x >> $f; done"
+    )
+    index = project.path / ".git/index"
+    before = index.stat()
+    said = project.run("idle, stray, fixer").err
+    line = "in turn 2, you or an agent changed files in your checkout: .env, app.txt, dirty.txt"
+    assert f"warning: {line}\n" in said
+    assert line in project.turning("status").out
+    assert line in project.recorded(".turning/run/final.md")
+    assert line in project.git("log", "turning/r/log")
+    changes = [event["checkout"] for event in project.events("attempt_recorded")]
+    assert [change and change["count"] for change in changes] == [None, 3, None]
+    assert (index.stat().st_ino, index.stat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
+
+
+def test_a_commit_and_a_switch_are_reported_and_land_names_both_branches(project):
+    project.agent("committer", f"git -C {project.path} commit -q --allow-empty -m Mine")
+    project.agent("switcher", f"git -C {project.path} switch -qc other")
+    old = project.git("rev-parse", "HEAD")[:12]
+    project.run("committer, switcher, fixer")
+    status = project.turning("status").out
+    assert f"in turn 1, you or an agent moved your HEAD from {old} to " in status
+    assert "in turn 2, you or an agent switched your checkout from main to other" in status
+    assert project.events("run_started")[0]["branch"] == "main"
+    assert "began on main, but you are now on other" in project.turning("land").err
+    project.git("switch", "-q", "main")
+    assert "began on" not in project.turning("land").err
+
+
+def test_an_edit_before_a_kill_is_reported_on_resuming(project):
+    project.agent("stray", f"once begun && {{ echo x >> {project.path}/app.txt; hang; }}")
+    project.start("stray, fixer")
+    project.kill_mid_turn()
+    assert "in turn 1, you or an agent changed files" in project.turning("resume").err
+    assert project.events("attempt_interrupted")[0]["checkout"]["files"] == ["app.txt"]
+
+
+def test_jobs_report_a_change_once_and_never_our_own_files(project):
+    project.agent("stray", f"[ $TURNING_TURN = 2 ] && echo x >> {project.path}/app.txt\n{READER}")
+    items = "Number,Text\n" + "".join(f"{n},Pay 1.00\n" for n in range(4))
+    scan(project, "stray", front="export: out.jsonl", items=items)
+    assert project.sh("turning resume --jobs 2 > run.log 2>&1").code == 0
+    changes = [event["checkout"] for event in project.events("attempt_recorded")]
+    assert [change["files"] for change in changes if change] == [["app.txt"]]
