@@ -20,3 +20,14 @@ def test_ten_runs_at_once_beside_git_gc(project):
     assert collections > 1
     for run in project.turning("runs", "--json").json:
         project.assert_sound(run["run"])
+
+
+def test_a_run_beside_git_pack_refs(project):
+    project.agent("busy", 'echo $TURNING_TURN > n.txt; send a.md Done "artifacts: n.txt"')
+    project.start("6, busy, fixer")
+    loop = project.spawn("resume")
+    while loop.poll() is None:
+        project.sh(["git", "pack-refs", "--all"])
+    output = (project.notes / "output").read_text()
+    assert loop.returncode == 0 and "warning" not in output, output
+    project.assert_sound()

@@ -21,3 +21,21 @@ def test_a_time_out_is_a_failure_although_git_itself_ended_well(tmp_path):
     done = lingering.attempt("linger", seconds=0.5)
     assert done.returncode != 0
     assert done.stderr == b"no answer in 0.5 s"
+
+
+@pytest.mark.parametrize(
+    ("lock", "command"),
+    [
+        ("index.lock", "read-tree HEAD"),
+        ("HEAD.lock", "update-ref HEAD HEAD"),
+        ("refs/heads/new.lock", "branch new"),
+        ("config.lock", "config a.b c"),
+    ],
+)
+def test_a_lock_that_another_git_holds_for_a_moment_is_waited_for(
+    blank, monkeypatch, lock, command
+):
+    (held := blank.init().path / ".git" / lock).touch()
+    monkeypatch.setattr("turning_git.store.git.sleep", lambda _: held.unlink())
+    Git(blank.path, env=blank.env, as_user=True).run(*command.split())
+    assert not held.exists()

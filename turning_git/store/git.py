@@ -1,12 +1,14 @@
 """The one place that starts git."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any, NoReturn
 
 from turning_git.errors import OperationalError
@@ -28,6 +30,7 @@ _OUR_SETTINGS = (
     "core.untrackedCache=false",
     "core.useReplaceRefs=false",
     "core.filesRefLockTimeout=2000",
+    "core.packedRefsTimeout=10000",
     "reftable.lockTimeout=10000",
     "gc.auto=0",
     "maintenance.auto=false",
@@ -36,6 +39,12 @@ _OUR_SETTINGS = (
     "submodule.recurse=false",
 )
 _USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_PAGER")
+# By the file's name where there is one, since the user's own commands speak the user's language.
+_LOCKED = re.compile(
+    rb"/(?:index|HEAD|packed-refs|refs/\S+)\.lock\b|cannot lock references|could not lock config"
+)
+_LOCK_SECONDS = 3
+_LOCK_POLL_SECONDS = 0.05
 
 
 class GitError(OperationalError):
@@ -73,7 +82,13 @@ class Git:
         return _finish(args, self._start(args), stdin, seconds)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        return _output(self.attempt(*args, stdin=stdin))
+        """Waits for a lock that `git gc` or an editor's `git status` holds for a moment."""
+        deadline = monotonic() + _LOCK_SECONDS
+        while True:
+            done = self.attempt(*args, stdin=stdin)
+            if not (done.returncode and _LOCKED.search(done.stderr) and monotonic() < deadline):
+                return _output(done)
+            sleep(_LOCK_POLL_SECONDS)
 
     def begin(self, *args: str) -> Callable[[], bytes]:
         """Like `run`, but beside other work. What it returns waits for the output."""
@@ -186,6 +201,16 @@ def _output(done: subprocess.CompletedProcess[bytes]) -> bytes:
 
 def _as_options(settings: Iterable[str]) -> list[str]:
     return [word for setting in settings for word in ("-c", setting)]
+
+
+def stays_locked(lock: Path) -> bool:
+    """Whether one of git's lock files is there for longer than a git at work would hold it."""
+    deadline = monotonic() + _LOCK_SECONDS
+    while lock.exists():
+        if monotonic() >= deadline:
+            return True
+        sleep(_LOCK_POLL_SECONDS)
+    return False
 
 
 def join_paths(paths: Iterable[str]) -> bytes:

@@ -15,6 +15,7 @@ from turning_git.store.objects.trees import FILE, Entry, Tree, carry_new_objects
 from turning_git.store.repository import RunRefs
 
 _HEAVY_BYTES = 8 << 20
+_RETRIES = 3
 _NOBODY = Signature("turning", "turning@turning.invalid", "2000-01-01T00:00:00Z")
 
 
@@ -141,25 +142,26 @@ class Log:
         self._staged_bytes = 0
 
     def _retrying(self, move: Callable[[], None]) -> None:
-        try:
-            move()
-        except GitError:
-            if not self._mend():
-                raise
-            move()
+        """Even with nothing to mend, since `git pack-refs` can fail a move and leave no trace.
 
-    def _mend(self) -> bool:
+        It holds locks for a while, and a git that is already running can miss what it has packed.
+        """
+        for _ in range(_RETRIES):
+            try:
+                return move()
+            except GitError:
+                self._mend()
+        move()
+
+    def _mend(self) -> None:
         """We hold the run's lock, so whoever else touched its refs was not a coordinator."""
-        stale = self.ref_writer.clear_stale_locks()
-        for lock in stale:
+        for lock in self.ref_writer.clear_stale_locks():
             self._warn(f"removed a stale lock: {lock}")
         ref = self._refs.log_ref
         found = self._refs.targets().get(ref)
         if self.published and found != self.published:
             self.ref_writer.force({ref: self.published})
             self._warn(moved_branch(ref, found))
-            return True
-        return bool(stale)
 
 
 def moved_branch(ref: str, found: str | None) -> str:

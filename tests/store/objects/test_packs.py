@@ -169,3 +169,26 @@ def test_a_multi_pack_index_stays_valid(log, blank):
     log.tidy()
     blank.git("multi-pack-index", "verify")
     blank.git("fsck", "--strict")
+
+
+def test_the_branch_moves_on_when_git_takes_new_packed_refs_for_the_old(log, blank):
+    """Git knows that file by its inode, its size and its time in seconds, which can all recur."""
+    packed, inode = blank.path / ".git/packed-refs", blank.root / "inode"
+    blank.git("pack-refs", "--all")
+    inode.hardlink_to(packed)
+    for number in range(5):
+        commit(log, number)
+        blank.git("pack-refs", "--all")
+        inode.write_bytes(packed.read_bytes())
+        packed.unlink()
+        packed.hardlink_to(inode)
+    assert blank.git("rev-parse", "turning/r/log") == log.tip
+
+
+@pytest.mark.slow
+def test_a_lock_that_goes_while_it_is_being_watched_does_not_stop_the_log(log, blank, monkeypatch):
+    commit(log, 0)
+    (lock := blank.path / ".git/refs/heads/turning/r/log.lock").touch()
+    monkeypatch.setattr("turning_git.store.objects.refs.sleep", lambda _: lock.unlink())
+    commit(log, 1)
+    assert blank.git("rev-parse", "turning/r/log") == log.tip

@@ -61,7 +61,7 @@ class RefWriter:
         """
         refs = self._refs
         folders = (Path(refs.log_ref).parent, Path(refs.tag_prefix))
-        found = (p for f in folders for p in (refs.repository.common_dir / f).rglob("*.lock"))
+        found = (lock for f in folders for lock in _locks_in(refs.repository.common_dir / f))
         seen = {lock: file_stamp(lock) for lock in found}
         if seen:
             sleep(_LONGEST_LOCK_SECONDS)
@@ -113,3 +113,9 @@ class RefWriter:
         except GitError:
             self.close()
             raise
+
+
+def _locks_in(top: Path) -> Iterator[Path]:
+    # Not `rglob`, which raises if `git pack-refs` removes a folder that it has just seen.
+    for folder, _, names in os.walk(top):
+        yield from (Path(folder, name) for name in names if name.endswith(".lock"))
