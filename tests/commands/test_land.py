@@ -217,3 +217,12 @@ def test_a_lock_that_is_not_ours_is_explained_and_left(project):
     project.run("fixer")
     project.turning("land", expect=1, cause="not turning's")
     assert lock.exists()
+
+
+def test_a_lock_that_an_editor_holds_for_a_moment_is_waited_for(project):
+    project.run("fixer")
+    lock = project.path / ".git/index.lock"
+    hold = f"touch '{lock}'; (sleep 0.5; rm '{lock}') > /dev/null 2>&1 &"
+    project.install_hook("commit-msg", hold)
+    project.turning("land")
+    assert (project.path / "app.txt").read_text() == "fixed\n"

@@ -3,14 +3,14 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from turning_git.errors import Refused
 from turning_git.store.base import local_files
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.git import Git, GitError, join_paths, split_paths
+from turning_git.store.git import Git, GitError, join_paths, split_paths, stays_locked
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Commit
 from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
@@ -149,7 +149,7 @@ class Landing:
 
     def _dry_run(self, head: str, target: str, adopted: list[str]) -> None:
         index, copy = self._repository.git_path("index"), self._refs.private / "dry-run-index"
-        if (lock := index.with_suffix(".lock")).exists():
+        if stays_locked(lock := index.with_suffix(".lock")):
             raise Refused(
                 f"{lock} exists, so another git may be at work; nothing was changed",
                 hint="that lock is not turning's; if no git command is running, delete it",
@@ -167,7 +167,8 @@ class Landing:
     def _switch(self, dry_index: Path | None, head: str, target: str, adopted: list[str]) -> str:
         """Returns the tree that it switched from: HEAD's, with the adopted changes."""
         git = self._repository.as_user.using(dry_index) if dry_index else self._repository.as_user
-        git.attempt("update-index", "-q", "--refresh")
+        with suppress(GitError):  # it fails for any edited file; `-q` would hide a held lock
+            git.run("update-index", "--refresh")
         start = Tree(self._objects, head)
         if adopted:
             stage = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
