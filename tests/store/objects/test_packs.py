@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support.programs import ROOT
 from turning_git.store.git import GitError
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects, Signature
@@ -17,6 +18,7 @@ from turning_git.store.repository import Repository, RunRefs
 
 pytestmark = pytest.mark.main_path
 
+NEW_GIT = ROOT / ".tools/conda/bin/git"
 AUTHOR = Signature("a", "a@example.invalid", "2020-01-01T00:00:00Z")
 
 
@@ -162,13 +164,41 @@ def test_packs_do_not_pile_up(log, blank):
     blank.git("fsck", "--strict")
 
 
-def test_a_multi_pack_index_stays_valid(log, blank):
+@pytest.mark.parametrize("written_at", [1, 2**32], ids=["seems older", "seems newer"])
+def test_the_packs_that_a_multi_pack_index_names_are_left_and_no_others(log, blank, written_at):
+    folder = blank.path / ".git/objects/pack"
     commit(log, 1)
+    named = set(folder.glob("*.pack"))
     blank.git("multi-pack-index", "write")
+    os.utime(folder / "multi-pack-index", (written_at, written_at))
     commit(log, 2)
     log.tidy()
+    assert set(folder.glob("*-small-*.pack")) == named
     blank.git("multi-pack-index", "verify")
     blank.git("fsck", "--strict")
+
+
+@pytest.mark.slow
+def test_a_multi_pack_index_in_layers_is_read_whole(log, blank):
+    folder = blank.path / ".git/objects/pack"
+    for number in range(2):
+        commit(log, number)
+        assert blank.sh([NEW_GIT, "multi-pack-index", "write", "--incremental"]).code == 0
+    named = set(folder.glob("*.pack"))
+    commit(log, 2)
+    log.tidy()
+    assert set(folder.glob("*-small-*.pack")) == named
+    assert blank.sh([NEW_GIT, "multi-pack-index", "verify"]).code == 0
+
+
+@pytest.mark.parametrize("name", ["multi-pack-index", "multi-pack-index.lock"])
+def test_no_pack_is_removed_while_a_multi_pack_index_cannot_be_read(log, blank, name):
+    folder = blank.path / ".git/objects/pack"
+    commit(log, 1)
+    packs = set(folder.glob("*.pack"))
+    (folder / name).write_bytes(b"MIDX")
+    log.tidy()
+    assert packs < set(folder.glob("*.pack"))
 
 
 def test_the_branch_moves_on_when_git_takes_new_packed_refs_for_the_old(log, blank):

@@ -14,6 +14,7 @@ from pathlib import Path
 from turning_git.store.durable import start_writeback, sync_directory, synced_file
 from turning_git.store.git import GitError
 from turning_git.store.objects.database import MissingObject, NewObject, Objects
+from turning_git.store.objects.multi_pack_index import indexed_packs
 from turning_git.store.objects.pack_format import ids_in, write_pack
 from turning_git.store.repository import RunRefs
 
@@ -63,7 +64,8 @@ class Packs:
             if self._small:
                 self._replace(self._small, self._write(self._held, "merged"))
             self._have_git_merge(self._ours("small"), "--no-reuse-object")  # left by a crash
-            merged = sorted(self._ours("merged"), key=_size)
+            # Merging a pack that has to stay would only copy it.
+            merged = sorted(set(self._ours("merged")) - indexed_packs(self._folder), key=_size)
             if len(merged) > _MOST_MERGED:
                 self._have_git_merge(_similar_in_size(merged), "--window=0")
             self._sweep()
@@ -116,12 +118,10 @@ class Packs:
 
     def _replace(self, packs: list[str], merged: str) -> None:
         """`merged` is kept until the sweep, or a gc might think its objects safe in the others."""
-        index = self._folder / "multi-pack-index"
-        indexed_at = index.stat().st_mtime if index.exists() else None
+        indexed = indexed_packs(self._folder)
         for pack in set(packs) - {merged}:
-            # That index may name the pack, and then it is for git to remove.
-            is_named = indexed_at and indexed_at >= os.stat(f"{pack}.pack").st_mtime
-            for suffix in (".keep",) if is_named else (".idx", ".pack", ".keep"):
+            # A pack that the multi-pack-index names is for git to remove.
+            for suffix in (".keep",) if pack in indexed else (".idx", ".pack", ".keep"):
                 with suppress(FileNotFoundError):
                     os.unlink(pack + suffix)
 
