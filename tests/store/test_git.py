@@ -39,3 +39,8 @@ def test_a_lock_that_another_git_holds_for_a_moment_is_waited_for(
     monkeypatch.setattr("turning_git.store.git.sleep", lambda _: held.unlink())
     Git(blank.path, env=blank.env, as_user=True).run(*command.split())
     assert not held.exists()
+
+
+def test_git_flushes_the_drive_whatever_the_user_has_set(blank):
+    blank.init().git("config", "core.fsyncMethod", "writeout-only")
+    assert Git(blank.path).text("config", "core.fsyncMethod") == "fsync"

@@ -1,5 +1,7 @@
 """Writes that survive a power cut."""
 
+import errno
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 _SECTOR = 512
+_NOT_OFFERED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 
 
 @contextmanager
@@ -15,7 +18,7 @@ def synced_file(path: Path | str) -> Iterator[IO[bytes]]:
     with open(path, "wb") as file:
         yield file
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
 
 
 def start_writeback(file: IO[bytes]) -> None:
@@ -29,7 +32,7 @@ def sync_directory(path: Path | str) -> None:
     """A new name is only as durable as the directory that lists it."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
 
@@ -50,5 +53,17 @@ def overwrite_sector(path: Path, text: bytes, *, synced: bool) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb", buffering=0) as file:
         file.write(text.ljust(_SECTOR))
         if synced:
-            os.fsync(file.fileno())
+            _sync(file.fileno())
             sync_directory(path.parent)
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's own cache, which a power cut empties."""
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _NOT_OFFERED:  # as on some network file systems
+                raise
+    os.fsync(descriptor)

@@ -20,6 +20,7 @@ _OUR_SETTINGS = (
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.fsync=reference,pack,pack-metadata",
+    "core.fsyncMethod=fsync",  # on macOS, the default does not flush the drive's cache
     "core.ignoreStat=false",
     "core.logAllRefUpdates=false",
     "core.safecrlf=false",
