@@ -46,6 +46,7 @@ _LOCKED = re.compile(
 )
 _LOCK_SECONDS = 3
 _LOCK_POLL_SECONDS = 0.05
+TIMED_OUT = -signal.SIGTERM
 
 
 class GitError(OperationalError):
@@ -80,6 +81,7 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes = b"", seconds: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
+        """`seconds` is how long git may go without printing anything."""
         return _finish(args, self._start(args), stdin, seconds)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
@@ -184,14 +186,32 @@ def _finish(
     args: tuple[str, ...], handle: Any, stdin: bytes = b"", seconds: float | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     try:
-        stdout, stderr = handle.proc.communicate(stdin, seconds)
+        stdout, stderr = _communicate(handle.proc, stdin, seconds)
     except subprocess.TimeoutExpired:
         with suppress(ProcessLookupError):
             os.killpg(handle.proc.pid, signal.SIGTERM)  # with its ssh, or its HTTP helper
+        handle.proc.wait()
         # It may have ended well just then, and an empty answer must not pass for a true one.
-        code = handle.proc.wait() or -signal.SIGTERM
-        return subprocess.CompletedProcess(args, code, b"", f"no answer in {seconds:g} s".encode())
+        said = f"no answer in {seconds:g} s".encode()
+        return subprocess.CompletedProcess(args, TIMED_OUT, b"", said)
     return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
+
+
+def _communicate(
+    process: subprocess.Popen[bytes], stdin: bytes, seconds: float | None
+) -> tuple[bytes, bytes]:
+    if seconds is None:
+        return process.communicate(stdin)
+    heard, deadline = 0, monotonic() + seconds
+    while True:
+        try:
+            return process.communicate(stdin, seconds / 10)
+        except subprocess.TimeoutExpired as so_far:
+            stdin, printed = b"", len(so_far.stdout or b"") + len(so_far.stderr or b"")
+            if printed > heard:
+                heard, deadline = printed, monotonic() + seconds
+            elif monotonic() >= deadline:
+                raise
 
 
 def _output(done: subprocess.CompletedProcess[bytes]) -> bytes:

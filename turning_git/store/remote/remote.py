@@ -9,11 +9,17 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 from turning_git.errors import OperationalError, TurningError
-from turning_git.store.git import Git
+from turning_git.store.git import TIMED_OUT, Git
 from turning_git.store.repository import Repository
 
 _LISTING_SECONDS = 30
-_TRANSFER_SECONDS = 30 * 60
+# A push or a fetch reports its progress, so one that is only slow is never silent for this long.
+_SILENT_SECONDS = 60
+_CLONING_SECONDS = 30 * 60
+_PROGRESS = re.compile(
+    r"^(?:remote: )?(?:\w+ (?:objects|deltas|connectivity): +\d|Delta compression|Total \d).*\n?",
+    re.MULTILINE,
+)
 # Over HTTP a token may stand in the place of the user's name, so that goes too.
 _CREDENTIALS = re.compile(r"(?i)(https?://)[^/\s]*@|(\w://[^/\s:@]*):[^/\s]*(?=@)")
 # Another push is under way there, which may be our own last one, cut off at this end only.
@@ -67,7 +73,11 @@ class Remote:
     def fetch(self, *refs: str) -> None:
         """Only the objects: with no ref to move, two commands can fetch side by side."""
         options = ("--no-tags", "--no-write-fetch-head", "--refmap=", "--no-recurse-submodules")
-        done = self._ask("fetch", "--quiet", *options, operands=refs)
+        command = ("fetch", "--progress", *options)
+        done = self._ask(*command, operands=refs)
+        # Git unpacks a few objects in silence, however large, but reports on a pack that it keeps.
+        if done.returncode == TIMED_OUT and self.refs(*refs):
+            done = self._ask("-c", "fetch.unpackLimit=1", *command, operands=refs)
         if done.returncode:
             raise Unreachable(self.address, done.stderr)
 
@@ -114,15 +124,15 @@ class Remote:
         return None if done.returncode else done.stdout
 
     def _push(self, option: str, refspec: str) -> CompletedProcess[bytes]:
-        plain = ("--quiet", "--no-follow-tags", "--no-signed", "--no-recurse-submodules")
+        plain = ("--progress", "--no-follow-tags", "--no-signed", "--no-recurse-submodules")
         return self._ask("push", *plain, option, operands=(refspec,))
 
     def _ask(
-        self, *command: str, operands: tuple[str, ...], seconds: float = _TRANSFER_SECONDS
+        self, *command: str, operands: tuple[str, ...], seconds: float | None = None
     ) -> CompletedProcess[bytes]:
         git = replace(self.repository.in_checkout, env=_NO_PROMPTS)
         target = _with_credentials.get(self.address, self.address)
-        return git.attempt(*command, "--", target, *operands, seconds=seconds)
+        return git.attempt(*command, "--", target, *operands, seconds=seconds or _SILENT_SECONDS)
 
 
 def configured_remotes(repository: Repository) -> Mapping[str, str]:
@@ -136,7 +146,7 @@ def clone(typed: str, directory: Path) -> None:
     url, draft = _as_url(typed), directory.with_name(f".{directory.name}.{os.getpid()}")
     directory.parent.mkdir(parents=True, exist_ok=True)
     git = Git(directory.parent, env=_NO_PROMPTS)
-    done = git.attempt("clone", "--quiet", "--", url, str(draft), seconds=_TRANSFER_SECONDS)
+    done = git.attempt("clone", "--quiet", "--", url, str(draft), seconds=_CLONING_SECONDS)
     if done.returncode:
         raise Unreachable(without_credentials(url), done.stderr)
     for name in Git(draft).text("remote").split():
@@ -172,6 +182,7 @@ def _keep_credentials(url: str) -> str:
 
 def _cause(stderr: bytes) -> str:
     """Git's first paragraph; the rest is advice."""
-    said = without_credentials(stderr.decode(errors="replace")).strip().partition("\n\n")[0]
+    said = _PROGRESS.sub("", re.sub(r"\r\n?", "\n", stderr.decode(errors="replace")))
+    said = without_credentials(said).strip().partition("\n\n")[0]
     lines = (line.removeprefix("fatal: ").strip() for line in said.splitlines()[:4])
     return "; ".join(filter(None, lines))[:600]
