@@ -36,11 +36,14 @@ class Canned(BaseHTTPRequestHandler):
     """For responses that the mock model never gives."""
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.headers = self.headers
+        self.server.requests.append((self.path, json.loads(sent or "null")))
         self.send_response(self.server.status)
         self.end_headers()
         self.wfile.write(json.dumps(self.server.body).encode())
+
+    do_GET = do_POST
 
     def log_message(self, *arguments):
         pass
@@ -49,17 +52,21 @@ class Canned(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with HTTPServer(("127.0.0.1", 0), Canned) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
+        server.shutdown()
 
 
 @pytest.fixture
 def answered_with(server, tmp_path):
-    def attempt(name, body, status=200, **options):
+    place = Workplace(tmp_path, {"MY_KEY": f"{KEY}\n"})
+
+    def attempt(name, body, status=200, model="m", prompt="hello", **options):
         server.status, server.body = status, body
-        threading.Thread(target=server.handle_request, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/"
-        agent = Agent(name, "m", base_url=url, key_env="MY_KEY")
-        return Workplace(tmp_path, {"MY_KEY": f"{KEY}\n"}).attempt(agent, "hello", **options)
+        agent = Agent(name, model, base_url=url, key_env="MY_KEY")
+        return place.attempt(agent, prompt, **options)
 
     return attempt
 
@@ -120,7 +127,34 @@ def test_a_server_that_is_down_is_named_without_its_password(tmp_path):
 def test_ollama_is_given_room_for_the_prompt_and_forbidden_to_cut_it(place, model):
     place.attempt(Agent("ollama", "m"), "word " * 20_000)
     body = model.requests()[-1]["body"]
-    assert (body["options"], body["truncate"], body["shift"]) == ({"num_ctx": 65536}, False, False)
+    assert (body["options"], body["truncate"], body["shift"]) == ({"num_ctx": 2**17}, False, False)
+
+
+@pytest.mark.parametrize(
+    ("model", "own", "asked"),
+    [
+        ("roomy", 40_000, [None, 2**17]),
+        ("Tight:7b", 4096, [2**14, 2**17]),
+        ("old", None, [2**14, 2**17]),
+    ],
+)
+def test_ollama_keeps_its_own_context_while_that_is_enough(
+    model, own, asked, answered_with, server
+):
+    name = model.lower() if ":" in model else f"{model}:latest"
+    loaded = [{"name": "other", "context_length": 10**6}, {"name": name, "context_length": own}]
+    body = {"message": {"content": "yes"}, "done": True, "models": loaded}
+    for prompt in ("hello", "word " * 20_000):
+        assert answered_with("ollama", body, model=model, prompt=prompt).text == "yes"
+    paths, bodies = zip(*server.requests, strict=True)
+    assert paths == ("/api/generate", "/api/ps", "/api/chat", "/api/chat")
+    assert [body.get("options", {}).get("num_ctx") for body in bodies[2:]] == asked
+
+
+def test_a_model_in_ollamas_cloud_is_given_no_size(answered_with, server):
+    answered_with("ollama", {}, model="large@120b-cloud")
+    [(path, body)] = server.requests
+    assert path == "/api/chat" and "options" not in body
 
 
 @pytest.mark.parametrize(
@@ -132,6 +166,17 @@ def test_ollama_is_given_room_for_the_prompt_and_forbidden_to_cut_it(place, mode
         (":1", "http://localhost:1"),
         ("[::1]", "http://[::1]:11434"),
         ("https://box/", "https://box"),
+        ("http://box", "http://box"),
+        ("ollama.com", "https://ollama.com"),
+        ("ollama.com:443/", "https://ollama.com"),
+        ("ollama.com.example", "http://ollama.com.example:11434"),
+        ("box/ollama/", "http://box:11434/ollama"),
+        ("box:1/ollama", "http://box:1/ollama"),
+        (' "box:1" ', "http://box:1"),
+        ("me:secret@box", "http://me:secret@box:11434"),
+        ("::1", "http://[::1]:11434"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        ("http://[::]:1", "http://[::1]:1"),
     ],
 )
 def test_the_forms_of_ollama_host(host, url):
@@ -177,6 +222,21 @@ def test_the_key_is_sent_and_never_repeated(name, header, value, answered_with, 
 def test_a_reply_that_was_cut_is_a_failure_but_is_paid_for(name, body, answered_with):
     reply = answered_with(name, body)
     assert "cut short" in reply.failure.detail and reply.usage == Usage(input_tokens=5)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": None, "refusal": "I cannot help."},
+        {"content": "Well,", "refusal": "I cannot help."},
+        {"content": [{"type": "refusal", "refusal": "I cannot help."}]},
+    ],
+)
+def test_a_refusal_is_no_answer_but_is_paid_for(message, answered_with):
+    body = {"choices": [{"message": message}], "usage": {"prompt_tokens": 5}}
+    reply = answered_with("openai", body)
+    assert (reply.text, reply.failure.detail) == ("", "the model refused: I cannot help.")
+    assert (reply.failure.kind, reply.usage.input_tokens) == ("crash", 5)
 
 
 @pytest.mark.parametrize(
@@ -230,6 +290,7 @@ def test_the_body_can_say_more_than_the_status(status, body, kind, answered_with
         (Agent("xai", "m"), {}, "set XAI_API_KEY"),
         (Agent("ollama", "m", key_env="MINE"), {}, "set MINE"),
         (Agent("openai", "m"), {"OPENAI_API_KEY": "“quoted”"}, "set it again"),
+        (Agent("ollama", "m"), {"OLLAMA_HOST": "box:port"}, "correct OLLAMA_HOST"),
         (Agent("openai", "m", base_url="127.0.0.1:8080"), {}, "correct `base_url`"),
         (Agent("openai", "m"), {"OPENAI_BASE_URL": "http://box:port"}, "correct OPENAI_BASE_URL"),
     ],

@@ -18,7 +18,7 @@ class GeminiApi(Service):
     def authorization(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key}
 
-    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         contents = [
             {"role": _ROLES[m["role"]], "parts": [{"text": m["content"]}]} for m in messages
         ]

@@ -16,17 +16,18 @@ class OpenAI(Service):
     url_env = "OPENAI_BASE_URL"
     key_env = "OPENAI_API_KEY"
 
-    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         return "/chat/completions", {"model": model, "messages": messages}
 
     def read(self, body: Document) -> Completion | None:
         match body:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
-                reason = choice.get("finish_reason")
+                reason, content = choice.get("finish_reason"), message.get("content")
                 return Completion(
-                    _text(message.get("content") or message.get("refusal")),
+                    _text(content),
                     self.usage(body.get("usage")),
                     cut_by=reason if reason in _UNFINISHED else None,
+                    refusal=_text(message.get("refusal")).strip() or _refusal_among(content),
                 )
         return None
 
@@ -46,6 +47,11 @@ def _text(content: object) -> str:
         case list(parts):
             return "".join(map(_text, parts))
     return ""
+
+
+def _refusal_among(content: object) -> str:
+    parts = content if isinstance(content, list) else []
+    return "".join(_text(part.get("refusal")) for part in parts if isinstance(part, dict))
 
 
 HARNESS = OpenAI()

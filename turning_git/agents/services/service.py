@@ -2,9 +2,10 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import ClassVar, Literal, TypedDict
 from urllib.parse import urlsplit
 
@@ -28,6 +29,15 @@ class Completion:
     usage: Usage
     cut_by: str | None = None
     """Why the model stopped, if it had not finished."""
+    refusal: str = ""
+    """What it said instead of answering."""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    ask: Callable[[str, object], Document]
+    """Posts a body to a path, or gets the path if the body is None."""
 
 
 class Service(ABC):
@@ -38,12 +48,16 @@ class Service(ABC):
     """At `url`. Another server may well need none."""
 
     @abstractmethod
-    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, object]:
+    def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         """The path to post to, and the body."""
 
     @abstractmethod
     def read(self, body: Document) -> Completion | None:
         """None if the body holds no answer."""
+
+    def fitted(self, body: Document, server: Server) -> Document:
+        """The body again, for a service that has questions for its server first."""
+        return body
 
     def authorization(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"}
@@ -87,11 +101,15 @@ class Service(ABC):
 
         assert request.agent.model
         path, body = self.call(request.agent.model, _conversation(request))
-        url = self.base_url(request.agent, request.env) + path
+        url, deadline = self.base_url(request.agent, request.env), monotonic() + request.seconds
+        headers = self.authorization(key) if key else {}
+
+        def send(path: str, body: object) -> transport.Response:
+            return transport.send(url + path, headers, body, deadline - monotonic())
+
         try:
-            response = transport.post(
-                url, self.authorization(key) if key else {}, body, request.seconds
-            )
+            server = Server(url, lambda path, body: document(send(path, body).text))
+            response = send(path, self.fitted(body, server))
         except TimeoutError:
             return Reply(failure=timed_out(request))
         except ConnectionError as error:
@@ -107,8 +125,9 @@ class Service(ABC):
                 resuming=request.session is not None,
             )
             return Reply(log=log, failure=failure)
-        if answer.cut_by:
-            failure = Failure("crash", f"the reply was cut short: {answer.cut_by}")
+        if answer.refusal or answer.cut_by:
+            refused = answer.refusal and f"the model refused: {answer.refusal}"
+            failure = Failure("crash", refused or f"the reply was cut short: {answer.cut_by}")
             return Reply(usage=answer.usage, log=log, failure=failure)
         return Reply(answer.text, usage=answer.usage)
 

@@ -18,13 +18,19 @@ class Response:
     text: str
 
 
-def post(url: str, headers: Mapping[str, str], body: object, seconds: float) -> Response:
-    """Raises TimeoutError once the time is up, and ConnectionError for any other fault."""
+def send(url: str, headers: Mapping[str, str], body: object, seconds: float) -> Response:
+    """A POST, or without a body a GET.
+
+    Raises TimeoutError once the time is up, and ConnectionError for any other fault.
+    """
+    if seconds <= 0:
+        raise TimeoutError
+    method = "GET" if body is None else "POST"
     deadline = monotonic() + seconds
     timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
     received = bytearray()
     try:
-        with _client().stream("POST", url, headers=headers, json=body, timeout=timeout) as response:
+        with _client().stream(method, url, headers=headers, json=body, timeout=timeout) as response:
             # httpx times each read alone, so a trickle would never time out.
             for chunk in response.iter_bytes():
                 received += chunk
