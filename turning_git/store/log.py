@@ -148,7 +148,8 @@ class Log:
         """
         for _ in range(_RETRIES):
             try:
-                return move()
+                move()
+                return
             except GitError:
                 self._mend()
         move()
