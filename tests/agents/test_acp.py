@@ -107,6 +107,41 @@ def test_a_resumed_turn_has_neither_the_replay_nor_the_earlier_cost(place):
     assert "done" in second.log and "replayed" not in second.log
 
 
+@pytest.mark.parametrize("loads", [True, False])
+def test_a_session_is_resumed_rather_than_loaded(place, loads):
+    reply = place.attempt(agent(loads=loads, resumes={"result": {}}), after=Reply(session="s"))
+    assert (reply.text, reply.session, reply.failure) == ("done", "s", None)
+    assert "resumed" in reply.log
+
+
+@pytest.mark.parametrize(
+    ("name", "reported", "used"),
+    [
+        ("any", [(100, 10), (250, 30), None, (450, 35)], [(100, 10), (150, 20), None, (200, 5)]),
+        ("any", [(100, 10), (150, 5)], [(100, 10), (150, 5)]),
+        ("OpenCode", [(100, 10), (250, 30)], [(100, 10), (250, 30)]),
+    ],
+    ids=["totals", "a count that cannot be a total", "known to count by the turn"],
+)
+def test_each_token_is_counted_once(place, name, reported, used):
+    reply = None
+    for counts, expected in zip(reported, used, strict=True):
+        result = {"stopReason": "end_turn"}
+        if counts:
+            fields = ("inputTokens", "outputTokens", "totalTokens")
+            result["usage"] = dict(zip(fields, (*counts, sum(counts)), strict=True))
+        script = agent(name=name, resumes={"result": {}}, answer={"result": result})
+        reply = place.attempt(script, after=reply)
+        assert (reply.usage.input_tokens, reply.usage.output_tokens) == (expected or (None, None))
+
+
+def test_tokens_that_grok_reports_beside_the_protocol_are_the_turns_own(place):
+    result = {"stopReason": "end_turn", "_meta": {"usage": {"inputTokens": 9, "outputTokens": 2}}}
+    earlier = Reply(session="s", meter=Usage(1, 1))
+    reply = place.attempt(agent(resumes={"result": {}}, answer={"result": result}), after=earlier)
+    assert (reply.usage.input_tokens, reply.usage.output_tokens) == (9, 2)
+
+
 @pytest.mark.parametrize("access", ["read", "write", "full"])
 def test_permission_follows_access(place, access):
     (place.outbox / "link").symlink_to(place.worktree)
@@ -152,6 +187,7 @@ def error(code, message, **more):
         (agent(answer={"result": {"stopReason": "max_tokens"}}), "crash", "max_tokens"),
         (agent(answer={"result": {}}), "crash", "does not follow the protocol"),
         (agent("read", ask=[{}], says=""), "crash", "gave up when it was refused: tool 0"),
+        (agent(resumes={"error": {"code": -32002, "message": "Gone"}}), "session_lost", "Gone"),
         (agent(version=9), "crash", "version 9"),
         (agent(shell="echo out of memory >&2; exit 7"), "crash", "exited with 7: out of memory"),
         (Agent("acp", command=("true",)), "crash", "true stopped before the end of its turn"),

@@ -1,6 +1,8 @@
 """An ACP agent that does what real ones will not do on demand. Its argument is a JSON object.
 
 loads    whether it offers session/load (default: yes)
+resumes  the "result" or "error" of session/resume, which it then offers
+name     what it calls itself
 version  the version of the protocol that it claims
 stays    whether it outlives the end of its input
 ask      tool calls to ask permission for; its reply lists the options that were chosen
@@ -60,9 +62,16 @@ for line in sys.stdin:
         case "initialize":
             offers = {"loadSession": SCRIPT.get("loads", True)}
             hello = {"protocolVersion": SCRIPT.get("version", 1), "agentCapabilities": offers}
+            if "resumes" in SCRIPT:
+                offers["sessionCapabilities"] = {"resume": {}}
+            if "name" in SCRIPT:
+                hello["agentInfo"] = {"name": SCRIPT["name"], "version": "1"}
             send(id=request["id"], result=hello)
         case "session/new":
             send(id=request["id"], result={"sessionId": "s"})
+        case "session/resume":
+            print("resumed", file=sys.stderr)
+            send(id=request["id"], **SCRIPT["resumes"])
         case "session/load":
             say("replayed")
             send(id=request["id"], result={})

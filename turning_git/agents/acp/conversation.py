@@ -11,11 +11,11 @@ from acp.client import ClientSideConnection
 from pydantic import ValidationError
 
 from turning_git.agents.acp.listener import Listener
+from turning_git.agents.acp.spending import spending
 from turning_git.agents.acp.wire import Wire
 from turning_git.agents.diagnosis import diagnose
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.replies import show
-from turning_git.agents.usage import since, tokens
 from turning_git.record.agents import Failure, Usage
 
 _VERSION = 1
@@ -36,11 +36,13 @@ def converse(request: Request) -> Reply:
 
 async def _converse(request: Request) -> Reply:
     listener, wire = Listener(request), await Wire.open(request)
-    answer, failure = None, None
+    name, answer, failure = "", None, None
     try:
         # We offer no files and no terminal, which is all that the SDK's Client has besides.
         async with ClientSideConnection(cast(acp.Client, listener), wire) as agent:
-            listener.session = await _open_session(agent, wire, request)
+            hello = await agent.initialize(protocol_version=_VERSION)
+            name = hello.agent_info.name if hello.agent_info else ""
+            listener.session = await _open_session(agent, hello, wire, request)
             prompt = schema.TextContentBlock(type="text", text=request.prompt)
             answer = await agent.prompt(session_id=listener.session, prompt=[prompt])
             show(request, listener.text)
@@ -58,30 +60,35 @@ async def _converse(request: Request) -> Reply:
     if not (answer or failure):
         failure = _died(ending, request)
     meter = request.meter if request.session else Usage()
-    totals = Usage(cost_usd=listener.total_cost)
-    usage = Usage(*_tokens(answer), since(meter, totals).cost_usd)
-    meter = meter if totals == Usage() else totals
+    usage, meter = spending(name, answer, listener.total_cost, meter)
     return Reply(listener.text, listener.session, usage, meter, log, failure)
 
 
-async def _open_session(agent: ClientSideConnection, wire: Wire, request: Request) -> str:
-    hello, cwd = await agent.initialize(protocol_version=_VERSION), str(request.worktree)
+async def _open_session(
+    agent: ClientSideConnection, hello: schema.InitializeResponse, wire: Wire, request: Request
+) -> str:
+    cwd = str(request.worktree)
     if hello.protocol_version != _VERSION:
         detail = f"the agent speaks version {hello.protocol_version} of ACP, not {_VERSION}"
         raise _Failed(Failure("crash", detail))
     if request.session is None:
         return (await agent.new_session(cwd=cwd)).session_id
-    if not (hello.agent_capabilities and hello.agent_capabilities.load_session):
-        raise _Failed(Failure("session_lost", "this agent cannot load a session"))
+    offers = hello.agent_capabilities or schema.AgentCapabilities()
     try:
-        await agent.load_session(cwd=cwd, session_id=request.session)
+        # Loading replays the whole history, which the record already has.
+        if offers.session_capabilities and offers.session_capabilities.resume is not None:
+            await agent.resume_session(cwd=cwd, session_id=request.session, mcp_servers=[])
+        elif offers.load_session:
+            await agent.load_session(cwd=cwd, session_id=request.session)
+            # The replay should end before that answer, but some agents go on with it afterwards.
+            await wire.skip_replay()
+        else:
+            raise _Failed(Failure("session_lost", "this agent cannot load a session"))
     except acp.RequestError as error:
         if _diagnosed(error, request).kind != "crash":
             raise
         detail = f"the agent could not load the session: {error}"
         raise _Failed(Failure("session_lost", detail)) from None
-    # The replay should end before that answer, but some agents go on with it afterwards.
-    await wire.skip_replay()
     return request.session
 
 
@@ -106,15 +113,3 @@ def _died(ending: Failure | None, request: Request) -> Failure:
     if ending.kind == "timeout":
         return ending
     return diagnose(ending.detail, resuming=request.session is not None)
-
-
-def _tokens(answer: schema.PromptResponse | None) -> tuple[int | None, int | None]:
-    match answer:
-        case schema.PromptResponse(usage=schema.Usage() as used) if used.total_tokens:
-            # Agents differ on whether input includes the cache, and output the reasoning.
-            written = used.output_tokens + (used.thought_tokens or 0)
-            sent = max(used.input_tokens, used.total_tokens - written)
-            return sent, max(used.output_tokens, used.total_tokens - sent)
-        case schema.PromptResponse(field_meta={"quota": {"token_count": counts}}):  # Gemini's
-            return tokens(counts, "input_tokens") or None, tokens(counts, "output_tokens") or None
-    return None, None
