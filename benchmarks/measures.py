@@ -28,6 +28,10 @@ TRIALS = {
     "long run": (trials.long_run, 10_000),
     "warm": (trials.prompts, 40, True),
     "cold": (trials.prompts, 40, False),
+    "lines on stderr": (trials.flood, "yes 'a short line'", 2),
+    "line on stderr": (trials.flood, "tr '\\0' x < /dev/zero", 2),
+    "lines on stdout": (trials.flood, "yes 'a short line'", 1),
+    "line on stdout": (trials.flood, "tr '\\0' x < /dev/zero", 1),
     "idle": (trials.idle, 5),
 }
 
@@ -71,6 +75,10 @@ MEASURES = [
             ("long run", "mib"), ("run", "mib"), 1.5, 1.1),
     Measure("64 one-second items, 8 jobs", "1 job", "s",
             ("eight jobs", "seconds"), ("one job", "seconds"), 1 / 6.5),
+    Measure("10 MB of short lines on stderr", "one line", "s",
+            ("lines on stderr", "seconds"), ("line on stderr", "seconds"), 2, 1),
+    Measure("10 MB of short lines on stdout", "one line", "s",
+            ("lines on stdout", "seconds"), ("line on stdout", "seconds"), 2, 1),
     Measure("Prompts over 40 turns", "each sent cold", "kB",
             ("warm", "kb"), ("cold", "kb")),
 ]

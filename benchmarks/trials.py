@@ -101,6 +101,13 @@ def idle(home, seconds):
         return {"percent": psutil.Process(loop.pid).cpu_percent(interval=seconds)}
 
 
+def flood(home, source, stream):
+    """One turn, whose agent prints 10 MB."""
+    script = f"{source} | head -c 10000000 >&{stream}; echo Done"
+    sandbox = _team(home, ["sh", "-c", script], "a")
+    return {"seconds": sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW).seconds}
+
+
 def prompts(home, turns, resumes):
     """Two agents that each send one message a turn and give a result of 1,000 bytes."""
     script = (

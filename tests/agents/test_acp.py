@@ -107,6 +107,11 @@ def test_a_resumed_turn_has_neither_the_replay_nor_the_earlier_cost(place):
     assert "done" in second.log and "replayed" not in second.log
 
 
+def test_a_reply_in_many_pieces_arrives_whole_and_in_order(place):
+    pieces = [f"{number} " for number in range(5000)]
+    assert place.attempt(agent(says=pieces)).text == "".join(pieces)
+
+
 @pytest.mark.parametrize("loads", [True, False])
 def test_a_session_is_resumed_rather_than_loaded(place, loads):
     reply = place.attempt(agent(loads=loads, resumes={"result": {}}), after=Reply(session="s"))

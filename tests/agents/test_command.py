@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.attempts import Workplace
+from turning_git.agents.chatter import Chatter
 from turning_git.agents.registry import harness_for
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Usage
@@ -38,6 +39,24 @@ def test_a_flood_keeps_its_head_and_tail(place):
     reply = place.attempt(shell("echo head; yes | head -c 3000000; echo tail"))
     assert len(reply.text) <= 1 << 20
     assert reply.text.startswith("head") and reply.text.endswith("tail\n")
+
+
+def test_a_flood_of_lines_is_logged_but_shown_only_in_part(place, monkeypatch):
+    monkeypatch.setattr("turning_git.agents.chatter.monotonic", lambda: 0.05)
+    reply = place.attempt(shell("seq 100000 >&2; echo ok"))
+    *first, gap, last = place.shown
+    assert first == [str(number + 1) for number in range(len(first))] and 200 <= len(first) <= 201
+    assert (gap, last) == (f"[{99_999 - len(first):,} lines not shown]", "100000")
+    assert len(reply.log.split()) == 100_000
+
+
+def test_lines_are_shown_again_once_a_flood_is_over(monkeypatch):
+    shown, clock = [], iter([0] * 1000 + [1, 1])
+    monkeypatch.setattr("turning_git.agents.chatter.monotonic", lambda: next(clock))
+    chatter = Chatter(shown.append)
+    for line in ["flood"] * 1000 + ["one", "two"]:
+        chatter.hear(line)
+    assert shown[-2:] == ["one", "two"] and shown[-3].endswith("lines not shown]")
 
 
 def test_a_reply_may_quote_an_error(place):

@@ -6,7 +6,7 @@ name     what it calls itself
 version  the version of the protocol that it claims
 stays    whether it outlives the end of its input
 ask      tool calls to ask permission for; its reply lists the options that were chosen
-says     another reply
+says     another reply, or a list of its pieces
 cost     the session's cost so far
 shell    a command to run during its turn
 answer   the "result" or "error" that ends its turn
@@ -49,7 +49,9 @@ def take_turn():
     chosen = [ask(number, call) for number, call in enumerate(SCRIPT.get("ask", []))]
     if code := subprocess.call(SCRIPT.get("shell", "true"), shell=True):
         sys.exit(code)
-    say(SCRIPT.get("says", " ".join(chosen) or "done"))
+    reply = SCRIPT.get("says", " ".join(chosen) or "done")
+    for piece in [reply] if isinstance(reply, str) else reply:
+        say(piece)
     if "cost" in SCRIPT:
         update("usage_update", used=1, size=2, cost={"amount": SCRIPT["cost"], "currency": "USD"})
     return SCRIPT.get("answer", {"result": {"stopReason": "end_turn"}})

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from turning_git.agents.chatter import Chatter
 from turning_git.agents.launch import launch, require_program
 from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import our_session, settled, show
@@ -30,12 +31,14 @@ class Command:
 
     def generate(self, request: Request) -> Reply:
         agent, session = request.agent, our_session(request)
+        chatter = Chatter(partial(show, request))
         finished, failure = launch(
             request,
             [*agent.command, *agent.args],
             {"TURNING_SESSION": session, "TURNING_RESUME": "1" if request.session else "0"},
-            on_stderr=partial(show, request),
+            on_stderr=chatter.hear,
         )
+        chatter.catch_up()
         if request.session and finished.exit_code == _SESSION_LOST and not finished.timed_out:
             failure = Failure("session_lost", f"{agent.command[0]} no longer has the session")
         kept = session if agent.memory == "own" else None

@@ -44,8 +44,9 @@ def show(request: Request, activity: str) -> None:
 
 def document(text: str) -> Document:
     """JSON from a program or a server, whose shape is theirs to change. Empty unless an object."""
-    try:
-        value = json.loads(text)
-    except ValueError:
+    if not text.lstrip().startswith("{"):  # in a flood of other lines, an exception each is slow
         return {}
-    return value if isinstance(value, dict) else {}
+    try:
+        return dict(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}

@@ -8,6 +8,7 @@ import json
 import os
 from typing import IO
 
+from turning_git.agents.acp.speech import Speech
 from turning_git.agents.launch import launch
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document, document
@@ -26,7 +27,8 @@ class Wire:
         self._loop = asyncio.get_running_loop()
         self._input = LiveInput(reading)
         self._writer = writer
-        self._messages: asyncio.Queue[Document | None] = asyncio.Queue()
+        self._messages: asyncio.Queue[Document | Speech | None] = asyncio.Queue()
+        self._speech: Speech | None = None
         self._heard = 0
         self._log = Clip()
         argv = [*request.agent.command, *request.agent.args]
@@ -48,7 +50,8 @@ class Wire:
             self._writer.write(json.dumps(message).encode() + b"\n")
 
     async def receive(self) -> Document | None:
-        return await self._messages.get()
+        message = await self._messages.get()
+        return message.read() if isinstance(message, Speech) else message
 
     async def close(self) -> None:
         if not self._writer.is_closing():
@@ -75,7 +78,20 @@ class Wire:
         self._log.write(f"{line}\n".encode())
         message = document(line)
         # Agents print banners and logs here too.
-        if "jsonrpc" in message and not self._writer.is_closing():
-            self._heard += 1
-            # Waiting for the loop keeps a flood from piling up in the queue.
-            asyncio.run_coroutine_threadsafe(self._messages.put(message), self._loop).result()
+        if "jsonrpc" not in message or self._writer.is_closing():
+            return
+        self._heard += 1
+        match message.get("params"):
+            case {"update": {"sessionUpdate": "agent_thought_chunk" | "user_message_chunk"}}:
+                pass  # of these, which are many, only the log has any use
+            case {
+                "sessionId": str(session),
+                "update": {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}},
+            }:
+                if not (self._speech and self._speech.extend(session, text)):
+                    self._speech = Speech(session, text)
+                    self._loop.call_soon_threadsafe(self._messages.put_nowait, self._speech)
+            case _:
+                self._speech = None
+                # Waiting for the loop keeps a flood from piling up in the queue.
+                asyncio.run_coroutine_threadsafe(self._messages.put(message), self._loop).result()
