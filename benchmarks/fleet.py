@@ -24,6 +24,7 @@ from sandbox import TURNING, Sandbox, instant
 TEMPORAL = Path(__file__).parents[1] / ".tools/temporal/bin/temporal"
 SHARDS, ITEMS, ITEM_SECONDS = 4, 32, 1
 HELD_RUNS, WINDOW_SECONDS = 8, 6
+HEARTBEAT_SECONDS = 24
 AGENT = """touch "$NOTES/$TURNING_ITEM"; sleep "$PAUSE"; echo '{"total": "12.50"}'"""
 QUEST = """\
 ---
@@ -144,7 +145,7 @@ def measure_waiting(fleet, server):
             own, servers, heartbeats = _rates(probes)
             _report(
                 f"a worker with {runs} runs waiting: {_mib(worker):.0f} MiB, {own:.1%} of a core; "
-                f"Temporal: {heartbeats:.1f} heartbeats/s, {servers:.1%} of a core"
+                f"Temporal: {heartbeats:.2f} heartbeats/s, {servers:.1%} of a core"
             )
 
 
@@ -177,7 +178,7 @@ def measure_remote(fleet, others):
 
 def _rates(probes):
     began, before = perf_counter(), [probe() for probe in probes]
-    sleep(WINDOW_SECONDS)
+    sleep(HEARTBEAT_SECONDS)  # a shorter look could fall between two
     seconds = perf_counter() - began
     return [(probe() - old) / seconds for probe, old in zip(probes, before, strict=True)]
 

@@ -134,3 +134,14 @@ def test_the_run_goes_on_through_a_restart_of_the_server(project, own_server):
     project.turning("extend")
     assert project.turning("resume", *fleet.flags, "--json").json["turns_done"] == 4
     fleet.assert_sound()
+
+
+def test_by_default_a_worker_has_two_minutes_between_heartbeats(fleet):
+    del fleet.user.env["TURNING_FLEET_PATIENCE"]
+    fleet.user.agent("slow", 'echo yes > "$NOTES/begun"; hang')
+    fleet.worker("a")
+    fleet.start("slow")
+    fleet.await_note("begun")
+    queue = fleet.on_remote.git("rev-parse", "refs/turning/fleet")[:12]
+    shown = fleet.server.ask("workflow", "show", "-w", f"turning-{queue}/r", "-o", "json")
+    assert b'"heartbeatTimeout": "120s"' in shown.stdout, shown.stderr

@@ -1,4 +1,4 @@
-"""The one span of time from which a fleet's waits, polls and heartbeats are derived."""
+"""The spans of time from which a fleet's waits, polls and heartbeats are derived."""
 
 import os
 from collections.abc import Callable
@@ -18,8 +18,20 @@ _SECONDS_ON_GIVING_UP = 4
 
 
 def timeout_seconds() -> float:
-    """How long a worker may be silent before it is taken for dead."""
-    typed = os.environ.get(_VARIABLE) or "10"
+    """How long to wait for a worker or the remote to answer."""
+    return _patience("10")
+
+
+def silence_seconds() -> float:
+    """How long a worker may be silent before it is taken for dead.
+
+    By default far longer than the time-out, since Temporal Cloud bills for every heartbeat.
+    """
+    return _patience("120")
+
+
+def _patience(default: str) -> float:
+    typed = os.environ.get(_VARIABLE) or default
     with suppress(ValueError):
         if 1 <= float(typed) <= 3600:
             return float(typed)

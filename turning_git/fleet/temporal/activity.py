@@ -39,7 +39,7 @@ class WorkerActivity:
             # Temporal may have given up on us only because it was down. The work stops when the
             # remote shows another's claim, and not before.
             with suppress(asyncio.CancelledError):
-                await asyncio.wait([working], timeout=request.patience / 5)
+                await asyncio.wait([working], timeout=request.heartbeat_timeout / 5)
         return working.result()
 
     async def _in_turn(self, request: JobRequest, job: WorkerJob) -> JobReport:

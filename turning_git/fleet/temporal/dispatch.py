@@ -12,7 +12,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from turning_git.errors import OperationalError
 from turning_git.fleet.temporal.connection import ANSWER_SECONDS, ServerAway, connect, task_queue
 from turning_git.fleet.temporal.workflow import WAKE, WORKFLOW, JobRequest
-from turning_git.fleet.timeout import timeout_seconds
+from turning_git.fleet.timeout import silence_seconds, timeout_seconds
 from turning_git.record.format.shard_names import quest_of
 from turning_git.record.state import Fleet
 from turning_git.store.remote.remote import Remote
@@ -36,7 +36,7 @@ class Dispatcher:
         self._call(
             lambda: self._client.start_workflow(
                 WORKFLOW,
-                JobRequest(run, self._timeout, last_worker),
+                JobRequest(run, self._timeout, last_worker, silence=silence_seconds()),
                 id=self._workflow_id(run),
                 task_queue=self._queue,
                 task_timeout=timedelta(seconds=min(self._timeout, 60)),

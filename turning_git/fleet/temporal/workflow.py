@@ -20,6 +20,12 @@ class JobRequest:
     worker: str | None = None
     """Who holds the run's sessions, and so is asked first."""
     is_last_try: bool = False
+    silence: float | None = None
+    """How long a worker may go without a heartbeat. In older workflows, the patience."""
+
+    @property
+    def heartbeat_timeout(self) -> float:
+        return self.silence or self.patience
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,7 @@ async def _run_job(request: JobRequest) -> JobReport:
         task_queue=own_queue(queue, request.worker) if request.worker else queue,
         schedule_to_start_timeout=timeout if request.worker else None,
         start_to_close_timeout=timedelta(days=365),
-        heartbeat_timeout=timeout,
+        heartbeat_timeout=timedelta(seconds=request.heartbeat_timeout),
         retry_policy=RetryPolicy(maximum_attempts=1),
     )
     return report
