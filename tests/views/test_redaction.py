@@ -60,3 +60,18 @@ def test_the_ends_of_a_shortened_secret_are_hidden():
     redactor = Redactor([("TOKEN", "first-part-middle-last-part")])
     shown = redactor.text("assert 'first-part...last-part' == 'first...'")
     assert shown == "assert '[redacted TOKEN]...[redacted TOKEN]' == 'first...'"
+
+
+@pytest.mark.parametrize("cut", ["…", "\n[... 9 bytes cut ...]\n"])
+def test_a_secret_that_we_have_cut_is_hidden(cut):
+    redactor = Redactor([("TOKEN", "first-part-middle-last-part")])
+    assert redactor.text(f"a first-part-mi{cut}") == f"a [redacted TOKEN]{cut}"
+    assert redactor.text(f"a=ghp_abcdefgh{cut}") == f"a=[redacted]{cut}"
+
+
+@pytest.mark.parametrize("mark", "+- ")
+def test_a_secret_of_several_lines_in_a_diff(mark):
+    redactor = Redactor([("SECRET", f"one two\n{'x' * 20}\nthree")])
+    whole = f"{mark}one two\n{mark}{'x' * 20}\n{mark}three"
+    for shown in (whole, mark + "x" * 20):
+        assert redactor.text(shown) == f"{mark}[redacted SECRET]"

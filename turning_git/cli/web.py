@@ -37,10 +37,12 @@ def web(
 
         _write(checker, checker_page(), "the checker")
     elif out:
+        from turning_git.cli.terminal.progress import Warnings
         from turning_git.web.shared_page import shared_page
 
         opened = a.recorded_run(run)
-        _write(out, shared_page(opened), f"{opened.name}, with its prompts and diffs")
+        page = shared_page(opened, Warnings().warn)
+        _write(out, page, f"{opened.name}, with its prompts and diffs")
     else:
         _serve(run, port or 0)
 

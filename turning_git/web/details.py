@@ -1,6 +1,7 @@
 """One event in full, as the titled sections that the page shows when its row is chosen."""
 
 import json
+from collections.abc import Callable
 
 import msgspec
 
@@ -15,17 +16,20 @@ from turning_git.views.text import listed, plain
 from turning_git.web.run_cache import RunCache
 
 _LONGEST_SECTION = 200_000
-_DIFFS = ("Diff", "Set aside", "Changes")
-CODE_SECTIONS = (*_DIFFS, "Content")
+DIFFS = ("Diff", "Set aside", "Changes")
+CODE_SECTIONS = (*DIFFS, "Content")
 _FOLDED = ("Prompt", "Log", "Event")
 
 
-def details_of(cache: RunCache, seq: int) -> list[dict[str, object]]:
+def details_of(
+    cache: RunCache, seq: int, edit: Callable[[str, str], str] = lambda title, text: text
+) -> list[dict[str, object]]:
+    """`edit` gets each section before it is cut to size."""
     return [
         {
             "title": title,
-            "text": plain(clipped(text, _LONGEST_SECTION)).rstrip(),
-            "diff": title in _DIFFS,
+            "text": plain(clipped(edit(title, text), _LONGEST_SECTION)).rstrip(),
+            "diff": title in DIFFS,
             "folded": title in _FOLDED,
         }
         for title, text in _sections(cache, seq).items()

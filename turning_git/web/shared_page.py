@@ -1,16 +1,19 @@
-"""One run as a page that needs no server and says nothing of this machine's folders."""
+"""One run as a page that needs no server and says nothing of this machine's folders or keys."""
 
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.store.checkouts.info import find_worktree
-from turning_git.web.details import CODE_SECTIONS, details_of
+from turning_git.views.text import listed
+from turning_git.web.details import CODE_SECTIONS, DIFFS, details_of
 from turning_git.web.pages import run_page
 from turning_git.web.run_cache import RunCache
+from turning_git.web.secret_hider import SecretHider
 
 # Each of these is read from git, and may run to hundreds of kilobytes.
 _FROM_GIT = ("attempt_recorded", "artifact")
@@ -22,13 +25,23 @@ _START, _NAME = r"(?<![\w./~])|(?<=file://)|(?<=-[IL])|(?<=\\[nt])", r"[\w.@+-]"
 _COLOUR = r"(?:\x1b|\\x1b|\\u001b|\\033)(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)"
 
 
-def shared_page(run: RecordedRun) -> str:
+def shared_page(run: RecordedRun, warn: Callable[[str], None]) -> str:
     cache = RunCache(run)
     heavy = [row["seq"] for row in cache.rows if row["type"] in _FROM_GIT]
     kept = sorted({row["seq"] for row in cache.rows} - set(heavy[:-_MOST_FROM_GIT]))
-    hider = _PathHider(run)
-    details = {seq: list(map(hider.in_section, details_of(cache, seq))) for seq in kept}
-    return run_page(hider.within(cache.view()) | {"details": details})
+    paths, secrets = _PathHider(run), SecretHider(cache.run)
+    details = {
+        seq: list(map(paths.in_section, details_of(cache, seq, secrets.in_section))) for seq in kept
+    }
+    if secrets.unknown:
+        names = listed(sorted(secrets.unknown))
+        for section in (each for row in details.values() for each in row if each["title"] in DIFFS):
+            section["text"] = f"This is left out, since it could not be searched for {names}."
+        warn(
+            f"the page has no diffs, since they may hold a secret that is not set here: {names}; "
+            "set what the run had and write the page again, or check its goal and items yourself"
+        )
+    return run_page(paths.within(secrets.within(cache.view())) | {"details": details})
 
 
 class _PathHider:
