@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -35,7 +35,7 @@ _with_credentials: dict[str, str] = {}
 class Unreachable(OperationalError):
     def __init__(self, address: str, stderr: bytes) -> None:
         super().__init__(
-            f"cannot reach the remote {address}: {_cause(stderr)}",
+            f"cannot reach the remote {address}: {cause_in(stderr)}",
             hint="check that git can fetch and push there without asking for a password, "
             "then run the command again; nothing recorded is lost",
         )
@@ -46,6 +46,7 @@ class Remote:
     repository: Repository
     address: str
     """A remote's name, or a URL without its credentials."""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def given(cls, repository: Repository, typed: str) -> "Remote":
@@ -83,7 +84,7 @@ class Remote:
 
     def swap(self, ref: str, old: str | None, new: str | None) -> bool:
         """Move a ref from `old` to `new`, where None is no ref. False if it is at neither."""
-        done = self._push(f"--force-with-lease={ref}:{old or ''}", f"{new or ''}:{ref}")
+        done = self.push(f"--force-with-lease={ref}:{old or ''}", f"{new or ''}:{ref}")
         if not done.returncode:
             return True
         # A push can fail after it has taken effect, and git's words for a lost race vary.
@@ -94,13 +95,13 @@ class Remote:
         if b"[remote rejected]" not in done.stderr or _BUSY.search(done.stderr):
             raise Unreachable(self.address, done.stderr)
         raise OperationalError(
-            f"the remote {self.address} refused a push to {ref}: {_cause(done.stderr)}",
+            f"the remote {self.address} refused a push to {ref}: {cause_in(done.stderr)}",
             hint="a fleet must be able to push refs/heads/turning/* and refs/turning/* there",
         )
 
     def require_push_access(self) -> None:
         """Later on, a missing right to push would look like an outage, and be waited out."""
-        done = self._push("--dry-run", ":refs/turning/nothing")
+        done = self.push("--dry-run", ":refs/turning/nothing")
         if done.returncode:
             raise Unreachable(self.address, done.stderr)
 
@@ -123,14 +124,14 @@ class Remote:
         done = self.repository.git.attempt("cat-file", "blob", f"{oid}:{_NOTE}")
         return None if done.returncode else done.stdout
 
-    def _push(self, option: str, refspec: str) -> CompletedProcess[bytes]:
+    def push(self, option: str, refspec: str) -> CompletedProcess[bytes]:
         plain = ("--progress", "--no-follow-tags", "--no-signed", "--no-recurse-submodules")
         return self._ask("push", *plain, option, operands=(refspec,))
 
     def _ask(
         self, *command: str, operands: tuple[str, ...], seconds: float | None = None
     ) -> CompletedProcess[bytes]:
-        git = replace(self.repository.in_checkout, env=_NO_PROMPTS)
+        git = replace(self.repository.in_checkout, env={**_NO_PROMPTS, **self.env})
         target = _with_credentials.get(self.address, self.address)
         return git.attempt(*command, "--", target, *operands, seconds=seconds or _SILENT_SECONDS)
 
@@ -180,7 +181,7 @@ def _keep_credentials(url: str) -> str:
     return harmless
 
 
-def _cause(stderr: bytes) -> str:
+def cause_in(stderr: bytes) -> str:
     """Git's first paragraph; the rest is advice."""
     said = _PROGRESS.sub("", re.sub(r"\r\n?", "\n", stderr.decode(errors="replace")))
     said = without_credentials(said).strip().partition("\n\n")[0]
