@@ -38,10 +38,10 @@ def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> 
             e.LooseEnd(f"the checks were touched: {f.where}: {one_line(f.actual, 200)}")
             for f in facts
         ]
-    if settings := main.changed_settings(state.code, state.code):
-        found.append(e.LooseEnd(settings_doubt(settings)))
     found += map(e.LooseEnd, _will_not_travel(main))
     found += [e.LooseEnd(left_out_text(each)) for each in state.left_out.values()]
+    if settings := main.changed_settings(state.code, state.code):
+        found.append(e.LooseEnd(settings_doubt(settings)))
     return found + [e.LooseEnd(f"not recorded: {path}") for path in state.unrecorded]
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from turning_git.errors import OperationalError
 from turning_git.record.events import CheckoutChange
-from turning_git.store.durable import replace_file
 from turning_git.store.git import split_paths
 from turning_git.store.repository import RunRefs
 
@@ -40,7 +39,8 @@ class UsersCheckout:
     def begin_turn(self, seq: int) -> None:
         self._last = self._last or self._ask()()
         if self._last:
-            replace_file(self._saved, json.dumps([seq, *self._last]).encode())
+            self._saved.unlink(missing_ok=True)  # ext4 writes out at once a file that is replaced
+            self._saved.write_text(json.dumps([seq, *self._last]))
 
     def recall(self, since: int) -> None:
         """Take up the look of a turn that was cut off, unless it is older than event `since`."""
