@@ -16,7 +16,7 @@ def claude_settings(command):
 
 def opencode_settings(command):
     server = {"type": "local", "command": ["sh", "-c", command]}
-    settings = {"$schema": "https://opencode.ai/config.json", "mcp": {"a": server}}
+    settings = {"mcp": {"a": server}}  # opencode adds `$schema`, which must not count as an edit
     return {"opencode.json": settings, "opencode.jsonc": settings}
 
 

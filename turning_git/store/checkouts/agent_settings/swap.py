@@ -29,6 +29,8 @@ from turning_git.store.objects.trees import Entry, Tree
 from turning_git.system.files import make_directory
 from turning_git.views.agent_settings import COPIES, INDEX, copy_name, index_page
 
+_SCHEMA_LINE = b'\n  "$schema": "https://opencode.ai/config.json",'
+
 
 class _Swapped(NamedTuple):
     path: str
@@ -116,7 +118,7 @@ class SettingsSwap:
         now = self._entry(path)
         if now == version:
             return notes
-        if now not in (each.obeyed, each.changed, DISPOSABLE):
+        if now not in (each.obeyed, each.changed, DISPOSABLE) and not self._gained_schema(each):
             # A reader's edit to the code is set aside later, as all its edits are.
             if may_edit or each.is_code:
                 return notes + ([self._keep(source, path)] if version else [])
@@ -124,6 +126,15 @@ class SettingsSwap:
         if version or now:
             sources[path] = source if version else None
         return notes
+
+    def _gained_schema(self, each: _Swapped) -> bool:
+        """opencode adds a line to its settings when it starts, which is no agent's edit."""
+        file = self._root / each.path
+        if not (each.obeyed and file.name.startswith("opencode.json") and file.is_file()):
+            return False
+        before = self._obeyed.source(each.path)
+        without = file.read_bytes().replace(_SCHEMA_LINE, b"", 1)
+        return before.is_file() and without == before.read_bytes().lstrip()
 
     def _replace(self, sources: Mapping[str, Path | None]) -> list[str]:
         """Removals go first, since a link may give way to a folder of the same name."""
