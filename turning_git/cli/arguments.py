@@ -31,13 +31,13 @@ RunOption = Annotated[
     str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN, autocompletion=_run_names)
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Expression = Annotated[
-    str,
-    Argument(metavar="EXPR", help="An expression, @FILE, - for stdin, a preset, or plain words."),
-]
+EXPRESSION_HELP = "An expression, @FILE, - for stdin, a preset, or plain words."
+Expression = Annotated[str, Argument(metavar="EXPR", help=EXPRESSION_HELP)]
 Goal = Annotated[str | None, Option(metavar="TEXT|@FILE", help="Replace the root's goal.")]
 Name = Annotated[str | None, Option(help="The run's name. Default: made from the goal.")]
-Base = Annotated[str | None, Option(metavar="COMMIT", help="Start from this, not from HEAD.")]
+Base = Annotated[
+    str | None, Option(metavar="COMMIT|RUN", help="Start from this commit, or this run's code.")
+]
 Dirty = Annotated[bool, Option("--dirty", help="Include uncommitted changes.")]
 AgentName = Annotated[str | None, Option("--agent", metavar="NAME", help="Who plays the roles.")]
 Setup = Annotated[str | None, Option(metavar="CMD", help="Run once in each new checkout.")]
@@ -81,6 +81,9 @@ MaxTurns = Annotated[int | None, Option(help="Allow a schedule this long. Defaul
 MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are spent.")]
 MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]
 MaxMinutes = Annotated[float | None, Option(help="Halt once attempts have taken this long.")]
+Trust = Annotated[
+    bool, Option("--trust", help="Allow a run from another repository to run its commands.")
+]
 Detach = Annotated[bool, Option("--detach", help="Leave the loop going in the background.")]
 Temporal = Annotated[
     str | None, Option(metavar="HOST:PORT", help="Have a fleet do the work, through this server.")

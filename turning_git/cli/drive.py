@@ -1,6 +1,7 @@
 """Commands that drive a run."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Annotated
@@ -24,9 +25,7 @@ def resume(
     discard: Annotated[
         bool, Option("--discard", help="Put the code back to the last recorded attempt.")
     ] = False,
-    trust: Annotated[
-        bool, Option("--trust", help="Allow a run from another repository to run its commands.")
-    ] = False,
+    trust: a.Trust = False,
     jobs: Annotated[int, Option(help="Work on this many items of a quest at once.")] = 1,
     checks: Annotated[
         list[str] | None,
@@ -74,6 +73,54 @@ def resume(
         FleetCommands(temporal, remote, follow=not detach, json=json).resume(run, budgets)
     refs = find_run(run, Path.cwd())
     drive(refs, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
+
+
+@app.command(rich_help_panel=_PANEL, epilog="`turning sync --onto origin/main`")
+def sync(
+    run: a.RunArgument = None,
+    onto: Annotated[
+        str | None, Option(metavar="REF", help="Default: the branch that the run began on.")
+    ] = None,
+    trust: a.Trust = False,
+    json: a.Json = False,
+) -> None:
+    """Move a run's base to the tip of its branch. The team resolves any conflict."""
+    from turning_git.cli.loop import exit_with_status
+    from turning_git.commands.sync import sync
+    from turning_git.coordinator.orders.delivery import require_user
+    from turning_git.coordinator.runs import find_run
+
+    require_user("sync")
+    refs = find_run(run, Path.cwd())
+    exit_with_status(refs, partial(sync, refs, onto, trust=trust), json=json)
+
+
+@app.command(rich_help_panel=_PANEL, epilog='`turning revise "Also handle an empty file"`')
+def revise(
+    context: Context,
+    text: Annotated[
+        list[str], Argument(metavar="TEXT...", help="What to do, @FILE, or - for stdin.")
+    ],
+    run: a.RunOption = None,
+    max_turns: a.MaxTurns = None,
+    max_usd: a.MaxUsd = None,
+    max_tokens: a.MaxTokens = None,
+    max_minutes: a.MaxMinutes = None,
+    trust: a.Trust = False,
+    json: a.Json = False,
+) -> None:
+    """Give the team more to do, even after `land`, and drive it to a new verdict."""
+    from turning_git.cli.loop import exit_with_status
+    from turning_git.commands.revise import revise
+    from turning_git.coordinator.orders.delivery import require_user
+    from turning_git.coordinator.runs import find_run
+
+    require_user("revise")
+    refs, words = find_run(run, Path.cwd()), " ".join(text)
+    if words == "-" or (words.startswith("@") and " " not in words):
+        words = a.read_source(words.removeprefix("@"))
+    work = partial(revise, refs, words, a.options_of(context), trust=trust)
+    exit_with_status(refs, work, json=json)
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Exit, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.terminal.output import say, say_json
+from turning_git.cli.terminal.output import progress, say, say_json
 from turning_git.errors import TurningError
 
 app = Typer()
@@ -23,21 +23,38 @@ def land(
     branch: Annotated[
         str | None, Option(metavar="NAME", help="Make this branch; leave yours alone.")
     ] = None,
+    update: Annotated[
+        bool, Option("--update", help="Add a commit to the branch, if it exists.")
+    ] = False,
+    sync: Annotated[
+        bool, Option("--sync", help="First `sync`, so that the team resolves conflicts.")
+    ] = False,
     force: Annotated[bool, Option("--force", help="Land work that has not passed.")] = False,
     json: a.Json = False,
 ) -> None:
     """Put a run's work on your branch as one commit of your own."""
-    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.cli.terminal.progress import Terminal, Warnings
+    from turning_git.cli.terminal.status import print_status
     from turning_git.commands import land
+    from turning_git.commands.sync import sync_and_land
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
 
     require_user("land")
     if message is not None and keep_turns:
         raise TurningError("--keep-turns keeps each turn's own message", hint="leave out -m")
+    if update and branch is None:
+        raise TurningError("--update needs a branch to update", hint="add --branch NAME")
     refs = find_run(run, Path.cwd())
-    options = land.LandOptions(message=message, keep_turns=keep_turns, branch=branch, force=force)
-    outcome = land.land(refs, options, Warnings())
+    options = land.LandOptions(
+        message=message, keep_turns=keep_turns, branch=branch, update=update, force=force
+    )
+    outcome = (
+        sync_and_land(refs, options, Terminal()) if sync else land.land(refs, options, Warnings())
+    )
+    if outcome is None:
+        progress("nothing was landed\n")
+        raise Exit(print_status(read_run(refs), json=json))
     say_json(read_run(refs).summary()) if json else say(outcome)
 
 
@@ -85,6 +102,37 @@ def remove(
     remove.remove(refs, Warnings(), purge=purge, force=force)
     kept = f"its worktree is gone; the record stays on turning/{refs.run}/log"
     say(f"{refs.run}: {'purged' if purge else kept}")
+
+
+@app.command(rich_help_panel=_PANEL, epilog="`turning clean --purge --older-than 7d --dry-run`")
+def clean(
+    purge: Annotated[bool, Option("--purge", help="Delete their branches and tags too.")] = False,
+    older_than: Annotated[
+        str | None, Option(metavar="AGE", help="Only runs that have been idle this long, as in 7d.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be removed.")] = False,
+    json: a.Json = False,
+) -> None:
+    """Remove the worktrees of the runs that have landed or were cancelled."""
+    from dataclasses import asdict
+
+    from turning_git.cli.terminal.progress import Warnings
+    from turning_git.commands.clean import clean
+    from turning_git.coordinator.orders.delivery import require_user
+    from turning_git.views.text import one_line
+
+    require_user("clean")
+    done = list(clean(Path.cwd(), Warnings(), purge=purge, older_than=older_than, dry_run=dry_run))
+    verb = "would remove" if dry_run else "removed"
+    acts = {
+        "run": f"{verb} its worktree, branches and tags",
+        "worktree": f"{verb} its worktree",
+        None: "kept",
+    }
+    lines = [f"{each.run}: {acts[each.removed]}, as {one_line(each.why, 300)}" for each in done]
+    say_json([asdict(each) for each in done]) if json else say(
+        "\n".join(lines) or "nothing to clean"
+    )
 
 
 @app.command(rich_help_panel=_PANEL)

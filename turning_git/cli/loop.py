@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from time import sleep
 from typing import NoReturn
 
@@ -42,15 +44,21 @@ def drive(
         _detach(refs, budgets, flags)
         print_status(read_run(refs), json=json)
         raise Exit(0)
+    work = partial(resume, refs, budgets=budgets, trust=trust, discard=discard, jobs=jobs)
+    exit_with_status(refs, work, json=json)
+
+
+def exit_with_status(refs: RunRefs, work: Callable[[Terminal], object], *, json: bool) -> NoReturn:
+    """Do the work, print where the run then stands, and exit with the code for that."""
     try:
-        run = resume(refs, Terminal(), budgets, trust=trust, discard=discard, jobs=jobs)
+        work(Terminal())
     except TurningError as error:
         if json and error.exit_code == 130:
             print_status(read_run(refs), json=True)
         raise
     status_line("")
     progress("")
-    raise Exit(print_status(run, json=json))
+    raise Exit(print_status(read_run(refs), json=json))
 
 
 def _detach(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:

@@ -26,6 +26,7 @@ _MODULES = (
     "watch",
     "web",
     "finish",
+    "forge",
     "worker",
     "skill",
 )

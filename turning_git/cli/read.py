@@ -1,6 +1,7 @@
 """Commands that report on runs. They exit 0 whatever state they find."""
 
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,22 +23,20 @@ _PASSES_FLAGS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 def runs(json: a.Json = False) -> None:
     """List this repository's runs, newest first."""
     from turning_git.coordinator.runs import all_runs
-    from turning_git.views.text import headline
+    from turning_git.views.run_list import HEADINGS, run_row
 
-    summaries = []
+    summaries, rows, now = [], [], datetime.now(UTC)
     for run in all_runs(Path.cwd()):
         try:
             summaries.append(run.summary())
+            age = now - datetime.fromisoformat(run.state.started.at)
+            rows.append(run_row(run.state, run.status, age.total_seconds()))
         except TurningError as error:
             complain("warning", f"{run.name}: {error}")
-    rows = [
-        [s["run"], s["status"], f"{s['turns_done']}/{s['turns_total']}", headline(s["goal"], 50)]
-        for s in summaries
-    ]
     if json:
         say_json(summaries)
     elif rows:
-        say(table([["RUN", "STATUS", "TURNS", "GOAL"], *rows]))
+        say(table([HEADINGS, *rows]))
     else:
         progress('no runs yet; start one with `turning run "what to do"`')
 
@@ -81,8 +80,8 @@ def log(context: Context, json: a.Json = False) -> None:
     run, flags = _run_and_flags(context)
     git, commits = run.refs.repository.as_user, f"{run.state.started.base}..{run.tip}"
     if not json:
-        git.become("log", commits, *flags)
-    rows = git.paths("log", commits, "-z", "--format=%H%n%an%n%s", *flags)
+        git.become("log", "--first-parent", commits, *flags)
+    rows = git.paths("log", "--first-parent", commits, "-z", "--format=%H%n%an%n%s", *flags)
     fields = ("commit", "author", "subject")
     say_json([dict(zip(fields, row.split("\n"), strict=False)) for row in rows])
 
@@ -93,7 +92,8 @@ def diff(context: Context, json: a.Json = False) -> None:
     from turning_git.record.format.layout import RUN_DIR
 
     run, flags = _run_and_flags(context)
-    git, sides = run.refs.repository.as_user, (run.state.started.base, run.tip)
+    git = run.refs.repository.as_user
+    sides = (run.state.diff_start or git.text("mktree"), run.tip)
     flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
     if not json:
         git.become("diff", *sides, *flags)

@@ -1,5 +1,7 @@
 """Commands that begin a run."""
 
+from functools import partial
+from turning_git.errors import TurningError
 from pathlib import Path
 from typing import Annotated
 
@@ -52,8 +54,12 @@ def plan(
 
 def _begin(
     context: Context,
-    expression: a.Expression,
+    expression: Annotated[str | None, Argument(metavar="[EXPR]", help=a.EXPRESSION_HELP)] = None,
     goal: a.Goal = None,
+    issue: Annotated[
+        str | None, Option(metavar="N|URL", help="Take the goal from this issue and its comments.")
+    ] = None,
+    pr: Annotated[bool, Option("--pr", help="At the end, open a pull request.")] = False,
     name: a.Name = None,
     base: a.Base = None,
     dirty: a.Dirty = False,
@@ -79,19 +85,38 @@ def _begin(
     remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
+    from dataclasses import replace
+
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands.start.create import start
     from turning_git.coordinator.runs import read_run
 
-    text, goal, is_ours = a.read_expression(expression, goal)
-    options = a.options_of(context, goal=goal, gate=gate, is_shipped_team=is_ours)
-    if temporal is not None or remote is not None:
+    is_for_fleet = temporal is not None or remote is not None
+    if pr and (detach or is_for_fleet or context.info_name != "run"):
+        hint = "leave it out, and use `turning pr` when the run has ended"
+        raise TurningError("--pr needs a run that is driven here, to its end", hint=hint)
+    if expression is None and issue is None:
+        hint = 'give an expression, plain words or --issue N, as in `turning run "fix the bug"`'
+        raise TurningError("there is nothing to run", hint=hint)
+    options, forge = a.options_of(context, gate=gate), None
+    if issue is not None or pr:
+        from turning_git.commands.start.issue import with_forge
+
+        options, forge = with_forge(options, issue, Path.cwd(), Terminal())
+    text, goal, is_ours = a.read_expression("default" if expression is None else expression, options.goal)
+    options = replace(options, goal=goal, is_shipped_team=is_ours)
+    if is_for_fleet:
         from turning_git.cli.fleet import FleetCommands
 
         follow = context.info_name == "run" and not detach
         FleetCommands(temporal, remote, follow=follow, json=json).run(text, options)
     refs = start(text, options, Path.cwd(), Terminal())
+    if pr and forge:
+        from turning_git.cli.loop import exit_with_status
+        from turning_git.commands.pr import run_and_open
+
+        exit_with_status(refs, partial(run_and_open, refs, forge), json=json)
     if context.info_name == "run" or detach:
         from turning_git.cli.loop import drive
 

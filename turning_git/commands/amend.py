@@ -47,7 +47,8 @@ def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bo
         )
         if amended == state.definition:
             return
-        if state.landed or state.status == "cancelled":
+        has_new_rules = amended.rules != state.definition.rules
+        if (state.landed and has_new_rules) or state.status == "cancelled":
             what = "has landed" if state.landed else "was cancelled"
             hint = "start a new run, or `turning fork` this one"
             raise Refused(f"run {state.run!r} {what}, so its gate cannot change", hint=hint)
@@ -104,7 +105,7 @@ def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]
 
 
 async def _record(definition: Definition, context: RunContext) -> None:
-    state, journal, base = context.state, context.journal, context.state.started.tree
+    state, journal, base = context.state, context.journal, context.state.base.tree
     sandbox = definition.sandbox if definition.sandbox != state.definition.sandbox else None
     context.main.runner.confine(sandbox)
     runner, criteria = RuleRunner(context.main, state.code, definition), definition.acceptance_rules

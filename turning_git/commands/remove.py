@@ -9,6 +9,7 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused
 from turning_git.record.events import DamagedRecord
+from turning_git.record.state import State
 from turning_git.store.checkouts.checkout import remove as remove_path
 from turning_git.store.checkouts.info import delete_checkouts
 from turning_git.store.objects.database import Objects
@@ -58,13 +59,18 @@ def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
                 f"the worktree has work that git does not: {listed(state.unrecorded)}",
                 hint=f"move it out of {context.main.worktree.path}, or add --force to lose it",
             )
-    is_landed = state.landed is not None and state.landed.work == state.work
-    if state.landed and is_landed:
-        is_landed = journal.refs.repository.is_on_a_branch(state.landed.commit)
-    if purge and not (force or is_landed or state.code == state.started.tree):
+    if purge and not force and has_unlanded_work(journal.refs, state):
         raise Refused(
             f"run {state.run!r} has work that is on none of your branches",
             hint="`turning land` it first, or add --force to lose it",
         )
     if purge:
         journal.log.require_not_checked_out(journal.refs.work_ref)
+
+
+def has_unlanded_work(refs: RunRefs, state: State) -> bool:
+    if (landed := state.landed) and state.has_landed:
+        pull = state.pull_request
+        is_merged = pull and (pull.state, pull.commit) == ("merged", landed.commit)
+        return not (is_merged or refs.repository.is_on_a_branch(landed.commit))
+    return state.code != state.base.tree

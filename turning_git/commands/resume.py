@@ -1,10 +1,13 @@
 """`resume`, and the second half of `run`: drive a run until it ends, waits or halts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from turning_git.commands.start.options import Options, budget_with
 from turning_git.coordinator import recovery
 from turning_git.coordinator.activity import ActivityRecorder
+from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.coordinator.loop import run_to_end
@@ -15,6 +18,7 @@ from turning_git.coordinator.runs import RecordedRun, read_run
 from turning_git.coordinator.sharing import claim_if_shared
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
+from turning_git.errors import Refused
 from turning_git.record.events import LimitsChanged
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
@@ -51,17 +55,46 @@ def drive_journal(
     jobs: int = 1,
 ) -> None:
     state = journal.state
-    serve(journal)
-    require_sandbox(state.definition)
     budget = budget_with(state.budget, budgets)
-    with recovery.open_context(journal, trust=trust) as context:
-        recovery.record_hand_edits(context.main)
+    with _taken_up(journal, trust=trust) as context:
         if discard:
             recovery.discard_interrupted_work(context.main)
         if state.status != "cancelled":
             if budget != state.budget:
                 journal.record(LimitsChanged(budget=budget))
             lock.announce("resume", drives=True, recovered=True)
-            seq = state.seq
-            run_event_loop(context, partial(run_to_end, jobs=jobs))
-            notify(context, since=seq)
+            drive(context, jobs)
+
+
+@contextmanager
+def driving(
+    refs: RunRefs, command: str, reporter: Reporter, *, trust: bool
+) -> Iterator[RunContext]:
+    """For a command that changes a run and then drives it, with nobody coming in between."""
+    lock = take_lock(refs, command, drives=True)
+    with (
+        open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
+        claim_if_shared(journal, trust=trust),
+        _taken_up(journal, trust=trust) as context,
+    ):
+        if journal.state.status == "cancelled":
+            hint = "start a new run, or `turning fork` this one"
+            raise Refused(f"run {refs.run!r} was cancelled", hint=hint)
+        lock.announce(command, drives=True, recovered=True)
+        yield context
+
+
+def drive(context: RunContext, jobs: int = 1) -> None:
+    seq = context.state.seq
+    if context.state.status != "cancelled":
+        run_event_loop(context, partial(run_to_end, jobs=jobs))
+        notify(context, since=seq)
+
+
+@contextmanager
+def _taken_up(journal: Journal, *, trust: bool) -> Iterator[RunContext]:
+    serve(journal)
+    require_sandbox(journal.state.definition)
+    with recovery.open_context(journal, trust=trust) as context:
+        recovery.record_hand_edits(context.main)
+        yield context

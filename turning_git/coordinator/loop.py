@@ -5,6 +5,7 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.integration.merge_in import follow_hand_merge
 from turning_git.coordinator.jobs import ParallelJobs
 from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
@@ -15,6 +16,8 @@ from turning_git.views.text import headline
 async def run_to_end(context: RunContext, jobs: int = 1) -> None:
     state = context.state
     while not state.schedule_over:
+        if halt := await follow_hand_merge(context.main):
+            return context.record_stop(halt)
         assignment = next(state.mode.upcoming(state), None)
         if reason := _reason_to_wait(context):
             return context.record_stop(reason)

@@ -1,8 +1,8 @@
 """Finding a run and reading it. Nothing here changes a run; one that is shared is fetched."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from turning_git.record.fold import fold
 from turning_git.record.format.layout import RUN_DIR
 from turning_git.record.format.shard_names import quest_of, shard_count, shard_names
 from turning_git.record.state import State, Status
+from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.history import History
 from turning_git.store.lock import RunLock
@@ -32,6 +33,8 @@ class RecordedRun:
     refs: RunRefs
     tip: str
     was_live: bool
+    objects: Objects | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """To read with, if not with a git of its own."""
 
     @property
     def name(self) -> str:
@@ -39,7 +42,11 @@ class RecordedRun:
 
     @contextmanager
     def history(self, commit: str | None = None) -> Iterator[History]:
-        with closing(Objects(self.refs.repository)) as objects:
+        with (
+            nullcontext(self.objects)
+            if self.objects
+            else closing(Objects(self.refs.repository)) as objects
+        ):
             yield History(objects, commit or self.tip)
 
     def events(self) -> Iterator[AnyEvent]:
@@ -61,6 +68,17 @@ class RecordedRun:
     def worktree(self) -> Path | None:
         info = find_worktree(self.refs)
         return info.path if info and info.path.is_dir() else None
+
+    @property
+    def has_stray_edits(self) -> bool:
+        """Whether the worktree has changes or commits that the record does not."""
+        info = find_worktree(self.refs)
+        if not (info and info.ready and info.path.is_dir()):
+            return False
+        checkout = Checkout(self.refs, info.path, "work")
+        return checkout.git.lookup("rev-parse", "HEAD") != self.state.work or bool(
+            checkout.changed_paths() - {*info.made, *info.included}
+        )
 
     @property
     def wait(self) -> str | None:
@@ -124,12 +142,18 @@ def is_live(refs: RunRefs) -> bool:
     return (holder is not None and holder.drives) or is_queued(refs)
 
 
-def all_runs(start: Path) -> list[RecordedRun]:
+def all_runs(start: Path) -> Iterator[RecordedRun]:
+    """Newest first. They share one git, so read each before the iteration ends."""
     repository = Repository.discover(start)
     names = _newest_first(repository, repository.run_tips())
     all_refs = [RunRefs(repository, name) for name in names]
     fetch_if_shared(all_refs, lenient=True)
-    return [read_run(refs) for refs in all_refs]
+    live = [is_live(refs) for refs in all_refs]  # before the tips, as in `read_run`
+    tips = repository.run_tips()
+    with closing(Objects(repository)) as objects:
+        for refs, was_live in zip(all_refs, live, strict=True):
+            if refs.run in tips:
+                yield RecordedRun(refs, tips[refs.run], was_live, objects)
 
 
 def _newest_first(repository: Repository, tips: dict[str, str]) -> list[str]:

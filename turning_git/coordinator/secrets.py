@@ -17,6 +17,10 @@ def withhold(variables: Iterable[str], **others: str) -> None:
     _withheld.update(others)
 
 
+def known_secrets() -> Redactor:
+    return Redactor([*os.environ.items(), *_withheld.items()])
+
+
 def redactor_for(refs: RunRefs, included: Iterable[str]) -> Redactor:
     variables = [*os.environ.items(), *_withheld.items()]
     for name in included:

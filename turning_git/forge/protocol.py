@@ -108,4 +108,4 @@ class Forge(Protocol):
         """Sent once. If that raises, only `comments` can tell whether it arrived."""
 
     def post_review(self, pull: PullRequest, body: str, comments: Sequence[LineComment]) -> None:
-        """It neither approves nor asks for changes. The lines must be in the pull request's diff."""
+        """It neither approves nor asks for changes. The lines must be in the diff."""

@@ -4,13 +4,20 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from turning_git.errors import TurningError
-from turning_git.language.schedule import passes_ending_at, slot_at
 from turning_git.language.tree import Leaf, Team, ancestors, parent_of
 from turning_git.modes.reviews import review
-from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Message, Standing
+from turning_git.record.conflicts import marker_pattern
+from turning_git.record.events import (
+    AttemptRecorded,
+    BranchMerged,
+    Event,
+    LooseEnd,
+    Message,
+    Standing,
+)
 from turning_git.record.format.pages import Read
 from turning_git.record.mode import Assignment, Examination, Publication
-from turning_git.record.rules import Check, Judgement
+from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import Result, State
 from turning_git.views.feedback import tally
 from turning_git.views.files.final_page import unheard
@@ -20,6 +27,7 @@ from turning_git.views.text import excerpt
 
 _BLOCKER = re.compile(r"(?:kind|type)\W+blocker", re.IGNORECASE)
 _HANDOFF_CHARACTERS = 60_000
+_MOST_FACTS = 20
 
 
 class TeamMode:
@@ -28,10 +36,10 @@ class TeamMode:
     export: str | None = None
 
     def turns_total(self, state: State) -> int:
-        return state.team.turns
+        return state.schedule.turns
 
     def assignment(self, state: State, turn: int) -> Assignment:
-        leaf = slot_at(state.team, turn).leaf
+        leaf = state.schedule.slot_at(turn).leaf
         names = {None, *names_of(state.team, leaf)}
         rules = tuple(
             rule
@@ -49,6 +57,8 @@ class TeamMode:
         return team_envelope(state, assignment.turn, assignment.rules, brief, read, cold=cold)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
+        if merge := state.conflicted.get(turn):
+            return Examination(tuple(_unresolved(merge, read)))
         return review.examine(state, turn, read)
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
@@ -59,7 +69,7 @@ class TeamMode:
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
         yield from review.publications(state, recorded)
         if recorded.state != "TODO":
-            for team in passes_ending_at(state.team, recorded.turn):
+            for team in state.schedule.passes_ending_at(recorded.turn):
                 if handoff := _handoff(state, team, recorded.turn):
                     yield handoff
 
@@ -67,18 +77,21 @@ class TeamMode:
         return list(review.criteria(state))
 
     def doubts(self, state: State) -> list[LooseEnd]:
-        started, found = state.started, []
+        found = []
         is_work = "root" not in state.definition.reviews
         if is_work and not state.definition.acceptance_rules:
             found.append(LooseEnd("there was no check, so nothing shows that the goal is met"))
-        elif is_work and state.base_checks.verdict == "PASS" and state.code == started.tree:
+        elif is_work and state.base_checks.verdict == "PASS" and state.code == state.base.tree:
             found.append(LooseEnd("the checks already passed on the base, and no code changed"))
+        if state.revisions and not state.revisions[-1].is_met:
+            found.append(LooseEnd("more was asked of the team, and it changed no code"))
         endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
         found += [unheard(event) for event in state.unheard if _BLOCKER.search(event.original)]
         return found + [
             LooseEnd(f"turn {turn} of {title(state, outcome.address)} {endings[outcome.state]}")
             for turn, outcome in state.outcomes.items()
-            if outcome.state in endings
+            # Markers that are left fail the run in any case, and may have been removed since.
+            if outcome.state in endings and turn not in state.conflicted
         ]
 
     def result(self, state: State, checks: Sequence[Check]) -> str:
@@ -98,6 +111,16 @@ def names_of(team: Team, leaf: Leaf) -> set[str]:
         name for outer in ancestors(team, leaf.address) for name in (outer.address, outer.label)
     )
     return {name.lower() for name in (leaf.address, leaf.label, leaf.model, *around) if name}
+
+
+def _unresolved(merge: BranchMerged, read: Callable[[str], str | None]) -> Iterator[Check]:
+    facts = [
+        Fact(each.path, "no conflict markers", "an unresolved conflict")
+        for each in merge.conflicts
+        if each.hunks and marker_pattern(merge.name).search(read(each.path) or "")
+    ]
+    if facts:
+        yield Check("conflict-markers", tuple(facts[:_MOST_FACTS]))
 
 
 def _handoff(state: State, team: Team, turn: int) -> Message | None:

@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 
 from turning_git.errors import TurningError, nearest
-from turning_git.language.schedule import next_turn_of, slot_at
 from turning_git.language.tree import Leaf, find, is_within, parent_of
 from turning_git.record.events import KINDS, USER, Kind, Message
 from turning_git.record.state import State
@@ -152,11 +151,11 @@ def _owner(state: State, sender: str, to: list[str]) -> str:
     after = state.current_turn if state.acting else state.turns_done
     turns = (_next_other_turn(state, scope, sender, after) for scope in scopes)
     soonest = min(filter(None, turns), default=None)
-    return slot_at(state.team, soonest).leaf.address if soonest else USER
+    return state.schedule.slot_at(soonest).leaf.address if soonest else USER
 
 
 def _next_other_turn(state: State, scope: str, sender: str, after: int) -> int | None:
-    turn = next_turn_of(state.team, scope, after)
-    while turn and slot_at(state.team, turn).leaf.address == sender:
-        turn = next_turn_of(state.team, scope, turn)
+    turn = state.schedule.next_turn_of(scope, after)
+    while turn and state.schedule.slot_at(turn).leaf.address == sender:
+        turn = state.schedule.next_turn_of(scope, turn)
     return turn

@@ -73,6 +73,12 @@ class Definition(Struct, frozen=True, kw_only=True):
     directory: str = ""
     """The folder in which checks and `setup` run."""
     sandbox: Sandbox | None = None
+    declines_sandbox: bool = False
+    """The user gave --no-sandbox, so outside text does not turn it on."""
+    uses_forge: bool = False
+    """If so, no agent or check gets a forge's token."""
+    issue: int | None = None
+    """The one that the goal came from."""
     quest: Quest | None = None
     reviews: dict[str, str] = {}
     """The protocol of each team that is a review, by address."""

@@ -5,9 +5,9 @@ from turning_git.record.state import State
 
 def is_between_rounds(state: State) -> bool:
     team, before = state.repeating
-    is_at_an_end = (state.turns_done - before) % team.turns_per_round == 0 and not state.progress
-    is_new = state.turns_done > max(before, state.judged_after)
-    return state.definition.until_pass and is_at_an_end and is_new
+    is_at_an_end = (state.planned_done - before) % team.turns_per_round == 0 and not state.progress
+    is_new = state.planned_done > before and state.turns_done > state.judged_after
+    return state.definition.until_pass and is_at_an_end and is_new and not state.has_conflict
 
 
 def may_complete(state: State) -> bool:
@@ -18,7 +18,8 @@ def may_complete(state: State) -> bool:
 def is_stuck(state: State) -> bool:
     """After two idle rounds. One is enough if the checks pass, and the team knows of the doubts."""
     team, before = state.repeating
-    rounds = 1 if state.round_doubts and state.acceptance.verdict != "FAIL" else 2
+    is_known = state.round_doubts or state.revisions
+    rounds = 1 if is_known and state.acceptance.verdict != "FAIL" else 2
     return state.turns_done - max(before, state.last_news_turn) >= rounds * team.turns_per_round
 
 

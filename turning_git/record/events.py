@@ -78,12 +78,45 @@ class CheckoutChange(Struct, frozen=True, kw_only=True):
     """HEAD before and after, if they differ."""
 
 
+class Base(Struct, frozen=True):
+    """The code from which a run's change counts."""
+
+    head: str | None
+    """The user's commit. It differs from `commit` if that had to be made, as for `--dirty`."""
+    commit: str
+    tree: str
+
+
+class Conflict(Struct, frozen=True):
+    path: str
+    why: str
+    """In git's words."""
+    hunks: str
+    """Both sides, between their markers. Empty for a conflict that has none, such as a deletion."""
+    blob: str | None
+    """What the merge left at the path."""
+
+
 class Claim(Struct, frozen=True):
     """The file that an event came from. It is what makes intake exactly once."""
 
     name: str
     file: str
     digest: str | None = None
+
+
+class Feedback(Struct, frozen=True, omit_defaults=True):
+    """Outside text: something on a pull request that calls for work."""
+
+    key: str
+    kind: Literal["comment", "ci", "conflict"]
+    sender: str = field(name="from")
+    body: str
+    url: str = ""
+    where: str = ""
+    """The file and line that it is about."""
+    diff: str = ""
+    thread: str | None = None
 
 
 class Event(Struct, frozen=True, kw_only=True, tag_field="type"):
@@ -99,6 +132,11 @@ class Event(Struct, frozen=True, kw_only=True, tag_field="type"):
         """The address of the agent that it is about, or the user, if it names either."""
         return getattr(self, "address", None) or getattr(self, "sender", None)
 
+    @property
+    def second_parent(self) -> str | None:
+        """Of its commits, so that the log alone holds every base."""
+        return None
+
 
 class RunStarted(Event, frozen=True, kw_only=True, tag="run_started"):
     format: int = FORMAT
@@ -112,7 +150,9 @@ class RunStarted(Event, frozen=True, kw_only=True, tag="run_started"):
     base_checks: Judgement
     forked_from: str | None = None
     branch: str | None = None
-    """The one that the user's checkout was on. None if it was on none, and in older runs."""
+    """The one that `--base` named, or else the user's. Older runs have none."""
+    stacked_on: str | None = None
+    """The run whose code is the base."""
 
 
 class CodeEvent(Event, frozen=True, kw_only=True):
@@ -124,7 +164,7 @@ class CodeEvent(Event, frozen=True, kw_only=True):
     unrecorded: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     merged: str | None = None
-    """A commit that somebody merged into the worktree."""
+    """A commit that somebody merged into the worktree, or moved it to."""
     left_out: tuple[LeftOut, ...] = ()
     taken_in: tuple[str, ...] = ()
     """The commits of earlier `left_out` entries whose changes the code now holds."""
@@ -184,6 +224,24 @@ class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_inte
 
 class UserEdit(CodeEvent, frozen=True, kw_only=True, tag="user_edit"):
     discard: bool = False
+
+
+class BranchMerged(CodeEvent, frozen=True, kw_only=True, tag="branch_merged"):
+    name: str
+    commit: str
+    base: Base | None = None
+    """The new base, if it moves."""
+    base_checks: Judgement | None = None
+    subjects: tuple[str, ...] = ()
+    """Of the newest commits that came in."""
+    conflicts: tuple[Conflict, ...] = ()
+    resolver: str | None = None
+    """Who resolves them, in a turn that is added to the schedule as `resolving_turn`."""
+    resolving_turn: int | None = None
+
+    @property
+    def second_parent(self) -> str | None:
+        return self.base.commit if self.base else None
 
 
 class Attached(Struct, frozen=True):
@@ -334,6 +392,33 @@ class RunExtended(Event, frozen=True, kw_only=True, tag="run_extended"):
     rounds: int
 
 
+class RunRevised(Event, frozen=True, kw_only=True, tag="run_revised"):
+    text: str
+    rounds: int
+    feedback: tuple[Feedback, ...] = ()
+    """With this, the text is our own and not the user's."""
+
+
+class PullRequestUpdated(Event, frozen=True, kw_only=True, tag="pull_request_updated"):
+    number: int
+    url: str
+    branch: str
+    target: str
+    commit: str
+    """The tip of its branch, which holds the run's code."""
+    state: Literal["open", "draft", "merged", "closed"]
+
+
+class FollowUpStarted(Event, frozen=True, kw_only=True, tag="follow_up_started"):
+    feedback: tuple[Feedback, ...]
+    left_out: int = 0
+    """The comments of people who are not trusted."""
+
+
+class FollowUpAnswered(Event, frozen=True, kw_only=True, tag="follow_up_answered"):
+    reply: str
+
+
 class RunLanded(Event, frozen=True, kw_only=True, tag="run_landed"):
     branch: str
     commit: str
@@ -367,6 +452,7 @@ AnyEvent = (
     | AttemptRecorded
     | AttemptInterrupted
     | UserEdit
+    | BranchMerged
     | Message
     | MessageRejected
     | Artifact
@@ -384,6 +470,10 @@ AnyEvent = (
     | RoundJudged
     | GateAmended
     | RunExtended
+    | RunRevised
+    | PullRequestUpdated
+    | FollowUpStarted
+    | FollowUpAnswered
     | RunLanded
     | RunCancelled
     | RunQueued

@@ -23,6 +23,7 @@ from turning_git.record.state import (
     Progress,
     Result,
     ReviewPart,
+    Revision,
     Session,
     State,
     Status,
@@ -52,6 +53,7 @@ def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
     return State(
         started=first,
         definition=first.definition,
+        base=e.Base(first.head, first.base, first.tree),
         base_checks=first.base_checks,
         mode=mode_of(first.definition),
         team=team,
@@ -61,6 +63,7 @@ def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
         work=first.base,
         acceptance=first.base_checks,
         accepted_code=first.tree,
+        last_at=first.at,
         ever_passed=_passing_on_base(first.definition.rules, first.base_checks),
     )
 
@@ -73,7 +76,7 @@ def _passing_on_base(rules: Iterable[Rule], base: Judgement) -> set[str]:
 def apply(state: State, event: e.Event) -> None:
     if event.seq != state.seq + 1:
         raise e.DamagedRecord(f"event {event.seq} follows event {state.seq}")
-    state.seq = event.seq
+    state.seq, state.last_at = event.seq, event.at
     if isinstance(event, e.CodeEvent):
         if isinstance(event, e.AttemptInterrupted):
             state.code_before_interruption = state.code_before_interruption or state.code
@@ -98,14 +101,27 @@ def apply(state: State, event: e.Event) -> None:
 
 
 def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
-    state.code, state.work, state.round_doubts = change.tree, change.commit, ()
-    state.last_news_turn = state.turns_done + 1
+    before, state.code, state.work = state.code, change.tree, change.commit
+    state.round_doubts, state.last_news_turn = (), state.turns_done + 1
+    if isinstance(event, e.BranchMerged) or getattr(event, "turn", None) in state.conflicted:
+        _carry_critiques(before, state)
+        return
+    if state.revisions:
+        state.revisions[-1].is_met = True
     by_hand = getattr(event, "driver", None) == "submit"
     state.changes.append((event.seq, e.USER if by_hand else event.actor or e.USER))
     for request in state.requests.values():
         request.code_changed |= request.message.sender != event.actor
     turn = getattr(event, "turn", None)
     state.dismissed = {id_: reply for id_, reply in state.dismissed.items() if reply.turn != turn}
+
+
+def _carry_critiques(before: str, state: State) -> None:
+    """A merge meets nobody's objection, although it changes the code."""
+    for address, report in state.objections.items():
+        if report.critique and report.critique.tree == before:
+            critique = replace(report.critique, tree=state.code)
+            state.objections[address] = replace(report, critique=critique)
 
 
 def _judged(judgement: Judgement, tree: str, state: State) -> None:
@@ -196,6 +212,8 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
         state.parts.append(ReviewPart(event.turn, event.address, messages))
     while state.next_turn in state.outcomes:
         state.next_turn += 1
+    if state.resumed_for_conflict and not state.has_conflict:
+        state.schedule_over, state.resumed_for_conflict = True, False
 
 
 def _add_usage(event: e.AttemptRecorded, state: State) -> None:
@@ -355,19 +373,77 @@ def _gate_amended(event: e.GateAmended, state: State) -> None:
     _judged(event.acceptance, state.code, state)
     for progress in state.progress.values():
         progress.acceptance_before = event.acceptance
-    # Rounds that an early stop left over are there to be used.
-    state.schedule_over &= state.turns_done == state.turns_total
+    if event.rules != before:  # rounds that an early stop left over are there to be used
+        state.schedule_over &= state.turns_done == state.turns_total
+        state.resumed_for_conflict = False
     state.judged_after, state.last_news_turn = 0, state.turns_done
     state.status, state.stop, state.ending, state.stuck = "ready", None, None, False
 
 
 @_apply.register
 def _extended(event: e.RunExtended, state: State) -> None:
+    _add_rounds(event.rounds, state)
+
+
+@_apply.register
+def _revised(event: e.RunRevised, state: State) -> None:
+    _add_rounds(event.rounds, state)
+    state.revisions.append(Revision(event))
+    state.definition = replace(state.definition, until_pass=True)
+    # Every member hears of it before the run may stop.
+    state.judged_after += state.repeating[0].turns_per_round - 1
+    state.approved, state.round_doubts = None, ()
+
+
+@_apply.register
+def _branch_merged(event: e.BranchMerged, state: State) -> None:
+    state.news.append(event)
+    state.acceptance, state.accepted_code = Judgement("UNCHECKED"), ""
+    if event.base and event.base_checks:
+        state.base, state.base_checks, state.merged = event.base, event.base_checks, None
+        state.base_seq = event.seq
+        state.ever_passed = _passing_on_base(state.definition.rules, event.base_checks)
+        if state.code == event.base.tree:
+            _judged(event.base_checks, state.code, state)
+    if not (event.base and event.base.head == event.commit):
+        state.shared.append(event)
+    for progress in state.progress.values():
+        progress.code_before, progress.work_before = state.code, state.work
+        progress.acceptance_before = state.acceptance
+    if event.resolving_turn:
+        state.conflicted[event.resolving_turn] = event
+        state.resumed_for_conflict |= state.schedule_over
+        state.schedule_over = False
+    state.code_before_interruption = None
+    state.status, state.stop, state.ending = "ready", None, None
+
+
+@_apply.register
+def _pull_request_updated(event: e.PullRequestUpdated, state: State) -> None:
+    state.pull_request = event
+    state.definition = replace(state.definition, uses_forge=True)
+
+
+@_apply.register
+def _follow_up_started(event: e.FollowUpStarted, state: State) -> None:
+    state.follow_ups.append(event)
+    state.unanswered = event
+
+
+@_apply.register
+def _follow_up_answered(event: e.FollowUpAnswered, state: State) -> None:
+    state.unanswered = None
+    if state.revisions and state.revisions[-1].event.feedback:
+        state.revisions[-1].is_met = True  # whoever asked has been told what came of it
+
+
+def _add_rounds(more: int, state: State) -> None:
     # After an early stop, the new rounds follow those that ran, not those that were planned.
     team, before = state.repeating
-    taken = (state.turns_done - before) // team.turns_per_round
-    rounds = (taken if state.schedule_over else team.rounds) + event.rounds
-    state.team = with_rounds(state.team, rounds, team.address)
+    taken = (state.planned_done - before) // team.turns_per_round
+    is_over = state.schedule_over or state.resumed_for_conflict
+    state.team = with_rounds(state.team, (taken if is_over else team.rounds) + more, team.address)
+    state.resumed_for_conflict = False
     state.judged_after = state.last_news_turn = state.turns_done
     state.round_doubts, state.stuck = state.ending.doubts if state.ending else (), False
     state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
@@ -376,6 +452,7 @@ def _extended(event: e.RunExtended, state: State) -> None:
 @_apply.register
 def _landed(event: e.RunLanded, state: State) -> None:
     state.landed = event
+    state.shared.append(event)
 
 
 @_apply.register

@@ -12,6 +12,7 @@ from turning_git.record.items import Item
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
 from turning_git.record.rules import Judgement, Rule
+from turning_git.record.schedule import Schedule
 
 Status = Literal[
     "ready",
@@ -40,7 +41,7 @@ class Result:
         return self.event.seq
 
 
-News = e.Message | e.MessageRejected | e.Artifact | Result | e.UserEdit
+News = e.Message | e.MessageRejected | e.Artifact | Result | e.UserEdit | e.BranchMerged
 
 
 @dataclass(slots=True)
@@ -104,6 +105,13 @@ class OpenRequest:
 
 
 @dataclass(slots=True)
+class Revision:
+    event: e.RunRevised
+    is_met: bool = False
+    """Whether anything has come of it."""
+
+
+@dataclass(slots=True)
 class Fleet:
     """Of a run that is shared through a remote. Any stop ends both the queueing and the claim."""
 
@@ -118,6 +126,7 @@ class State:
     started: e.RunStarted
     definition: Definition
     """As the user's amendments have left it."""
+    base: e.Base
     base_checks: Judgement
     mode: Mode = field(compare=False)
     team: Team
@@ -130,6 +139,10 @@ class State:
     accepted_code: str
     """The code that they ran on."""
     seq: int = 1
+    last_at: str = ""
+    """When the newest event was recorded."""
+    base_seq: int = 1
+    """The event that made `base` the base."""
     status: Status = "ready"
 
     items: list[Item] = field(default_factory=list)
@@ -159,6 +172,14 @@ class State:
     last_actor: str | None = None
     code_before_interruption: str | None = None
     merged: str | None = None
+    """A commit that somebody brought into the worktree, until the base has followed it."""
+    conflicted: dict[int, e.BranchMerged] = field(default_factory=dict)
+    """By the turn that was added to resolve its conflicts."""
+    resumed_for_conflict: bool = False
+    """The schedule was over, and will be again once the conflicts have had their turns."""
+    revisions: list[Revision] = field(default_factory=list)
+    shared: list[e.RunLanded | e.BranchMerged] = field(default_factory=list)
+    """The moments at which the run and some branch held the same work."""
     unrecorded: tuple[str, ...] = ()
     left_out: dict[str, e.LeftOut] = field(default_factory=dict)
     """By commit, until the code holds its changes."""
@@ -196,12 +217,40 @@ class State:
     stop: e.RunWaiting | e.RunHalted | None = None
     ending: e.Ending | None = None
     landed: e.RunLanded | None = None
+    pull_request: e.PullRequestUpdated | None = None
+    follow_ups: list[e.FollowUpStarted] = field(default_factory=list)
+    unanswered: e.FollowUpStarted | None = None
     cancellation: e.RunCancelled | None = None
     fleet: Fleet | None = None
 
     @property
     def run(self) -> str:
         return self.started.run
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.team, {turn: m.resolver or "" for turn, m in self.conflicted.items()})
+
+    @property
+    def has_landed(self) -> bool:
+        """Whether the work has, as it now is."""
+        return self.landed is not None and self.landed.work == self.work
+
+    @property
+    def has_conflict(self) -> bool:
+        """Whether a turn for resolving one is still to come."""
+        return max(self.conflicted, default=0) >= self.next_turn
+
+    @property
+    def diff_start(self) -> str | None:
+        """The commit before all that `land` would commit, which includes what --dirty took in."""
+        is_only_ours = self.started.stacked_on or "root" in self.definition.reviews
+        return self.base.commit if is_only_ours else self.base.head
+
+    @property
+    def planned_done(self) -> int:
+        """The turns that are done, less those that were added."""
+        return self.schedule.planned(self.turns_done)
 
     @property
     def repeating(self) -> tuple[Team, int]:

@@ -1,16 +1,17 @@
 """Bringing a run's code to the user's branch."""
 
+import fcntl
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from turning_git.errors import Refused
 from turning_git.store.base import local_files
 from turning_git.store.checkouts.checkout import Checkout
-from turning_git.store.git import Git, GitError, join_paths, split_paths, stays_locked
+from turning_git.store.git import Git, GitError, join_paths, stays_locked
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Commit
 from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
@@ -18,6 +19,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.views.text import listed
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+_LOCK_MILLISECONDS = 3000
 _OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
@@ -36,28 +38,20 @@ class Landing:
     def tree_of(self, commit: str | None) -> str:
         return self._objects.commit(commit).tree if commit else Tree(self._objects).write()
 
-    def commits_between(self, older: str, newer: str) -> list[Commit]:
-        listing = self._repository.git.text("rev-list", "--reverse", newer, f"^{older}")
+    def commits_between(self, older: Sequence[str], newer: str) -> list[Commit]:
+        revisions = (newer, *(f"^{commit}" for commit in older))
+        listing = self._repository.git.text("rev-list", "--first-parent", "--reverse", *revisions)
         return [self._objects.commit(oid) for oid in listing.split()]
 
-    def merge(self, base: str, ours: str, theirs: str) -> str:
-        """A three-way merge of trees, in no checkout."""
-        if base in (ours, theirs) or ours == theirs:
-            return theirs if base == ours else ours
-        # `merge-tree` takes its base from history, so give it one that says just this.
-        root = self._log.scratch_commit(base)
-        sides = [self._log.scratch_commit(side, root) for side in (ours, theirs)]
-        command = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
-        done = self._repository.in_checkout.attempt(*command)
-        if done.returncode not in (0, 1):
-            raise GitError("merge-tree", done.stderr)
-        tree, *conflicts = split_paths(done.stdout)
-        if done.returncode:
-            raise Refused(
-                f"the work conflicts with your branch in {listed(conflicts)}; nothing was changed",
-                hint="merge your branch in the run's worktree and land again, or use --branch NAME",
-            )
-        return tree
+    @contextmanager
+    def taking_turns(self) -> Iterator[None]:
+        """One landing at a time in a repository, so that each starts from the last one's result."""
+        folder = os.open(self._repository.common_dir, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(folder)
 
     def require_no_operation(self) -> None:
         git_dir = self._repository.git_path("HEAD").parent
@@ -84,19 +78,35 @@ class Landing:
         file.write_text(message, encoding="utf-8")
         git = replace(self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":"})
         git = git.configured(f"core.hooksPath={self._hooks}")
-        arguments = ((), (str(file), "message"), (str(file),))
-        for name, words in zip(_COMMIT_HOOKS, arguments, strict=True):
+
+        def run(name: str, *words: str) -> None:
             _as_user(
                 git, f"your {name} hook", "hook", "run", "--ignore-missing", name, "--", *words
             )
+
+        try:
+            run("pre-commit")
+        except Refused:
+            # A formatter mends the files and then fails, to have its user stage them and try again.
+            checkout.git.run("add", "--update")
+            if checkout.git.text("write-tree") == tree:
+                raise
+            run("pre-commit")
+        run("prepare-commit-msg", str(file), "message")
+        run("commit-msg", str(file))
         return checkout.git.text("write-tree"), file.read_text(encoding="utf-8", errors="replace")
 
-    def commit(self, parent: str | None, tree: str, message: str, author: dict[str, str]) -> str:
+    def commit(
+        self, parents: Sequence[str], tree: str, message: str, author: dict[str, str]
+    ) -> str:
         """With the user's name and signature."""
         self._log.packs.write()
         git = replace(self._repository.as_user, env=author)
         signs = git.lookup("config", "--bool", "commit.gpgsign") == "true"
-        options = [*(["-p", parent] if parent else []), *(["-S"] if signs else [])]
+        options = [
+            *(word for parent in parents for word in ("-p", parent)),
+            *(["-S"] if signs else []),
+        ]
         text = f"{message.strip()}\n".encode()
         return _as_user(git, "the commit", "commit-tree", *options, tree, stdin=text)
 
@@ -128,13 +138,31 @@ class Landing:
         if self._repository.commit_named("HEAD") != old:
             raise Refused("your branch moved while the work was being landed", hint="land again")
         adopted = self.local_changes_to_adopt(head, target, taken_in)
-        start = self._switch(None, head, target, adopted)
-        try:
-            move = ("update-ref", "-m", f"turning land {self._refs.run}", "HEAD", new, old or "")
-            self._repository.as_user.run(*move)
-        except GitError:
-            self._repository.as_user.run("read-tree", "-m", "-u", target, start)
-            raise
+        # The branch is locked before any file changes, so there is never anything to take back.
+        with self._moving("HEAD", old, new):
+            self._switch(None, head, target, adopted)
+
+    def set_branch(self, name: str, old: str | None, new: str) -> None:
+        """For one that is not checked out."""
+        for checkout in self._repository.checkouts_of(f"refs/heads/{name}"):
+            hint = "switch to another branch there, then try again"
+            raise Refused(f"the branch {name} is checked out in {checkout}", hint=hint)
+        with self._moving(f"refs/heads/{name}", old, new):
+            pass
+
+    @contextmanager
+    def _moving(self, ref: str, old: str | None, new: str) -> Iterator[None]:
+        git = self._repository.as_user.configured(f"core.filesRefLockTimeout={_LOCK_MILLISECONDS}")
+        why = f"turning land {self._refs.run}"
+        with closing(git.converse("update-ref", "-m", why, "--stdin")) as update:
+            update.send(
+                os.fsencode(f"start\nupdate {ref} {new} {old or '0' * len(new)}\nprepare\n")
+            )
+            update.read_line()
+            update.read_line()
+            yield
+            update.send(b"commit\n")
+            update.read_line()
 
     def _hides_ignored_file(self, path: str, new: Entry, local: Tree) -> bool:
         """Whether one stands at a path, below it, or where one of its folders must go."""
@@ -164,8 +192,7 @@ class Landing:
         finally:
             copy.unlink(missing_ok=True)
 
-    def _switch(self, dry_index: Path | None, head: str, target: str, adopted: list[str]) -> str:
-        """Returns the tree that it switched from: HEAD's, with the adopted changes."""
+    def _switch(self, dry_index: Path | None, head: str, target: str, adopted: list[str]) -> None:
         git = self._repository.as_user.using(dry_index) if dry_index else self._repository.as_user
         with suppress(GitError):  # it fails for any edited file; `-q` would hide a held lock
             git.run("update-index", "--refresh")
@@ -179,7 +206,6 @@ class Landing:
         tree = start.write()
         self._log.packs.write()
         git.run("read-tree", "-m", "-u", *(["-n"] if dry_index else []), tree, target)
-        return tree
 
 
 def _as_user(git: Git, what: str, *args: str, stdin: bytes = b"") -> str:

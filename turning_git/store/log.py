@@ -82,8 +82,8 @@ class Log:
                 self._recent[path] = data
         return changed
 
-    def commit(self, author: Signature, message: str) -> str:
-        self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message)
+    def commit(self, author: Signature, message: str, merged: str | None = None) -> str:
+        self.tip = self.objects.add_commit(self._root.write(), self.tip, author, message, merged)
         return self.tip
 
     def scratch_commit(self, tree: str, parent: str | None = None) -> str:

@@ -13,6 +13,7 @@ from turning_git.store.git import Git, split_paths
 
 _RUN_NAME = re.compile(r"\w[\w.-]{0,79}")
 _LOG_REF = re.compile(r"refs/(?:heads|remotes/.+)/turning/([^/]+)/log")
+_RUNS_OWN = re.compile(r"refs/(?:heads|tags|remotes/[^/]+)/turning/")
 RUN_MARKER = "turning-run"
 
 
@@ -79,10 +80,18 @@ class Repository:
         return self.in_checkout.lookup("check-ignore", "--", path) is not None
 
     def is_on_a_branch(self, commit: str) -> bool:
-        return bool(self.git.lookup("for-each-ref", "--count=1", f"--contains={commit}"))
+        """A run's own do not count, since they go when it does."""
+        refs = self.git.lookup("for-each-ref", "--format=%(refname)", f"--contains={commit}") or ""
+        return any(not _RUNS_OWN.match(ref) for ref in refs.split())
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.git.lookup("merge-base", "--is-ancestor", older, newer) is not None
+
+    def subjects(self, since: str | None, tip: str, most: int) -> tuple[str, ...]:
+        """Of the newest commits that one has and the other lacks."""
+        options = ("-z", "--no-merges", "--format=%<(200,trunc)%s", f"--max-count={most}")
+        rows = self.git.paths("log", *options, tip, *([f"^{since}"] if since else []), "--")
+        return tuple(row.strip() for row in rows)
 
     def refs(self, *patterns: str) -> dict[str, str]:
         listing = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns)

@@ -6,8 +6,9 @@ from turning_git.record.state import State
 from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import feedback
 from turning_git.views.files.final_page import amendment_lines
+from turning_git.views.prompts.briefs import feedback_entry
 from turning_git.views.subjects import subject
-from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain, quoted
+from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
 
 _LONGEST_TEXT = 16_000
 _BY_THE_USER = (
@@ -18,6 +19,7 @@ _BY_THE_USER = (
     e.RunExtended,
     e.GateAmended,
     e.RunLanded,
+    e.PullRequestUpdated,
     e.RunCancelled,
     e.RunQueued,
 )
@@ -28,7 +30,7 @@ def author(state: State, event: e.Event) -> tuple[str, str]:
     actor = event.actor
     if isinstance(event, _BY_THE_USER) or getattr(event, "driver", None) == "submit":
         actor = e.USER
-    if actor == e.USER:
+    if actor == e.USER or (isinstance(event, e.RunRevised) and not event.feedback):
         return "user", "user@turning.invalid"
     node = find(state.team, actor) if actor else None
     is_ours = isinstance(event, e.SessionReconstructed) or getattr(event, "driver", None) == "scan"
@@ -54,32 +56,18 @@ def work_text(state: State, event: e.CodeEvent) -> e.CommitText:
     return e.CommitText(*author(state, event), _paragraphs(first, _text(text), _folded(event)))
 
 
-def landing_message(state: State, given: str | None) -> str:
-    if given:
-        return given
-    goal = state.definition.goal
-    first = headline(goal)
-    fared = state.mode.result(state, state.acceptance.checks)
-    made = f"Made by turning in {counted(state.turns_done, 'turn')}: {fared}."
-    return _paragraphs(first, _text(goal) if goal.strip() != first else "", made)
-
-
 def tag_text(state: State, event: e.Artifact) -> e.CommitText:
     message = f"{one_line(event.name, 200)} v{event.version}, from {event.sender}\n"
     return e.CommitText(*author(state, event), message)
 
 
 def _body(state: State, event: e.Event) -> list[str]:
-    parts = []
+    parts = [_own_words(event)]
     match event:
-        case e.RunStarted():
-            parts = [_text(event.definition.goal)]
         case e.Message():
             parts = [quoted(event.body) if event.body else ""]
         case e.MessageRejected():
             parts = [quoted(f"{event.claim.file}: {event.reason}\nhint: {event.hint}")]
-        case e.AttemptRecorded():
-            parts = [_text(event.failure.detail if event.failure else event.result)]
         case e.RunHalted():
             parts = [quoted(f"{event.detail}\nhint: {event.hint}")]
         case e.GateAmended():
@@ -95,6 +83,23 @@ def _body(state: State, event: e.Event) -> list[str]:
             notes += checkout_lines([(event.turn, event.checkout)])
         parts += [_folded(event), "\n".join(f"- {one_line(note, 400)}" for note in notes)]
     return parts
+
+
+def _own_words(event: e.Event) -> str:
+    match event:
+        case e.RunStarted():
+            text = event.definition.goal
+        case e.AttemptRecorded():
+            text = event.failure.detail if event.failure else event.result
+        case e.RunRevised():
+            text = event.text
+        case e.FollowUpStarted():
+            text = "\n\n".join(f"{each.sender}:\n{each.body}" for each in event.feedback)
+        case e.FollowUpAnswered():
+            text = event.reply
+        case _:
+            text = ""
+    return _text(text)
 
 
 def _folded(event: e.CodeEvent) -> str:

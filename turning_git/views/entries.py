@@ -2,7 +2,7 @@
 
 import json
 
-from turning_git.record.events import Artifact, Message, MessageRejected, UserEdit
+from turning_git.record.events import Artifact, BranchMerged, Message, MessageRejected, UserEdit
 from turning_git.record.format import layout
 from turning_git.record.state import News, Result, State
 from turning_git.views.subjects import route, title
@@ -27,6 +27,14 @@ def entry(state: State, news: News) -> str:
         case UserEdit():
             files = listed(news.change.files, news.change.count) if news.change else "no code"
             return f"### The user edited the worktree\nChanged: {files}"
+        case BranchMerged():
+            files = listed(news.change.files, news.change.count) if news.change else ""
+            lines = [f"### {news.name} was merged into the code", f"Changed: {files or 'no code'}"]
+            lines += [f"The base is now commit {news.base.commit}."] if news.base else []
+            subjects = quoted("\n".join(news.subjects))
+            return "\n".join(
+                [*lines, *(["Its newest commits:", subjects] if news.subjects else [])]
+            )
 
 
 def pointer(state: State, news: News) -> str:

@@ -1,5 +1,6 @@
 """Each event in a line. Read in order, the lines are the story of the run."""
 
+from collections import Counter
 from functools import singledispatch
 
 from turning_git.language.tree import find
@@ -87,6 +88,42 @@ def _user_edit(event: e.UserEdit, state: State) -> str:
     if event.change:
         return f"user edited {listed(event.change.files, event.change.count, most=3)}"
     return "user edited files that cannot be recorded" if event.unrecorded else "user tidied up"
+
+
+@subject.register
+def _branch_merged(event: e.BranchMerged, state: State) -> str:
+    paths = [conflict.path for conflict in event.conflicts]
+    remarks = [
+        "the new base" if event.base else "",
+        f"conflicts in {listed(paths, most=3)}" * bool(paths),
+    ]
+    return f"merged {event.name} at {event.commit[:12]}{_bracketed(remarks)}"
+
+
+@subject.register
+def _revised(event: e.RunRevised, state: State) -> str:
+    if event.feedback:
+        return f"revision for {listed([*dict.fromkeys(f.sender for f in event.feedback)], most=3)}"
+    return f"user asked for more: {headline(event.text)}"
+
+
+@subject.register
+def _pull_request_updated(event: e.PullRequestUpdated, state: State) -> str:
+    where = "a draft" if event.state == "draft" else event.state
+    return f"pull request {event.number} is {where}, at {event.commit[:12]}"
+
+
+@subject.register
+def _follow_up_started(event: e.FollowUpStarted, state: State) -> str:
+    kinds = Counter(feedback.kind for feedback in event.feedback)
+    nouns = {"comment": "comment", "ci": "failed check", "conflict": "conflict"}
+    what = ", ".join(counted(count, nouns[kind]) for kind, count in kinds.items())
+    return f"follow-up {len(state.follow_ups)} starts: {what}"
+
+
+@subject.register
+def _follow_up_answered(event: e.FollowUpAnswered, state: State) -> str:
+    return f"follow-up {len(state.follow_ups)} answered: {headline(event.reply)}"
 
 
 @subject.register

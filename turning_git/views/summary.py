@@ -45,6 +45,8 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "reason": state.stop.reason if state.stop else None,
         "edited_since_verdict": state.edited_since_verdict,
         "landed": state.landed.commit if state.landed else None,
+        "base": state.base.commit,
+        "pull_request": state.pull_request and state.pull_request.url,
         "tokens": state.tokens,
         "cost_usd": state.cost_usd,
         "log_branch": f"turning/{state.run}/log",
@@ -66,6 +68,7 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
         "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
         "spent": spent(state),
         "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",
+        "pr": state.pull_request and f"{state.pull_request.url} ({state.pull_request.state})",
         "worktree": worktree or "none on this machine",
         "history": f"git log turning/{state.run}/log",
     }
@@ -104,10 +107,15 @@ def next_steps(state: State, status: Status) -> str:
         resume = (f"{resume[0]} --max-{state.cap_reached[0]} N", "allows more")
     land, diff = (f"turning land {run}", "commits the work"), (f"turning diff {run}", "shows it")
     extend = (f"turning extend {run} --rounds 1", "gives the team another round")
+    revise = (f'turning revise "..." --run {run}', "tells it what to do in more rounds")
     steps = {
         "completed": [land, diff],
         "needs_review": [(diff[0], "shows the work"), (land[0], "approves and commits it"), extend],
-        "failed": [extend, (resume[0], "judges again, after a fix by hand in the worktree")],
+        "failed": [
+            extend,
+            revise,
+            (resume[0], "judges again, after a fix by hand in the worktree"),
+        ],
         "running": [(f'turning say "..." --run {run}', "sends the team a message")],
         "cancelled": [],
         "waiting": [*_unblocking_steps(state), resume],
@@ -123,8 +131,12 @@ def next_steps(state: State, status: Status) -> str:
     if state.definition.reviews and state.ending:
         read = (f"git show turning/{run}/log:.turning/run/final.md", "prints the review")
         steps = [read, *([] if "root" in state.definition.reviews else steps)]
-    if state.landed and state.landed.work == state.work:
+    if state.has_landed and (state.ending or status == "cancelled" or state.mode.has_items):
         steps = [(f"turning remove {run}", "deletes the worktree and keeps the record")]
+    if (pull := state.pull_request) and pull.state in ("open", "draft") and state.ending:
+        follow = (f"turning follow {run}", "answers reviews, failed CI and conflicts")
+        update = (f"turning pr {run}", "updates the pull request")
+        steps = steps if status == "failed" else [follow] if state.has_landed else [update, diff]
     width = max((len(command) for command, _ in steps), default=0)
     return "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
 
@@ -136,7 +148,7 @@ def _steps_after_quest(state: State) -> list[tuple[str, str]]:
         (f"turning export {run}", "prints the results"): True,
         (f"turning approve {run} --item ID", "accepts an item; or reject"): counts["REVIEW"],
         (f"turning fork {run} --failed", "tries the rest again"): counts["DONE"],
-        (f"turning land {run}", landing): state.code != state.started.tree,
+        (f"turning land {run}", landing): state.code != state.base.tree,
     }
     return [step for step, applies in steps.items() if applies]
 

@@ -7,7 +7,6 @@ from rich.text import Text
 
 from turning_git.cli.watch.pane import Pane, row
 from turning_git.coordinator.activity import Line
-from turning_git.language.schedule import slot_at
 from turning_git.language.tree import ROOT, Team, ancestors, leaves_of, walk
 from turning_git.record.board import is_on_board
 from turning_git.record.rules import Check
@@ -36,7 +35,7 @@ _WIDEST_COLUMN = 20
 def team(state: State) -> Pane:
     nodes = list(walk(state.team))
     index_of = {node.address: index for index, node in enumerate(nodes)}
-    slot = slot_at(state.team, min(state.current_turn, state.turns_total))
+    slot = state.schedule.slot_at(min(state.current_turn, state.turns_total))
     around = ancestors(state.team, slot.leaf.address)
     rounds = {node.address: number for node, number in zip(around, slot.rounds, strict=True)}
     acting = {attempt.address for attempt in state.in_flight.values()}
@@ -78,7 +77,7 @@ def schedule(state: State) -> Pane:
         if state.mode.has_items:
             name, address = one_line(state.items[index].id, 60), ""
         else:
-            leaf = slot_at(state.team, turn).leaf
+            leaf = state.schedule.slot_at(turn).leaf
             name, address = one_line(leaf.title, 60).ljust(width), f"  {leaf.address}"
         standing = outcome.state if outcome else "TODO"
         mark, style = _STANDINGS[standing]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from turning_git.commands.start.advice import advise
 from turning_git.commands.start.agents import require_runnable
+from turning_git.commands.start.base import choose_start
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options, with_directory
 from turning_git.commands.start.run_name import STARTING, reserve_name, slug
@@ -18,14 +19,13 @@ from turning_git.coordinator.workspace.checks import CheckRunner
 from turning_git.coordinator.workspace.main_worktree import build_worktree
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.export_file import ExportFile
-from turning_git.coordinator.writer.journal import Journal, now
+from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import closing_log
 from turning_git.errors import TurningError
 from turning_git.gates.scene import CannotRun
 from turning_git.record.definition import Definition
 from turning_git.record.events import RunStarted
 from turning_git.record.rules import Rule
-from turning_git.store.base import current_branch, make_base
 from turning_git.store.checkouts.info import choose_worktree
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.checkouts.worktree import Worktree
@@ -36,7 +36,6 @@ from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import Settings, load_settings
-from turning_git.views.text import plain
 
 
 def start(expression: str, options: Options, where: Path, reporter: Reporter) -> RunRefs:
@@ -66,15 +65,11 @@ def create(
         ExitStack() as stack,
     ):
         objects = stack.enter_context(closing(Objects(repository)))
-        base = make_base(
-            refs, objects, options.base, dirty=options.dirty, foreign=options.foreign, at=now()
-        )
-        branch = current_branch(repository)
+        start = choose_start(refs, objects, options, reporter)
+        base = start.base
         if definition.directory and not Tree(objects, base.tree).get(definition.directory):
             hint = "commit it, or add --dirty"
             raise TurningError(f"--dir {definition.directory} is not in the base", hint=hint)
-        for path in base.left_out:
-            reporter.warn(f"left out of the base: {path}")
         log = Log(refs, objects, base.commit, exists=False, warn=reporter.warn)
         stack.enter_context(closing_log(log))
         log.packs.write()
@@ -101,7 +96,8 @@ def create(
             head=base.head,
             tree=base.tree,
             base_checks=judge_base(rules, base.tree, recorded, reporter),
-            branch=branch and plain(branch),
+            branch=start.branch,
+            stacked_on=start.stacked_on,
         )
         journal = Journal.begin(refs, log, started, reporter, files)
         grant_trust(journal)

@@ -86,4 +86,7 @@ def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) 
         guard_checks=settings.guard_checks,
         directory=options.directory or "",
         sandbox=sandbox_of(options, settings),
+        declines_sandbox=options.sandbox is False,
+        uses_forge=options.uses_forge,
+        issue=options.issue_number,
     )

@@ -37,6 +37,8 @@ class Options:
     directory: str | None = None
     sandbox: bool | None = None
     """None leaves it to the settings."""
+    uses_forge: bool = False
+    issue_number: int | None = None
     until_pass: bool = False
     all_rounds: bool = False
     is_shipped_team: bool = False

@@ -82,9 +82,8 @@ def _check_commit(
             )
         fold.apply(state, event)
     commit = objects.commit(after.tip)
-    _require(
-        commit.parents == (before.tip if before else state.started.base,), "its parents are wrong"
-    )
+    parents = (before.tip if before else state.started.base, event.second_parent)
+    _require(commit.parents == tuple(filter(None, parents)), "its parents are wrong")
     _require(after.code() == state.code, "its code is not what the events say")
     for problem in problems_in(state, event, line, before, after):
         raise e.DamagedRecord(problem)

@@ -39,6 +39,7 @@ def doubts_about(main: Workspace, judgement: Judgement, disarmed: list[str]) -> 
             for f in facts
         ]
     found += map(e.LooseEnd, _will_not_travel(main))
+    found += map(e.LooseEnd, _untouched_conflicts(state, main.journal.log.objects))
     found += [e.LooseEnd(left_out_text(each)) for each in state.left_out.values()]
     if settings := main.changed_settings(state.code, state.code):
         found.append(e.LooseEnd(settings_doubt(settings)))
@@ -100,11 +101,22 @@ def _about_tests(
         yield f"no test was fixed or proves the change, and these still fail: {listed(old, most=5)}"
 
 
+def _untouched_conflicts(state: State, objects: Objects) -> Iterator[str]:
+    """Without markers, nothing shows whether the version that git kept was anybody's choice."""
+    code = Tree(objects, state.code)
+    for merge in state.conflicted.values():
+        for conflict in merge.conflicts:
+            entry = code.get(conflict.path)
+            if not conflict.hunks and (entry and entry.oid) == conflict.blob:
+                why = one_line(conflict.why, 300)
+                yield f"{conflict.path} is as git left it after a conflict with {merge.name}: {why}"
+
+
 def _will_not_travel(main: Workspace) -> Iterator[str]:
     """Recorded changes that work here and would not in a clone."""
     state, objects = main.state, main.journal.log.objects
     here = (main.worktree.path, main.journal.refs.repository.checkout)
-    for path, _, new in differences(objects, state.started.tree, state.code):
+    for path, _, new in differences(objects, state.base.tree, state.code):
         if new and new.mode == LINK:
             target = (
                 main.worktree.info.spare("judge")
@@ -118,10 +130,10 @@ def _will_not_travel(main: Workspace) -> Iterator[str]:
 
 
 def _touched_checks(state: State, objects: Objects) -> tuple[Fact, ...]:
-    base, now = Tree(objects, state.started.tree), Tree(objects, state.code)
+    base, now = Tree(objects, state.base.tree), Tree(objects, state.code)
     changed: dict[str, Literal["added", "modified", "deleted"]] = {
         path: "modified" if old and new else "added" if new else "deleted"
-        for path, old, new in differences(objects, state.started.tree, state.code)
+        for path, old, new in differences(objects, state.base.tree, state.code)
     }
 
     rules = state.definition.rules

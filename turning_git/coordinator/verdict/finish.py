@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.integration.merge_in import follow_hand_merge
 from turning_git.coordinator.verdict.acceptance import judge_for_verdict
 from turning_git.coordinator.verdict.doubts import doubts_about, objections
 from turning_git.coordinator.verdict.judged_tree import JudgedTree
@@ -23,7 +24,9 @@ async def finish(context: RunContext) -> None:
     state, journal = context.state, context.journal
     if not state.schedule_over:
         journal.record(e.ScheduleExhausted(turns=state.turns_done))
-    if needs_verdict(state):
+    if halt := await follow_hand_merge(context.main):
+        context.record_stop(halt)
+    elif needs_verdict(state):
         journal.record(await _conclude(context))
 
 
@@ -38,6 +41,9 @@ async def stop_early(context: RunContext) -> bool:
     state, journal = context.state, context.journal
     if not is_between_rounds(state):
         return False
+    if halt := await follow_hand_merge(context.main):
+        context.record_stop(halt)
+        return True
     stuck, unchecked = is_stuck(state), is_approved_without_a_check(state)
     # A later edit may or may not have met an objection, so its critic gets to look again.
     is_opposed = bool(objections(state) or state.objections)

@@ -27,7 +27,7 @@ class JudgedTree:
         """`files` is the tree that the workspace holds."""
         self.workspace, self.state = workspace, workspace.state
         self.definition = amended or self.state.definition
-        self.tree, self.base = tree, self.state.started.tree
+        self.tree, self.base = tree, self.state.base.tree
         self.objects = workspace.journal.log.objects
         self.runner = RuleRunner(workspace, files, self.definition)
         self.is_judged_again = self.state.ending is not None and amended is None

@@ -16,6 +16,7 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.comparison.compare import RuleRun
 from turning_git.gates.results import RuleResult
 from turning_git.record.definition import Definition, Sandbox
+from turning_git.record.events import Base
 from turning_git.record.format import layout
 from turning_git.record.rules import Rule
 from turning_git.store.log import Log
@@ -58,10 +59,13 @@ class RecordedRuns:
 class RuleRunner:
     """Runs rules for a workspace whose files are the tree `files`."""
 
-    def __init__(self, workspace: Workspace, files: str, definition: Definition) -> None:
+    def __init__(
+        self, workspace: Workspace, files: str, definition: Definition, base: Base | None = None
+    ) -> None:
         journal = workspace.journal
         self.recorded = RecordedRuns(journal.log, journal.attached, definition.sandbox)
         self._workspace, self._files = workspace, files
+        self._base = base or workspace.state.base
 
     async def run(self, rules: Sequence[Rule], tree: str, place: Place) -> None:
         """Raises CannotRun, and SetupFailed for a checkout."""
@@ -70,14 +74,17 @@ class RuleRunner:
         workspace, state, runner = self._workspace, self._workspace.state, self._workspace.runner
         foreign: tuple[str, ...] = ()
         if place == "worktree":
-            results = await workspace.check(rules, files=self._files, judged=tree)
-        else:
-            known = {state.code: state.work, state.started.tree: state.started.base}
-            commit = known.get(tree) or workspace.journal.log.scratch_commit(
-                tree, state.started.base
+            results = await workspace.check(
+                rules, files=self._files, judged=tree, base=self._base.tree
             )
+        else:
+            known = {state.code: state.work, self._base.tree: self._base.commit}
+            commit = known.get(tree) or workspace.journal.log.scratch_commit(
+                tree, self._base.commit
+            )
+            workspace.journal.log.packs.write()
             path = workspace.worktree.info.spare("judge")
-            changed = workspace.changed_paths(state.started.tree, tree)
+            changed = workspace.changed_paths(self._base.tree, tree)
 
             def in_checkout() -> tuple[tuple[RuleResult, ...], tuple[str, ...]]:
                 with runner.fresh_checkout(path, commit):

@@ -41,6 +41,8 @@ class CheckRunner:
         self.setup = definition.setup
         self._definition = definition
         self.inherited = child_environment() | {"TURNING_RUN": refs.run}
+        for name in TOKEN_VARIABLES if definition.uses_forge else ():
+            self.inherited.pop(name, None)
         self._sandboxes: Sandboxes | None = None
         self.confine(definition.sandbox)
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from turning_git.gates.globs import matcher
 from turning_git.record.format import layout
-from turning_git.record.state import State
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import SUBMODULE, Difference, Entry, Tree, differences
 from turning_git.views.diffs import Version, file_diff, marked_generated, summary_of
@@ -18,13 +17,12 @@ class Diffs:
         self._objects, self._redactor = objects, redactor
         self._of_file = lru_cache(maxsize=1024)(self._diff_of_file)
 
-    def files_for(self, seq: int, state: State, tree: str) -> dict[str, bytes]:
-        """For event `seq`, which changes the state's code to `tree`."""
-        base = state.started.tree
+    def files_for(self, seq: int, base: str, before: str | None, tree: str) -> dict[str, bytes]:
+        """For event `seq`, which makes `tree` the code. Without `before`, only the whole change."""
         # The base's, since an agent must not be able to hide a file from its critic.
         marked = marked_generated(Tree(self._objects, base).read(".gitattributes") or b"")
-        olds = {layout.change(seq): state.code, layout.WHOLE_CHANGE: base}
-        return {path: self._between(old, tree, marked) for path, old in olds.items()}
+        olds = {layout.change(seq): before, layout.WHOLE_CHANGE: base}
+        return {path: self._between(old, tree, marked) for path, old in olds.items() if old}
 
     def _between(self, old: str, new: str, marked: tuple[str, ...]) -> bytes:
         parts, room = [], _MOST_CHARACTERS

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.messages.post import publish
-from turning_git.coordinator.workspace.checks import CheckRunner
+from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
 from turning_git.coordinator.workspace.diffs import Diffs
 from turning_git.coordinator.workspace.hook_scripts import scripts_in
 from turning_git.coordinator.workspace.left_out import with_left_out
@@ -20,6 +21,7 @@ from turning_git.record.agents import Agent
 from turning_git.record.events import (
     AttemptInterrupted,
     AttemptRecorded,
+    BranchMerged,
     Change,
     CheckoutChange,
     CodeEvent,
@@ -32,11 +34,13 @@ from turning_git.store.checkouts.agent_settings.swap import SettingsSwap
 from turning_git.store.checkouts.left_out import Unshown
 from turning_git.store.checkouts.repair import Repairs
 from turning_git.store.checkouts.snapshots import Snapshot
+from turning_git.store.checkouts.submodules import fetch_submodules
 from turning_git.store.checkouts.users_checkout import UsersCheckout
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.trees import differences
 from turning_git.system.processes.background import in_background
 from turning_git.views.checkout_changes import checkout_lines
+from turning_git.views.text import one_line
 
 C = TypeVar("C", bound=CodeEvent)
 T = TypeVar("T")
@@ -71,8 +75,11 @@ class Workspace:
         self.users_checkout = users_checkout or UsersCheckout(
             journal.refs, worktree.info.included, self.state.mode.export
         )
-        self._settings = ObeyedSettings(worktree, self.state.started.tree, scripts_in)
-        self._swap = SettingsSwap(worktree, self._settings)
+        self._obey(self.state.base.tree)
+
+    def _obey(self, base: str) -> None:
+        self._settings = ObeyedSettings(self.worktree, base, scripts_in)
+        self._swap = SettingsSwap(self.worktree, self._settings)
 
     def take_in(self, *, patient: bool = False) -> None:
         self.intake.take_in(patient=patient, cut_off=self.runner.supervisor.cut_off)
@@ -113,7 +120,7 @@ class Workspace:
         """Whether ignored ones have changed since the last event, as no snapshot would show."""
         state = self.state
         news = set(self.changed_settings(files, files)[:_FILES_IN_EVENT]) ^ {*state.agent_settings}
-        return bool(news and news.difference(self.changed_paths(state.started.tree, files)))
+        return bool(news and news.difference(self.changed_paths(state.base.tree, files)))
 
     def changed_paths(self, old: str, new: str) -> list[str]:
         return [change.path for change in differences(self.journal.log.objects, old, new)]
@@ -125,10 +132,16 @@ class Workspace:
         journal, state = self.journal, self.state
         on_disk = found.snapshot.tree
         redacted = self.runner.redactor.within
-        changed, dropped = self.changed_paths(state.code, kept), self.changed_paths(kept, on_disk)
+        # A merge brings code that is not on disk yet, and is a commit even if it brings none.
+        is_merge = isinstance(event, BranchMerged)
+        base = event.base if isinstance(event, BranchMerged) and event.base else state.base
+        if base != state.base:
+            self._obey(base.tree)
+        changed = self.changed_paths(state.code, kept)
+        dropped = self.changed_paths(state.code if is_merge else kept, on_disk)
         files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(found.repairs.folded)
         details: dict[str, Any] = {
-            "change": Change(kept, files, len(changed), folded) if changed else None,
+            "change": Change(kept, files, len(changed), folded) if changed or is_merge else None,
             "set_aside": tuple(dropped[:_FILES_IN_EVENT]),
             "unrecorded": found.snapshot.unrecorded,
             "notes": tuple(found.repairs.notes),
@@ -137,9 +150,15 @@ class Workspace:
             "checkout": found.checkout,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
-        patch = {layout.patch(event): self.worktree.patch(kept, on_disk)} if dropped else {}
-        if changed and state.mode.keeps_sessions:
-            patch |= self._diffs.files_for(event.seq, state, kept)
+        patch = (
+            {layout.patch(event): self.worktree.patch(state.code if is_merge else kept, on_disk)}
+            if dropped
+            else {}
+        )
+        if event.change and state.mode.keeps_sessions:
+            patch |= self._diffs.files_for(
+                event.seq, base.tree, None if is_merge else state.code, kept
+            )
         event, more = with_left_out(
             event, found.unshown, journal, self.worktree, self.runner.redactor
         )
@@ -163,12 +182,28 @@ class Workspace:
         self.worktree.settle(state.seq, state.code)
         return event
 
+    async def prepare_again(self) -> None:
+        """After a merge, which may have moved a submodule or changed what `setup` installs."""
+        state, worktree = self.state, self.worktree
+        fetch_submodules(worktree.checkout)
+        if self.runner.setup:
+            self.journal.reporter.note(f"setting up: {one_line(self.runner.setup)}")
+            set_up = partial(self.runner.set_up, worktree.checkout, state.work)
+            try:
+                with worktree.judging(state.seq, state.code, state.code, state.code):
+                    await in_background(self.runner.supervisor, set_up)
+            except (
+                SetupFailed
+            ) as error:  # a conflict may have broken it, and can only be mended here
+                self.journal.reporter.warn(str(error))
+
     async def check(
         self,
         rules: Sequence[Rule],
         *,
         files: str,
         judged: str,
+        base: str | None = None,
         submission: str = "",
         item: Mapping[str, object] | None = None,
     ) -> tuple[RuleResult, ...]:
@@ -176,7 +211,7 @@ class Workspace:
         if not rules:
             return ()
         state, worktree = self.state, self.worktree
-        changed = self.changed_paths(state.started.tree, judged)
+        changed = self.changed_paths(base or state.base.tree, judged)
         disturbs = runs_commands(rules) or judged != files
         with worktree.judging(state.seq, state.code, files, judged) if disturbs else nullcontext():
             return await in_background(

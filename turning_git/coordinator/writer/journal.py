@@ -115,7 +115,7 @@ class Journal:
         changed = self.log.put(files | with_event(self.log.read, event.seq, line))
         message = f"{commits.log_message(self.state, event)}\n{trailers_of(self.state.run, event)}"
         author = Signature(*commits.author(self.state, event), event.at)
-        commit = self.log.commit(author, with_checksums(message, changed))
+        commit = self.log.commit(author, with_checksums(message, changed), event.second_parent)
         if isinstance(event, Artifact):
             self.log.derive(*self.tag(event, commit))
         self._unflushed.append((event, line, message.partition("\n")[0]))
@@ -128,7 +128,9 @@ def work_commit(objects: Objects, state: State, event: CodeEvent) -> str:
     assert event.change
     text = event.change.text or format1.work_text(state, event)
     author = Signature(text.author, text.email, event.at)
-    return objects.add_commit(event.change.tree, state.work, author, text.message)
+    return objects.add_commit(
+        event.change.tree, state.work, author, text.message, event.second_parent
+    )
 
 
 def tag_object(objects: Objects, state: State, event: Artifact, commit: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from turning_git.language.schedule import slot_at
 from turning_git.language.tree import Team, ancestors, position_of
 from turning_git.record.events import Message
 from turning_git.record.rules import Fact
@@ -22,7 +21,7 @@ class ReviewTurn:
 
     @classmethod
     def at(cls, state: State, turn: int) -> "ReviewTurn":
-        slot = slot_at(state.team, turn)
+        slot = state.schedule.slot_at(turn)
         address = slot.leaf.address
         return cls(ancestors(state.team, address)[-1], address, turn, slot.rounds[-1])
 

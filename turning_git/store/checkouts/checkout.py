@@ -97,6 +97,11 @@ class Checkout:
     def has_changes(self) -> bool:
         return bool(self.git.lookup("--no-optional-locks", "status", "--porcelain"))
 
+    def changed_paths(self) -> set[str]:
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        rows = self.git.paths("--no-optional-locks", "status", *options)
+        return {row[3:] for row in rows if "__pycache__/" not in row}
+
     def ignored(self) -> list[str]:
         """A folder that is ignored whole counts as one."""
         rows = self.git.paths("status", "--porcelain", "-z", "--ignored=matching", "-unormal")

@@ -22,7 +22,7 @@ class Repairs:
     folded: list[str] = field(default_factory=list)
     """The subjects of commits that were made in the worktree."""
     merged: str | None = None
-    """The commit that the last of those merged in, if one did."""
+    """A commit of another branch that was merged in, or that HEAD was moved to."""
 
 
 class Repairer:
@@ -31,6 +31,7 @@ class Repairer:
         self._refs = checkout.refs
         self._log = log
         self._before: RepositoryState | None = None
+        self._merging: str | None = None
 
     def relink(self) -> list[str]:
         checkout = self._checkout
@@ -38,6 +39,8 @@ class Repairer:
             hint = "`turning resume` rebuilds it from the log"
             raise OperationalError(f"the worktree has disappeared: {checkout.path}", hint=hint)
         notes = []
+        if (checkout.admin / "MERGE_HEAD").exists():
+            self._merging = checkout.git.lookup("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
         if left := set(checkout.abandon_operations()) - {"AUTO_MERGE"}:
             notes.append(f"cleared what git had left in the worktree: {', '.join(sorted(left))}")
         if not checkout.is_linked():
@@ -59,6 +62,7 @@ class Repairer:
             repairs.notes.append(self._mend_head())
             now = RepositoryState.ask(self._refs, self._checkout.git)()
         self._put_refs_back(now, work, tags, repairs)
+        repairs.merged, self._merging = self._merging or repairs.merged, None
         if self._before:
             repairs.notes += now.changes_since(self._before, self._checkout.git)
         self._before = now
@@ -94,8 +98,14 @@ class Repairer:
         revisions = ("HEAD", self._refs.work_ref, *(f"^{oid}" for oid in known))
         options = ("--ignore-missing", "--first-parent", "--reverse", f"-{_MOST_FOLDED}")
         stdin = "\n".join(revisions).encode() + b"\n"
-        done = self._checkout.git.attempt("log", *options, "--format=%P|%s", "--stdin", stdin=stdin)
-        for line in done.stdout.decode(errors="replace").split("\n")[:-1]:
-            parents, _, subject = line.partition("|")
-            repairs.folded.append(subject[:200])
-            repairs.merged = next(iter(parents.split()[1:]), repairs.merged)
+        git = self._checkout.git
+        done = git.attempt("log", *options, "--format=%s", "--stdin", stdin=stdin)
+        repairs.folded += [s[:200] for s in done.stdout.decode(errors="replace").split("\n")[:-1]]
+        # The newest commit in HEAD's history that some branch has, and the recorded work lacks.
+        branches = git.lookup(
+            "rev-list", "--exclude=turning/*", "--branches", "--remotes", "--no-walk"
+        )
+        found = branches and git.lookup("merge-base", "HEAD", *branches.split())
+        repairs.merged = (
+            found if found and not self._refs.repository.is_ancestor(found, work) else None
+        )

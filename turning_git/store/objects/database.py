@@ -111,11 +111,17 @@ class Objects:
         self.new[oid] = NewObject(kind, data, self.new[oid].path if oid in self.new else path)
         return oid
 
-    def add_commit(self, tree: str, parent: str | None, author: Signature, message: str) -> str:
+    def add_commit(
+        self,
+        tree: str,
+        parent: str | None,
+        author: Signature,
+        message: str,
+        merged: str | None = None,
+    ) -> str:
         committer = Signature("turning", "turning@turning.invalid", author.at)
-        lines = [f"tree {tree}", f"parent {parent}", f"author {author}", f"committer {committer}"]
-        if parent is None:
-            del lines[1]
+        parents = [f"parent {each}" for each in dict.fromkeys((parent, merged)) if each]
+        lines = [f"tree {tree}", *parents, f"author {author}", f"committer {committer}"]
         return self.add("commit", "\n".join([*lines, "", message]).encode())
 
     def add_tag(self, name: str, commit: str, tagger: Signature, message: str) -> str:

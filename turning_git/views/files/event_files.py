@@ -42,7 +42,9 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
             files[layout.session(event.address)] = _session(state, event.address)
         case e.Ending() | e.RunCancelled():
             files[layout.FINAL] = final_page(state).encode()
-        case e.RunExtended() | e.ItemsAdded() | e.GateAmended() if read(layout.FINAL):
+        case (
+            e.RunExtended() | e.ItemsAdded() | e.GateAmended() | e.RunRevised() | e.BranchMerged()
+        ) if read(layout.FINAL):
             files[layout.FINAL] = final_page(state).encode()
     return files
 

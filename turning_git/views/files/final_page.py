@@ -110,7 +110,7 @@ def loose_ends(state: State) -> list[LooseEnd]:
 
 def _is_unproven(state: State, ending: Ending) -> bool:
     was_compared = any(check.tests for check in ending.checks) and ending.verdict != "FAIL"
-    is_a_change = ending.tree != state.started.tree and state.mode.checks_every_change
+    is_a_change = ending.tree != state.base.tree and state.mode.checks_every_change
     return was_compared and is_a_change and not tells_change_from_base(ending.checks)
 
 
@@ -125,7 +125,7 @@ def open_request(kind: str, message_id: str, body: str) -> str:
 
 def _evidence(state: State, ending: Ending) -> str:
     if "root" in state.definition.reviews and not state.definition.acceptance_rules:
-        return f"The code under review is commit {state.started.head or ending.commit}. {CAVEAT}"
+        return f"The code under review is commit {state.base.head or ending.commit}. {CAVEAT}"
     if not ending.checks:
         if state.mode.has_items:
             return "Each item was judged in its turn; `turning export` lists the verdicts."
@@ -138,7 +138,7 @@ def _evidence(state: State, ending: Ending) -> str:
         for check in ending.checks
     ]
     parts = [
-        f"Commit {ending.commit} was judged in {where}. The base is {state.started.base}.",
+        f"Commit {ending.commit} was judged in {where}. The base is {state.base.commit}.",
         "\n".join(["| Rule | Command | Result | On the base |", "|---|---|---|---|", *rows]),
     ]
     parts += [

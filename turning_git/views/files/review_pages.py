@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from turning_git.language.schedule import slot_at
 from turning_git.language.tree import ancestors, find
 from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
@@ -49,7 +48,7 @@ def _debate(state: State, team: str) -> dict[str, str]:
 
 def was_closing_turn(state: State, part: ReviewPart) -> bool:
     team = ancestors(state.team, part.address)[-1]
-    is_last_round = slot_at(state.team, part.turn).rounds[-1] == team.rounds
+    is_last_round = state.schedule.slot_at(part.turn).rounds[-1] == team.rounds
     return is_last_round and part.address == team.members[-1].address
 
 

@@ -5,7 +5,6 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from turning_git.language.schedule import next_turn_of, slot_at
 from turning_git.language.tree import Leaf, ancestors, walk
 from turning_git.record.board import is_overdue, reaches
 from turning_git.record.format import layout
@@ -16,6 +15,7 @@ from turning_git.views.agent_settings import settings_notice
 from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
 from turning_git.views.feedback import fact_lines, feedback, standing, test_lines
+from turning_git.views.prompts.briefs import briefs
 from turning_git.views.prompts.news import digest
 from turning_git.views.prompts.render import render
 from turning_git.views.subjects import title
@@ -34,7 +34,7 @@ def team_envelope(
     state: State, turn: int, rules: tuple[Rule, ...], brief: str | None, read: Read, *, cold: bool
 ) -> str:
     definition = state.definition
-    slot = slot_at(state.team, turn)
+    slot = state.schedule.slot_at(turn)
     address = slot.leaf.address
     agent = definition.agents[address]
     teams = ancestors(state.team, address)
@@ -51,11 +51,12 @@ def team_envelope(
         turns=state.turns_total,
         round=slot.rounds[0],
         rounds=state.team.rounds,
-        is_last_turn=next_turn_of(state.team, address, turn) is None,
+        is_last_turn=state.schedule.next_turn_of(address, turn) is None,
         try_number=progress.tries + 1,
         tries=definition.limits.tries,
         teams=[team for team in teams if team.goal],
-        brief=brief,
+        brief="\n\n".join(filter(None, [*briefs(state, address, turn, cold=cold), brief])) or None,
+        writes_message=agent.access != "read" and agent.has_tools and turn not in state.conflicted,
         material=quoted(definition.material) if cold and definition.material else None,
         is_nested=len(teams) > 1,
         members=_members(state, address) if cold else [],
@@ -68,7 +69,7 @@ def team_envelope(
         must_prove=any(rule.prove for rule in definition.rules),
         doubts=[one_line(doubt.what, 400) for doubt in state.round_doubts[:_MOST_DOUBTS]],
         directory=one_line(definition.directory, 400),
-        base=state.started.base,
+        base=state.base.commit,
         changes=_changes(state, address, read, cold=cold),
         changed_settings=settings_notice(state, agent),
         fixer=_first_writer(state, address),
@@ -116,10 +117,10 @@ def _standing(state: State) -> str | None:
     acceptance = state.acceptance
     if not acceptance.checks:
         return None
-    if state.code == state.started.tree and not acceptance.facts:
+    if state.code == state.base.tree and not acceptance.facts:
         return "The checks passed before any change, so they do not show that the goal is met."
     tolerant = {rule.name for rule in state.definition.rules if rule.tolerate_base}
-    if state.code == state.started.tree and {fact.rule for fact in acceptance.facts} <= tolerant:
+    if state.code == state.base.tree and {fact.rule for fact in acceptance.facts} <= tolerant:
         lines = [*test_lines(acceptance.checks), *fact_lines(acceptance.facts)]
         return "\n".join([_MAY_STAY, *lines])
     return "\n".join([standing(acceptance), *filter(None, [coaching(state, acceptance)])])

@@ -1,0 +1,1 @@
+"""`follow`: keep a pull request moving until it is merged or closed."""

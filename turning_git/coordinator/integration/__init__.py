@@ -1,0 +1,1 @@
+"""Merging a run's code with a branch, in either direction."""

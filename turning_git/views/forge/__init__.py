@@ -1,0 +1,1 @@
+"""Text that comes from a forge, and text that goes to one."""
