@@ -4,6 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from turning_git.errors import OperationalError
+
+
+class Unavailable(OperationalError):
+    """An outage or a rate limit. What was being created may have been stored all the same."""
+
+    def __init__(self, message: str, *, retry_seconds: float, hint: str = "") -> None:
+        super().__init__(message, hint=hint or f"try again in {retry_seconds:.0f} seconds")
+        self.retry_seconds = retry_seconds
+
 
 @dataclass(frozen=True)
 class Comment:
@@ -108,4 +118,4 @@ class Forge(Protocol):
         """Sent once. If that raises, only `comments` can tell whether it arrived."""
 
     def post_review(self, pull: PullRequest, body: str, comments: Sequence[LineComment]) -> None:
-        """It neither approves nor asks for changes. The lines must be in the diff."""
+        """It neither approves nor asks for changes. The lines must be in its diff."""

@@ -30,6 +30,13 @@ class AgentSettings(Struct, frozen=True):
     key_env: str | None = None
 
 
+class ForgeSettings(Struct, frozen=True):
+    kind: Literal["github", "gitea"] | None = None
+    url: str | None = None
+    repo: str | None = None
+    trust: tuple[str, ...] = ()
+
+
 class Settings(Struct, frozen=True):
     default: str | None = None
     agents: dict[str, AgentSettings] = {}
@@ -41,6 +48,7 @@ class Settings(Struct, frozen=True):
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
     sandbox: bool | Sandbox = False
+    forge: ForgeSettings = ForgeSettings()
 
 
 def load_settings(checkout: Path) -> Settings:
