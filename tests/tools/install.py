@@ -23,10 +23,14 @@ FROM_CONDA_FORGE = {
     "firefox": ["firefox=157.0", "gtk3=3.24", "alsa-lib=1.2", "dbus=1.16"],
     "go": ["go-nocgo=1.26.3"],
     "rust": ["rust=1.96.0"],
+    "gitea": ["gitea=1.25.5"],
+    "actionlint": ["actionlint=1.7.12"],
 }
 FROM_NPM = {
     "typescript": ["typescript@5.9.3"],
     "javascript": ["jest@30.5.2", "vitest@3.2.7", "eslint@9.39.5"],
+    # GitHub's published schemas, to which its mock is held.
+    "github": ["@octokit/openapi@24.0.0", "@octokit/graphql-schema@16.0.0", "graphql@16.15.0"],
 }
 
 
