@@ -110,6 +110,9 @@ class GitHubRepository(HostedRepository):
         """With the status None, the connection is dropped."""
         self.faults.append(Fault(status, {}, "Server Error", times, on))
 
+    def redirect(self, location):
+        self.faults.append(Fault(301, {"Location": location}, "Moved Permanently", 1, ""))
+
     def lose_answer(self, on="POST /repos"):
         """The request is carried out, but answered with a 502."""
         self.faults.append(Fault(502, {}, "Server Error", 1, on, is_stored=True))
