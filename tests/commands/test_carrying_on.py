@@ -72,7 +72,18 @@ def stack(project):
 
 
 def test_a_stacked_run_lands_after_its_parent_or_together_with_it(built):
-    built.turning("start", "solo", "--goal", "x", "--agent", "idle", "--base", "turning/r/log", expect=2, cause="--base r")
+    built.turning(
+        "start",
+        "solo",
+        "--goal",
+        "x",
+        "--agent",
+        "idle",
+        "--base",
+        "turning/r/log",
+        expect=2,
+        cause="--base r",
+    )
     stack(built)
     assert built.turning("diff", "s", "--json").json["files"] == ["new.txt"]
     built.turning("land", "s", expect=1, cause="`turning land r` first")

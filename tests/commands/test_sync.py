@@ -12,7 +12,11 @@ else echo fixed > app.txt; fi
 @pytest.fixture
 def done(project):
     """A completed run, after which a teammate has dropped an old test."""
-    tests = {"tests/run.sh": "grep -q fixed app.txt\n", "tests/old.sh": "true\n", "other.txt": "1\n"}
+    tests = {
+        "tests/run.sh": "grep -q fixed app.txt\n",
+        "tests/old.sh": "true\n",
+        "other.txt": "1\n",
+    }
     project.commit(tests)
     project.agent("builder", RESOLVER, resumes=True)
     project.run("builder, idle", *CHECK)
@@ -60,7 +64,9 @@ def test_a_conflict_is_a_turn_of_its_own_with_both_sides_and_their_subjects(conf
     conflicting.turning("sync")
     assert conflicting.verdicts()[2:] == [(3, "UNCHECKED", "UNCHECKED")]
     prompt = conflicting.prompt(3)
-    sides = "> <<<<<<< this run\n> fixed\n> ||||||| before either change\n> broken\n> =======\n> theirs"
+    sides = (
+        "> <<<<<<< this run\n> fixed\n> ||||||| before either change\n> broken\n> =======\n> theirs"
+    )
     assert "### app.txt" in prompt and sides in prompt and "> Drop an old test" in prompt
     assert_counts_from_main(conflicting)
     conflicting.turning("extend")
@@ -135,7 +141,9 @@ def test_a_conflict_in_the_middle_of_a_run_comes_before_the_next_turn(paused):
 
 def test_a_synced_run_opens_and_forks_from_a_clone_of_its_log_alone(conflicting):
     conflicting.turning("sync")
-    conflicting.git("clone", "-q", "--no-local", "--single-branch", "-b", "turning/r/log", ".", "../copy")
+    conflicting.git(
+        "clone", "-q", "--no-local", "--single-branch", "-b", "turning/r/log", ".", "../copy"
+    )
     copy = conflicting.at(conflicting.root / "copy")
     copy.git("switch", "-q", "--detach", conflicting.git("rev-parse", "main"))
     copy.turning("resume", "--trust")

@@ -44,10 +44,12 @@ def follow(
     once: Annotated[bool, Option("--once", help="Deal with what is there now, and stop.")] = False,
     rounds: Annotated[int, Option(min=0, help="The most rounds for one run. Default: 5.")] = 5,
     every: Annotated[
-        float, Option(min=0.1, max=86_400, metavar="SECONDS", help="How often to look. Default: 60.")
+        float,
+        Option(min=0.1, max=86_400, metavar="SECONDS", help="How often to look. Default: 60."),
     ] = 60,
     sandbox: Annotated[
-        bool | None, Option("--sandbox/--no-sandbox", help="Default: on, unless the run declined it.")
+        bool | None,
+        Option("--sandbox/--no-sandbox", help="Default: on, unless the run declined it."),
     ] = None,
     trust: a.Trust = False,
     json: a.Json = False,

@@ -1,7 +1,6 @@
 """Commands that begin a run."""
 
 from functools import partial
-from turning_git.errors import TurningError
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, Context, Option, Typer
 
 from turning_git.cli import arguments as a
 from turning_git.cli.terminal.output import progress, say, say_json
+from turning_git.errors import TurningError
 
 app = Typer()
 _PANEL = "Start"
@@ -104,7 +104,9 @@ def _begin(
         from turning_git.commands.start.issue import with_forge
 
         options, forge = with_forge(options, issue, Path.cwd(), Terminal())
-    text, goal, is_ours = a.read_expression("default" if expression is None else expression, options.goal)
+    text, goal, is_ours = a.read_expression(
+        "default" if expression is None else expression, options.goal
+    )
     options = replace(options, goal=goal, is_shipped_team=is_ours)
     if is_for_fleet:
         from turning_git.cli.fleet import FleetCommands

@@ -37,7 +37,9 @@ def pr(
     with driving(refs, "pr", reporter, trust=trust) as context:
         state, publisher = context.state, Publisher(context, forge, branch, target)
         is_stale = needs_verdict(state) and state.status != "failed"
-        if state.ending and (is_stale or state.edited_since_verdict or merged_by_hand(context.journal)):
+        if state.ending and (
+            is_stale or state.edited_since_verdict or merged_by_hand(context.journal)
+        ):
             drive(context)
         if not publisher.publish():
             raise Refused(
@@ -59,7 +61,11 @@ def run_and_open(refs: RunRefs, forge: Forge, reporter: Reporter) -> None:
 
 class Publisher:
     def __init__(
-        self, context: RunContext, forge: Forge, branch: str | None = None, target: str | None = None
+        self,
+        context: RunContext,
+        forge: Forge,
+        branch: str | None = None,
+        target: str | None = None,
     ) -> None:
         self._context, self._state, self._journal = context, context.state, context.journal
         self._forge, self._repository = forge, context.journal.refs.repository
@@ -120,7 +126,9 @@ class Publisher:
     def _unused_branch(self) -> str:
         """The one that the user has landed the run on, if they made one for it."""
         landed, began_on = self._state.landed, self._state.started.branch
-        is_own = landed and began_on and landed.branch not in ("HEAD", began_on.removeprefix("origin/"))
+        is_own = (
+            landed and began_on and landed.branch not in ("HEAD", began_on.removeprefix("origin/"))
+        )
         return landed.branch if landed and is_own else f"pr/{self._state.run}"
 
     def _usual_target(self) -> str:
@@ -133,7 +141,9 @@ class Publisher:
         state, journal, ref = self._state, self._journal, f"refs/heads/{self._branch}"
         local = self._repository.commit_named(ref)
         is_ours = any(event.commit == local for event in state.shared)
-        if local and not (is_ours or self._ancestry.last_shared(local) or self._ancestry.holds(tip, local)):
+        if local and not (
+            is_ours or self._ancestry.last_shared(local) or self._ancestry.holds(tip, local)
+        ):
             hint = "choose another with `turning pr --branch NAME`"
             raise Refused(f"your branch {self._branch} is not this run's", hint=hint)
         if tip and not self._ancestry.holds(local, tip):
@@ -173,7 +183,9 @@ class Publisher:
             pull = forge.update_pull_request(pull, pull.title, body, is_draft=stays_draft)
         else:
             title, body = redact(title_of(state)), with_description("", text)
-            pull = forge.open_pull_request(self._branch, self._target, title, body, is_draft=is_draft)
+            pull = forge.open_pull_request(
+                self._branch, self._target, title, body, is_draft=is_draft
+            )
         self._pull = pull
         self._journal.record(pull_request_event(pull, commit, "draft" if is_draft else "open"))
 
@@ -182,5 +194,10 @@ def pull_request_event(
     pull: PullRequest, commit: str, state: Literal["open", "draft", "merged", "closed"]
 ) -> PullRequestUpdated:
     return PullRequestUpdated(
-        number=pull.number, url=pull.url, branch=pull.branch, target=pull.target, commit=commit, state=state
+        number=pull.number,
+        url=pull.url,
+        branch=pull.branch,
+        target=pull.target,
+        commit=commit,
+        state=state,
     )

@@ -6,7 +6,6 @@ from turning_git.record.state import State
 from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import feedback
 from turning_git.views.files.final_page import amendment_lines
-from turning_git.views.prompts.briefs import feedback_entry
 from turning_git.views.subjects import subject
 from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
 

@@ -25,7 +25,9 @@ class News:
     """How many comments are by people who are not trusted."""
 
 
-def news_of(journal: Journal, forge: Forge, trust: Trust, pull: PullRequest, tip: str, target: str | None) -> News:
+def news_of(
+    journal: Journal, forge: Forge, trust: Trust, pull: PullRequest, tip: str, target: str | None
+) -> News:
     comments = forge.comments(pull.number)
     # The replies count too, since this may be an older copy of the log.
     seen = {each.key for round_ in journal.state.follow_ups for each in round_.feedback}
@@ -64,7 +66,13 @@ def _failed_checks(forge: Forge, tip: str) -> Iterator[Feedback]:
         yield Feedback(key=key, kind="ci", sender="CI", body=body, url=check.url)
 
 
-def _conflict(journal: Journal, pull: PullRequest, tip: str, target: str | None) -> Iterator[Feedback]:
-    if target and target != journal.state.base.head and (paths := conflicts_with(journal, pull.target, target)):
+def _conflict(
+    journal: Journal, pull: PullRequest, tip: str, target: str | None
+) -> Iterator[Feedback]:
+    if (
+        target
+        and target != journal.state.base.head
+        and (paths := conflicts_with(journal, pull.target, target))
+    ):
         key, body = f"conflict:{tip[:12]}:{target[:12]}", f"It conflicts in {listed(paths)}."
         yield Feedback(key=key, kind="conflict", sender=pull.target, body=body)

@@ -41,7 +41,9 @@ class FollowOptions:
 
 
 class Follower:
-    def __init__(self, refs: RunRefs, forge: Forge, options: FollowOptions, reporter: Reporter) -> None:
+    def __init__(
+        self, refs: RunRefs, forge: Forge, options: FollowOptions, reporter: Reporter
+    ) -> None:
         self._refs, self._forge, self._options, self._reporter = refs, forge, options, reporter
         self._left_out = 0
 
@@ -98,7 +100,9 @@ class Follower:
             news = news_of(journal, forge, trust_in(repository, forge), pull, tip, target)
             if news.left_out > self._left_out:
                 count = counted(news.left_out, "comment")
-                self._reporter.note(f"left out {count} by bots, or by people who may not write here")
+                self._reporter.note(
+                    f"left out {count} by bots, or by people who may not write here"
+                )
             self._left_out = news.left_out
             if not news.feedback:
                 return False

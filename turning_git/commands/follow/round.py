@@ -39,7 +39,9 @@ def finish_round(context: RunContext, forge: Forge, pull: PullRequest) -> None:
         _answer(context, forge, pull, round_, reply(state, round_.seq, pushed))
 
 
-def _merge_and_revise(context: RunContext, forge: Forge, pull: PullRequest, round_: FollowUpStarted) -> None:
+def _merge_and_revise(
+    context: RunContext, forge: Forge, pull: PullRequest, round_: FollowUpStarted
+) -> None:
     state, asked = context.state, [each for each in round_.feedback if each.kind != "conflict"]
     if len(asked) < len(round_.feedback):
         origin = origin_of(context.journal.refs.repository, forge)
@@ -50,14 +52,18 @@ def _merge_and_revise(context: RunContext, forge: Forge, pull: PullRequest, roun
         if not state.ending:
             return
         # Markers have already had their tries.
-        if state.status == "failed" and all(f.rule != "conflict-markers" for f in state.ending.facts):
+        if state.status == "failed" and all(
+            f.rule != "conflict-markers" for f in state.ending.facts
+        ):
             facts = f"The checks now fail.\n{feedback(state.ending.judgement)}"
             asked.append(Feedback(key="", kind="conflict", sender=pull.target, body=facts))
     if asked:
         add_revision(context, _INSTRUCTIONS, asked)
 
 
-def _answer(context: RunContext, forge: Forge, pull: PullRequest, round_: FollowUpStarted, text: str) -> None:
+def _answer(
+    context: RunContext, forge: Forge, pull: PullRequest, round_: FollowUpStarted, text: str
+) -> None:
     text, repository = context.main.runner.redactor.text(text), context.journal.refs.repository
     done = answered(forge.comments(pull.number), trust_in(repository, forge))
     threads: dict[str | None, list[str]] = {}

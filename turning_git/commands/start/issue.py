@@ -1,7 +1,7 @@
 """`run --issue`: an issue and its comments as a run's goal."""
 
-from pathlib import Path
 from dataclasses import replace
+from pathlib import Path
 
 from turning_git.commands.forge_session import connect, trust_in
 from turning_git.commands.start.options import Options
@@ -16,7 +16,9 @@ from turning_git.views.forge.markers import is_ours
 from turning_git.views.text import counted, one_line
 
 
-def with_forge(options: Options, issue: str | None, where: Path, reporter: Reporter) -> tuple[Options, Forge]:
+def with_forge(
+    options: Options, issue: str | None, where: Path, reporter: Reporter
+) -> tuple[Options, Forge]:
     """A wrong token or address is found now, before any turn is paid for."""
     repository = Repository.discover(where)
     forge, options = connect(repository), replace(options, uses_forge=True)
@@ -26,7 +28,9 @@ def with_forge(options: Options, issue: str | None, where: Path, reporter: Repor
     return _with_issue(options, issue, repository, forge, reporter), forge
 
 
-def _with_issue(options: Options, typed: str, repository: Repository, forge: Forge, reporter: Reporter) -> Options:
+def _with_issue(
+    options: Options, typed: str, repository: Repository, forge: Forge, reporter: Reporter
+) -> Options:
     if options.goal is not None:
         hint = "leave out --goal; `turning say --kind steer` adds instructions of your own"
         raise TurningError("--issue gives the goal", hint=hint)

@@ -54,7 +54,9 @@ async def take_in_commits(main: Workspace, name: str, tip: str, target: str | No
     since = ancestry.code_of(ancestry.work_at(shared))
     merged = merge(journal.log, since, state.code, ancestry.code_of(tip), one_line(name))
     newer = _newer_base(journal, tip, [target] if target else [])
-    await _record(main, name, tip, shared.commit, merged, _base_at(journal, newer) if newer else None)
+    await _record(
+        main, name, tip, shared.commit, merged, _base_at(journal, newer) if newer else None
+    )
 
 
 def merged_by_hand(journal: Journal) -> str | None:
@@ -75,7 +77,9 @@ async def follow_hand_merge(main: Workspace) -> RunHalted | None:
     if tip := merged_by_hand(main.journal):
         state, name = main.state, main.state.started.branch or "your branch"
         try:
-            await _record(main, name, tip, state.base.head, Merge(state.code), _base_at(main.journal, tip))
+            await _record(
+                main, name, tip, state.base.head, Merge(state.code), _base_at(main.journal, tip)
+            )
         except (CannotRun, SetupFailed, Refused) as error:
             return RunHalted(reason="gate", detail=f"on the merged base, {error}", hint=error.hint)
     return None

@@ -10,6 +10,7 @@ from pathlib import Path
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.coordinator.workspace.sandboxes import Sandboxes
 from turning_git.errors import TurningError
+from turning_git.forge.tokens import TOKEN_VARIABLES
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import commands_of, run_rules, runs_commands
 from turning_git.gates.scene import Scene

@@ -14,12 +14,21 @@ _HOW_TO_READ = (
 
 
 def issue_goal(
-    number: int, author: str, title: str, body: str, comments: Sequence[tuple[str, str]], left_out: int
+    number: int,
+    author: str,
+    title: str,
+    body: str,
+    comments: Sequence[tuple[str, str]],
+    left_out: int,
 ) -> str:
     share = max(_ROOM_FOR_COMMENTS // max(len(comments), 1), 400)
     text = excerpt(f"{title}\n\n{body}", _LONGEST_ISSUE)
     parts = [f"Resolve issue {number}.", _HOW_TO_READ, f"{one_line(author)} wrote:\n{quoted(text)}"]
-    parts += [f"{one_line(who)} commented:\n{quoted(excerpt(said, share))}" for who, said in comments]
+    parts += [
+        f"{one_line(who)} commented:\n{quoted(excerpt(said, share))}" for who, said in comments
+    ]
     if left_out:
-        parts.append(f"Left out: {counted(left_out, 'comment')} by people who may not write to the repository.")
+        parts.append(
+            f"Left out: {counted(left_out, 'comment')} by people who may not write to the repository."
+        )
     return "\n\n".join(parts)

@@ -34,7 +34,12 @@ def description(state: State) -> str:
     made = f"Made by turning in {counted(state.turns_done, 'turn')}{cost}."
     rest = [f"### {heading}\n\n{text}" for heading, text in sections.items() if text]
     account = account_of(state)
-    parts = [inert(account.body or account.subject), closes, inert(excerpt("\n\n".join(rest), _LONGEST // 2)), made]
+    parts = [
+        inert(account.body or account.subject),
+        closes,
+        inert(excerpt("\n\n".join(rest), _LONGEST // 2)),
+        made,
+    ]
     return "\n\n".join(filter(None, parts))
 
 
@@ -85,7 +90,9 @@ def _verdicts(state: State) -> list[str]:
 def _doubts(state: State) -> str:
     ends = loose_ends(state)
     more = [f"and {len(ends) - _MOST_DOUBTS:,} more"] if len(ends) > _MOST_DOUBTS else []
-    return "\n".join(f"- {line}" for line in [*(one_line(e.what, 400) for e in ends[:_MOST_DOUBTS]), *more])
+    return "\n".join(
+        f"- {line}" for line in [*(one_line(e.what, 400) for e in ends[:_MOST_DOUBTS]), *more]
+    )
 
 
 def _reports(state: State) -> list[AttemptRecorded]:
