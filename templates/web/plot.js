@@ -22,7 +22,7 @@ function showPlots() {
 
   // Not every agent reports a cost, or even tokens.
   const [measure, written] = last.usd !== null ? ["usd", dollars] : last.tokens !== null ? ["tokens", compact] : ["seconds", duration];
-  byId("spend-title").textContent = measure === "seconds" ? "Time spent" : "Spend";
+  byId("spend-title").textContent = measure === "seconds" ? "Time spent" : run.cost_is_estimated ? "Estimated spend" : "Spend";
   byId("spend-now").textContent = run.spent || duration(run.seconds);
   drawPlot("spend", points, measure, last[measure] || 1, written);
 }

@@ -5,12 +5,14 @@ Gemini and opencode take seconds to start, so each turn here is made to prove se
 
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.support.attempts import OUTBOX, Workplace, linked_worktree
 from tests.support.programs import GEMINI_AS_ONE_PROCESS, MockModel, program_env, scripted
+from turning_git.agents.diagnosis import diagnose
 from turning_git.agents.protocol import Reply
 from turning_git.agents.registry import harness_for
 from turning_git.errors import Interrupted
@@ -27,6 +29,7 @@ MODELS = {
     "grok": "mock",
 }
 LONG_GOAL = "@critic é $(touch x)\n" + "".join(f"line {n} of a goal\n" for n in range(16_000))
+ROLE = '# Your role\n\nSay "é" and {env:HOME}, with a \\ too.'
 every_program = pytest.mark.parametrize("name", MODELS)
 
 
@@ -69,16 +72,21 @@ def test_a_writing_turn_and_then_a_reading_one_in_the_same_session(name, place, 
         {"shell": f"echo $(echo x) > by-shell; echo x > {OUTBOX}/by-shell.md"},
         write(place.worktree / "by-tool"),
         {"shell": "cat .turning/run/board.md"} if name == "codex" else {"read": str(board)},
-        {"text": "429 rate limit reached: {result}"},
+        {"text": "429 rate limit reached: {result}", "cached": 30},
     )
 
-    first = place.attempt(agent(name), LONG_GOAL + steps)
+    first = place.attempt(agent(name), LONG_GOAL + steps, system_prompt=ROLE)
 
     assert first.failure is None, first.log
     assert first.text.startswith("429 rate limit reached") and "on the board" in first.text
-    assert was_sent_together(model, LONG_GOAL)
+    # Gemini has no way to add to its system prompt, and is kept from taking @critic for a file.
+    assert was_sent_together(
+        model, *([f"\\{LONG_GOAL}"] if name == "gemini" else [LONG_GOAL, ROLE])
+    )
     assert files(place.worktree) == {"by-shell", "by-tool"}
     assert (first.usage.input_tokens, first.usage.output_tokens) == (400, 40)
+    assert (first.usage.cached_tokens, first.compacted) == (30, False)
+    assert MODELS[name] in first.usage.model
     assert "by-shell" in place.shown[0] and place.shown[1].endswith(" by-tool")
     assert place.shown[-1].startswith("429 rate limit reached")
 
@@ -99,7 +107,9 @@ def test_a_writing_turn_and_then_a_reading_one_in_the_same_session(name, place, 
     assert files(place.outbox) == {"by-shell.md", "absolute.md", "relative.md"}
     # One request more where the shell is offered, and then refused.
     assert (second.usage.input_tokens, second.usage.output_tokens) in [(500, 50), (600, 60)]
-    assert second.usage.cost_usd == (0.0018 if name == "claude" else None)
+    assert (second.usage.cached_tokens, second.compacted) == (0, False)
+    if name == "claude":
+        assert (second.usage.cost_usd, second.usage.estimated) == (0.0018, False)
 
 
 @every_program
@@ -160,6 +170,138 @@ def test_claude_says_when_a_subscription_limit_ends(place):
         agent("claude", wrap=replay), "\n".join(map(json.dumps, events))
     ).failure
     assert (failure.kind, failure.retry_seconds) == ("rate_limit", 0)
+
+
+REJECTED = {"anthropic-ratelimit-unified-status": "rejected"}
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "kind"),
+    [
+        ("claude", {"status": 404}, "unknown_model"),
+        ("claude", {"status": 529}, "rate_limit"),
+        (
+            "codex",
+            {"status": 404, "error": {"message": "The model `x` does not exist"}},
+            "unknown_model",
+        ),
+        ("codex", {"status": 503, "error": {"code": "server_is_overloaded"}}, "rate_limit"),
+        ("codex", {"status": 429, "error": {"type": "usage_not_included"}}, "login"),
+        ("gemini", {"status": 503}, "rate_limit"),
+    ],
+)
+def test_what_waiting_cures_is_told_from_what_it_cannot(name, step, kind, place):
+    reply = place.attempt(agent(name), scripted(step))
+    assert reply.failure.kind == kind, reply.log
+
+
+@pytest.mark.parametrize(("name", "unknown"), [("opencode", "mock/nope"), ("grok", "nope")])
+def test_a_model_that_the_program_itself_does_not_know(name, unknown, place):
+    failure = place.attempt(Agent(name, unknown), "hello").failure
+    assert failure.kind == "unknown_model" and unknown in failure.detail
+
+
+def test_claudes_code_for_spent_credits_counts_for_more_than_its_words(place):
+    place.env["CLAUDE_CODE_OAUTH_TOKEN"] = place.env.pop("ANTHROPIC_API_KEY")
+    error = {"details": {"error_code": "credits_required"}}
+    reply = place.attempt(
+        agent("claude"), scripted({"status": 429, "headers": REJECTED, "error": error})
+    )
+    assert reply.failure.kind == "login" and "credits are required" in reply.failure.detail
+
+
+def test_claude_running_out_of_time_between_retries_is_a_wait(place):
+    retry = {"type": "system", "subtype": "api_retry", "retry_delay_ms": 51394}
+    retry |= {"error_status": 503, "error": "server_error"}
+    replay = agent("claude", wrap=("sh", "-c", "cat; sleep 600"))
+    failure = place.attempt(replay, json.dumps(retry), seconds=0.5).failure
+    assert (failure.kind, failure.retry_seconds) == ("rate_limit", 51.394)
+    assert place.shown == ["retrying in 51 s: server_error (HTTP 503)"]
+
+
+def test_opencode_hands_over_a_long_wait(place):
+    failure = place.attempt(
+        agent("opencode"), scripted({"status": 429, "retry_after": 5000})
+    ).failure
+    assert failure.kind == "rate_limit" and 4000 < failure.retry_seconds <= 5000
+
+
+def test_opencode_counts_subagents_and_tells_of_compaction_under_the_users_config(place, model):
+    settings = {"cost": {"input": 1, "output": 10}, "limit": {"context": 50_000, "output": 1000}}
+    settings["variants"] = {"high": {"reasoningEffort": "high"}}
+    config = {"provider": {"mock": {"models": {"model": settings}}}}
+    place.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
+    task = {"description": "Help", "prompt": "Help me", "subagent_type": "general"}
+    steps = scripted({"tool": "task", "input": task, "tokens": 60_000}, {"text": "done"})
+
+    reply = place.attempt(agent("opencode", effort="high"), steps)
+
+    requests = [request["body"] for request in model.requests()]
+    sent, written = 60_000 + 100 * (len(requests) - 1), 10 * len(requests)
+    assert any("Help me" in str(body["messages"][-1]) for body in requests), reply.log
+    assert reply.usage == Usage(sent, written, (sent + 10 * written) / 1e6, 0, "mock/model")
+    assert reply.compacted and requests[0]["reasoning_effort"] == "high"
+
+
+def test_opencode_gets_no_plugin_that_would_make_it_wait_for_npm(place):
+    del place.env["npm_config_offline"]
+    spy = agent("opencode", wrap=("sh", "-c", 'echo "$OPENCODE_CONFIG_CONTENT"'))
+    assert json.loads(place.attempt(spy).log) == {}
+    Path(place.env["XDG_CONFIG_HOME"], "opencode/node_modules/@opencode-ai/plugin").mkdir(
+        parents=True
+    )
+    assert list(json.loads(place.attempt(spy).log)) == ["plugin"]
+
+
+def test_gemini_is_not_believed_after_a_loop_and_pastes_in_no_file(place, model):
+    (place.worktree / "notes.txt").write_text("for nobody's eyes")
+    reply = place.attempt(agent("gemini"), "@notes.txt " + scripted({"text": "again " * 3000}))
+    assert reply.failure.kind == "crash" and "Loop detected" in reply.failure.detail
+    assert was_sent_together(model, "@notes.txt") and not was_sent_together(model, "nobody's eyes")
+
+
+def test_gemini_is_not_believed_after_an_overflow_and_tells_of_compaction(place):
+    gemini = agent("gemini")
+    first = place.attempt(gemini, LONG_GOAL + scripted({"shell": "true", "tokens": 1_048_570}))
+    assert diagnose(first.failure.detail, resuming=True).kind == "session_lost"
+    second = place.attempt(gemini, scripted({"shell": "true", "tokens": 700_000}), after=first)
+    assert (second.failure, first.compacted, second.compacted) == (None, False, True)
+
+
+def test_codex_tells_of_compaction_once_and_keeps_the_users_instructions(place, model):
+    config = Path(place.env["CODEX_HOME"], "config.toml")
+    config.write_text(f'developer_instructions = "Be brief."\n{config.read_text()}')
+    codex = agent("codex", effort="high")
+    first = place.attempt(codex, scripted({"text": "full", "tokens": 900_000}), system_prompt=ROLE)
+    assert was_sent_together(model, "Be brief.")
+    assert model.requests()[-1]["body"]["reasoning"]["effort"] == "high"
+    second = place.attempt(codex, scripted({"text": "short"}), after=first)
+    third = place.attempt(codex, scripted({"text": "again"}), after=second)
+    assert [reply.compacted for reply in (first, second, third)] == [False, True, False]
+
+
+def test_claude_and_grok_are_given_an_effort(place, model):
+    place.attempt(agent("claude", effort="low"), "hello")
+    assert model.requests()[-1]["body"]["output_config"]["effort"] == "low"
+    config = Path(place.env["GROK_HOME"], "config.toml")
+    config.write_text(f"{config.read_text()}supports_reasoning_effort = true\n")
+    own_rules = agent("grok", effort="high", args=("--rules", "Be brief."))
+    assert place.attempt(own_rules, "hello", system_prompt=ROLE).failure is None
+    assert model.requests()[-1]["body"]["reasoning_effort"] == "high"
+
+
+def test_claudes_guess_at_a_price_is_an_estimate_and_gives_way_to_the_list(place):
+    guessed = place.attempt(Agent("claude", "unheard-of"), "hello").usage
+    listed = place.attempt(Agent("claude", "gpt-5.5"), "hello").usage
+    assert guessed.estimated and listed.estimated
+    assert guessed.cost_usd != listed.cost_usd == pytest.approx((100 * 5 + 10 * 30) / 1e6)
+
+
+def test_claudes_last_words_count_although_they_passed_the_budget(place):
+    reply = place.attempt(
+        agent("claude"), scripted({"text": "done", "tokens": 100_000}), usd_left=0.1
+    )
+    assert (reply.text, reply.failure, reply.usage.cost_usd) == ("done", None, 0.2001)
 
 
 def test_codex_may_not_pass_a_new_thread_off_as_the_old_one(place):

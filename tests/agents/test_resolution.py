@@ -6,6 +6,7 @@ import pytest
 from turning_git.agents.registry import HARNESSES, harness_for
 from turning_git.agents.resolution import resolve
 from turning_git.errors import TurningError
+from turning_git.record.agents import Price
 from turning_git.system.settings import AgentSettings as Settings
 
 BUILT_IN_ROLES = {"builder", "critic", "tester", "editor", "explorer"}
@@ -17,6 +18,25 @@ def resolved(leaf, *, default=None, path="", **configured):
     return resolve(
         model, label or None, configured=configured, default=default, roles=roles, path=path
     )
+
+
+def test_effort_and_price_are_inherited():
+    base = Settings(use="codex", effort="low", price=Price(1, 2))
+    agent = resolved("keen", base=base, keen=Settings(use="base", effort="high"))
+    assert (agent.effort, agent.price) == ("high", Price(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (Settings(use="claude", effort="hihg"), "has no effort 'hihg'"),
+        (Settings(use="gemini", effort="high"), "no use for `effort`"),
+        (Settings(command=("true",), price=Price(1, 2)), "no use for `price`"),
+    ],
+)
+def test_a_setting_that_would_be_ignored_is_refused(settings, cause):
+    with pytest.raises(TurningError, match=cause):
+        resolved("mine", mine=settings)
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,7 @@ def test_caps_hold_across_restarts_for_programs_that_report_running_totals(proje
             expect=4,
             cause="--max-tokens",
         )
-        assert "codex/gpt-5.5 reports no cost" in done.err
-        assert "claude/sonnet reports" not in done.err
+        assert "--max-usd counts only" not in done.err
         first = project.status()
         project.turning("resume", "--max-tokens", "400", expect=4, cause="--max-tokens")
         second = project.status()

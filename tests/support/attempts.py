@@ -19,7 +19,7 @@ class Workplace:
         self.shown = []
         self.supervisor = Supervisor()
 
-    def attempt(self, agent, prompt="", *, after=None, history=(), seconds=120):
+    def attempt(self, agent, prompt="", *, after=None, history=(), seconds=120, **more):
         """`after` is the reply whose session is resumed."""
         harness = harness_for(agent.harness)
         return harness.generate(
@@ -35,6 +35,7 @@ class Workplace:
                 seconds=seconds,
                 supervisor=self.supervisor,
                 show=self.shown.append,
+                **more,
             )
         )
 

@@ -13,9 +13,20 @@ from turning_git.record.agents import Failure, Trouble
 
 _NO_CREDIT = re.compile(
     r"insufficient[_ ](quota|credits?|balance)|credit balance|(out of|available) credits"
-    r"|credits are depleted|spending limit|billing_error|quota exceeded\. check your plan",
+    r"|credits are depleted|billing_error|quota exceeded\. check your plan"
+    r"|spend(ing)? (limit|cap)|out of (extra )?usage|monthly usage limit|credits[_ ]required"
+    r"|with your chatgpt plan, upgrade|usage_not_included",
     re.I,
 )
+# Claude names a spend cap also when it only bars paying to go past a limit that will end by itself.
+_PLAN_RESETS = re.compile(r"· your [\w -]+ limit resets")
+_UNKNOWN_MODEL = re.compile(
+    r"model[_ ]?not[_ ]?found|(unknown|not a valid) model|invalid model (id|name)"
+    r"|issue with the selected model|model is not supported when|requested entity was not found"
+    r"|\bmodels?[ /]\S+ (does not exist|(is |was )?not found)",
+    re.I,
+)
+_OVERLOADED = re.compile(r"overloaded|at capacity|high demand|service unavailable", re.I)
 _TOO_LONG = re.compile(
     r"context[_ ](length|size|window)|(prompt|input) is too long|request too large"
     r"|maximum (prompt length|number of tokens)",
@@ -28,10 +39,12 @@ _RATE_LIMIT = re.compile(
 )
 _LOGIN = re.compile(
     r"unauthori[sz]ed|unauthenticated|authentication[_ ](error|failed|required)|auth method"
-    r"|api[_ -]?key|not (logged|signed) in|(log|sign) ?in again|/login",
+    r"|api[_ -]?key|not (logged|signed) in|(log|sign) ?in again|/login|ineligible ?tier",
     re.I,
 )
 _LOGIN_STATUSES = (401, 402, 403)
+_WAIT_STATUSES = (429, 503, 529)
+_STATUS = re.compile(r"(?:unexpected |last |\()status:? ([45]\d\d)\b")
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
 _UNITS = {"ms": 0.001, "millisecond": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PART = rf"({_NUMBER}) ?({'|'.join(_UNITS)})[a-z]*[, ]*"
@@ -43,8 +56,10 @@ _ADVICE = re.compile(
 def diagnose(
     message: str, status: int | None = None, wait: float | None = None, *, resuming: bool
 ) -> Failure:
+    if not status and (quoted := _STATUS.search(message)):
+        status = int(quoted[1])
     kind = _kind(message, status, resuming)
-    if kind != "rate_limit":
+    if kind not in ("rate_limit", "crash"):
         return Failure(kind, message)
     return Failure(kind, message, wait_in_text(message) if wait is None else wait)
 
@@ -52,16 +67,18 @@ def diagnose(
 def _kind(message: str, status: int | None, resuming: bool) -> Trouble:
     # These two can arrive as a 429, and no wait would cure them.
     if _NO_CREDIT.search(message):
-        return "login"
+        return "rate_limit" if _PLAN_RESETS.search(message) else "login"
     if _TOO_LONG.search(message):
         # A session that has outgrown its model is better rebuilt than sent again.
         return "session_lost" if resuming else "crash"
     if status in _LOGIN_STATUSES:
         return "login"
-    if status == 429:
+    if status in _WAIT_STATUSES or _OVERLOADED.search(message):
         return "rate_limit"
     if status and status >= 500:
         return "crash"
+    if _UNKNOWN_MODEL.search(message) or (status == 404 and re.search(r"\bmodel\b", message)):
+        return "unknown_model"
     if _RATE_LIMIT.search(message):
         return "rate_limit"
     return "login" if _LOGIN.search(message) else "crash"

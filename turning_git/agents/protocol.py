@@ -27,6 +27,12 @@ class Request:
     supervisor: Supervisor
     show: Callable[[str], None]
     """Tells the user, in a line, what the agent is doing now."""
+    system_prompt: str = ""
+    """The agent's role. The prompt has it too, but a compaction spares only a system prompt."""
+    usd_left: float | None = None
+    """What the run's budget still allows."""
+    report: Callable[["Reply"], object] = lambda so_far: None
+    """Takes the `usage`, `meter` and `compacted` so far, which count if the attempt is cut off."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Reply:
     meter: Usage = field(default_factory=Usage)
     log: str = ""
     failure: Failure | None = None
+    compacted: bool = False
+    """The session's history was replaced by a summary, so its next prompt must stand alone."""
 
 
 class Harness(Protocol):

@@ -1,8 +1,10 @@
-"""Which module drives which harness, and which harnesses say what an attempt cost."""
+"""Which module drives which harness, and what a user should know of each before a run."""
 
+from collections.abc import Mapping
 from importlib import import_module
 
 from turning_git.agents.plugin import plugin_harness
+from turning_git.agents.prices import price_of
 from turning_git.agents.protocol import Harness
 from turning_git.errors import TurningError, nearest
 from turning_git.record.agents import Agent
@@ -23,7 +25,7 @@ HARNESSES = {
     "human": "turning_git.agents.human",
 }
 _ALWAYS_PRICED = ("claude", "xai", "human")
-_PRICED_IF_KNOWN = ("opencode", "grok", "openai", "acp")
+_GOOGLE_PAYMENT = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT")
 
 
 def harness_for(name: str) -> Harness:
@@ -41,8 +43,18 @@ def harness_for(name: str) -> Harness:
 
 def cost_caveat(agent: Agent) -> str | None:
     """Why a cap in dollars may not hold this agent."""
-    if agent.harness in _ALWAYS_PRICED:
+    if agent.harness == "command":
+        return f"{agent.title} reports no cost"
+    if agent.harness in _ALWAYS_PRICED or price_of(agent, agent.model):
         return None
-    if agent.harness in _PRICED_IF_KNOWN:
-        return f"{agent.title} reports a cost only for some models and servers"
-    return f"{agent.title} reports no cost"
+    return f"{agent.title} may have no known price, unless you give it a `price:` in the settings"
+
+
+def account_caveat(agent: Agent, env: Mapping[str, str]) -> str | None:
+    """Why the user's account may not run this agent."""
+    if agent.harness != "gemini" or any(map(env.get, _GOOGLE_PAYMENT)):
+        return None
+    return (
+        "Gemini CLI has not served free, Google AI Pro or Ultra accounts since June 2026; "
+        "it needs a paid API key, Vertex AI or a Code Assist licence"
+    )

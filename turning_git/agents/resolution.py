@@ -110,6 +110,8 @@ def _configure(agent: Agent, layers: Sequence[AgentSettings]) -> Agent:
         wrap=_first(layer.wrap for layer in layers) or (),
         base_url=_first(layer.base_url for layer in layers),
         key_env=_first(layer.key_env for layer in layers),
+        effort=_first(layer.effort for layer in layers),
+        price=_first(layer.price for layer in layers),
     )
 
 

@@ -16,11 +16,16 @@ def tokens(report: object, *keys: str) -> int | None:
 
 
 def added(usages: Iterable[Usage]) -> Usage:
+    """Under the name of the model that wrote most."""
     parts = list(usages)
+    named = [part for part in parts if part.model]
     return Usage(
         _total(part.input_tokens for part in parts),
         _total(part.output_tokens for part in parts),
         _total(part.cost_usd for part in parts),
+        _total(part.cached_tokens for part in parts),
+        max(named, key=lambda part: part.output_tokens or 0).model if named else None,
+        any(part.estimated for part in parts),
     )
 
 
@@ -29,12 +34,24 @@ def since(meter: Usage, totals: Usage) -> Usage:
         _growth(meter.input_tokens, totals.input_tokens),
         _growth(meter.output_tokens, totals.output_tokens),
         _growth(meter.cost_usd, totals.cost_usd),
+        _growth(meter.cached_tokens, totals.cached_tokens),
+        totals.model,
+        totals.estimated,
     )
+
+
+def went_down(meter: Usage, totals: Usage) -> bool:
+    pairs = zip(_figures(meter), _figures(totals), strict=True)
+    return any(before is not None and now is not None and now < before for before, now in pairs)
+
+
+def _figures(usage: Usage) -> tuple[float | None, ...]:
+    return usage.input_tokens, usage.output_tokens, usage.cost_usd, usage.cached_tokens
 
 
 def _total(figures: Iterable[N | None]) -> N | None:
     known = [figure for figure in figures if figure is not None]
-    return sum(known) if known else None
+    return round(sum(known), 10) if known else None
 
 
 def _growth(before: N | None, now: N | None) -> N | None:

@@ -19,8 +19,9 @@ def overspent(state: State) -> RunHalted | None:
     if state.cap_reached is None:
         return None
     name, amount, cap = state.cap_reached
+    about = "an estimated " if name == "usd" and state.cost_is_estimated else ""
     return RunHalted(
         reason="budget",
-        detail=f"the budget is spent: {round(amount, 4):,} of {cap:,} {name}",
+        detail=f"the budget is spent: {about}{round(amount, 4):,} of {cap:,} {name}",
         hint=f"carry on with `turning resume {state.run} --max-{name} N`",
     )

@@ -36,6 +36,8 @@ def summary_of_shards(quest: str, shards: Sequence[Summary]) -> dict[str, Any]:
         "status": min((shard["status"] for shard in shards), key=_MOST_PRESSING_FIRST.index),
         "goal": shards[0]["goal"],
         **{field: total(field) for field in ("turns_done", "turns_total", "tokens", "cost_usd")},
+        "cached_tokens": total("cached_tokens"),
+        "cost_is_estimated": any(shard["cost_is_estimated"] for shard in shards),
         "next": next((shard["next"] for shard in shards if shard["next"]), None),
         "open_requests": [r | {"run": s["run"]} for s in shards for r in s["open_requests"]],
         "worktree": None,

@@ -1,13 +1,26 @@
 """An agent as a run freezes it, and what its attempts use up."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Access = Literal["write", "read", "full"]
 # own: the program keeps the session. replayed: we resend the conversation. none: always cold.
 Memory = Literal["own", "replayed", "none"]
-Trouble = Literal["crash", "timeout", "rate_limit", "login", "session_lost", "gate"]
+# rate_limit: any refusal that waiting cures. login: any that the account's owner must cure.
+Trouble = Literal[
+    "crash", "timeout", "rate_limit", "login", "unknown_model", "budget", "session_lost", "gate"
+]
+Rate = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+class Price(Struct, frozen=True, omit_defaults=True):
+    """In dollars for a million tokens."""
+
+    input: Rate
+    output: Rate
+    cached: Rate | None = None
+    """For input that is read from the provider's cache. None means the same as other input."""
 
 
 class Agent(Struct, frozen=True, omit_defaults=True):
@@ -23,6 +36,8 @@ class Agent(Struct, frozen=True, omit_defaults=True):
     wrap: tuple[str, ...] = ()
     base_url: str | None = None
     key_env: str | None = None
+    effort: str | None = None
+    price: Price | None = None
 
     @property
     def title(self) -> str:
@@ -35,6 +50,12 @@ class Usage(Struct, frozen=True):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
+    cached_tokens: int | None = None
+    """How much of the input was read from the provider's cache."""
+    model: str | None = None
+    """The one that answered, which need not be the one that was asked for."""
+    estimated: bool = False
+    """Some of the cost is a guess, or was worked out from the tokens."""
 
 
 class Failure(Struct, frozen=True):

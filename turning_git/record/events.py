@@ -207,6 +207,8 @@ class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorde
     """Stands for the machine and directory that hold the session."""
     usage: Usage = Usage()
     meter: Usage = Usage()
+    compacted: bool = False
+    """The session's history was replaced by a summary, so its next envelope is cold."""
     seconds: float = 0
 
     @property
@@ -219,6 +221,10 @@ class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_inte
     attempt: int
     address: str
     item: str | None = None
+    usage: Usage = Usage()
+    """What the agent had reported by then."""
+    meter: Usage = Usage()
+    compacted: bool = False
     seconds: float = 0
 
 
@@ -296,6 +302,8 @@ class Artifact(Event, frozen=True, kw_only=True, tag="artifact"):
 class SessionReconstructed(Event, frozen=True, kw_only=True, tag="session_reconstructed"):
     address: str
     reason: str
+    usage: Usage = Usage()
+    """What the attempt had used when it found the old session unfit."""
 
 
 class ItemsAdded(Event, frozen=True, kw_only=True, tag="items_added"):
@@ -320,7 +328,7 @@ class RunWaiting(Event, frozen=True, kw_only=True, tag="run_waiting"):
 
 
 class RunHalted(Event, frozen=True, kw_only=True, tag="run_halted"):
-    reason: Literal["breaker", "budget", "login", "gate", "setup"]
+    reason: Literal["breaker", "budget", "login", "unknown_model", "gate", "setup"]
     detail: str
     hint: str
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
+from turning_git.record.agents import Usage
 from turning_git.record.definition import Definition
 from turning_git.record.format.artifacts import spelling
 from turning_git.record.mode import Mode
@@ -151,7 +152,11 @@ def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> None:
     state.in_flight.pop(event.turn, None)
     state.progress[event.turn].unreported += event.change.files if event.change else ()
     state.seconds += event.seconds
-    state.unmetered += 1
+    _add_usage(event.usage, state)
+    state.unmetered += event.usage == Usage()
+    if (session := state.session_of(event.address)).id:
+        session.meter = session.meter if event.meter == Usage() else event.meter
+        session.compacted |= event.compacted
     state.status = "interrupted"
 
 
@@ -160,15 +165,17 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     state.in_flight.pop(event.turn, None)
     state.status, state.stop = "running" if state.in_flight else "ready", None
     state.code_before_interruption = None
-    _add_usage(event, state)
+    state.seconds += event.seconds
+    _add_usage(event.usage, state)
     progress = state.progress[event.turn]
     progress.attempts += 1
     session = state.sessions.setdefault(event.address, Session())
     if event.driver == "loop" and (session.id or event.session):
         session.meter = event.meter
+        session.compacted = event.compacted or (session.compacted and event.failure is not None)
     if event.failure:
         progress.unreported += event.change.files if event.change else ()
-        progress.errors_in_a_row += event.failure.kind != "rate_limit"
+        progress.errors_in_a_row += event.failure.kind not in ("rate_limit", "budget")
         return
     progress.errors_in_a_row = 0
     progress.tries += event.driver != "scan"
@@ -216,13 +223,15 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
         state.schedule_over, state.resumed_for_conflict = True, False
 
 
-def _add_usage(event: e.AttemptRecorded, state: State) -> None:
-    state.seconds += event.seconds
-    for tokens in (event.usage.input_tokens, event.usage.output_tokens):
+def _add_usage(usage: Usage, state: State) -> None:
+    for tokens in (usage.input_tokens, usage.output_tokens):
         if tokens is not None:
             state.tokens = (state.tokens or 0) + tokens
-    if event.usage.cost_usd is not None:
-        state.cost_usd = round((state.cost_usd or 0) + event.usage.cost_usd, 10)
+    if usage.cached_tokens is not None:
+        state.cached_tokens = (state.cached_tokens or 0) + usage.cached_tokens
+    if usage.cost_usd is not None:
+        state.cost_usd = round((state.cost_usd or 0) + usage.cost_usd, 10)
+        state.cost_is_estimated |= usage.estimated
 
 
 def _hear_result(event: e.AttemptRecorded, state: State, progress: Progress) -> None:
@@ -248,6 +257,7 @@ def _move_cursor(event: e.AttemptRecorded, state: State, session: Session, tries
 
 @_apply.register
 def _session_reconstructed(event: e.SessionReconstructed, state: State) -> None:
+    _add_usage(event.usage, state)
     old = state.session_of(event.address)
     state.sessions[event.address] = Session(
         cursor=old.cursor, last_acted=old.last_acted, reconstructions=old.reconstructions + 1

@@ -77,6 +77,8 @@ class Session:
     last_acted: int = 0
     """The same for the leaf, whether its agent or a person took the turn."""
     reconstructions: int = 0
+    compacted: bool = False
+    """It has only a summary of what it was told, and has had no cold envelope since."""
     began: int = 0
     """The `seq` of the last `attempt_started` with `new_session`."""
     exchanges: list[tuple[int, int]] = field(default_factory=list)
@@ -203,10 +205,12 @@ class State:
     """What came of each claimed file, by the claim's name and by its digest."""
 
     tokens: int | None = None
+    cached_tokens: int | None = None
     cost_usd: float | None = None
+    cost_is_estimated: bool = False
     seconds: float = 0
     unmetered: int = 0
-    """Attempts that were cut off before they could report what they had used."""
+    """Attempts that were cut off before they could report anything that they had used."""
 
     schedule_over: bool = False
     stuck: bool = False
@@ -298,6 +302,10 @@ class State:
             if cap is not None and amount is not None and amount >= cap:
                 return name, amount, cap
         return None
+
+    @property
+    def usd_left(self) -> float | None:
+        return None if self.budget.usd is None else self.budget.usd - (self.cost_usd or 0)
 
     @property
     def edited_since_verdict(self) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct, inspect
 
 from turning_git.errors import TurningError, nearest
-from turning_git.record.agents import Access
+from turning_git.record.agents import Access, Price
 from turning_git.record.definition import Limits, Sandbox
 from turning_git.system import yaml_text
 from turning_git.system.files import read_text
@@ -28,6 +28,8 @@ class AgentSettings(Struct, frozen=True):
     wrap: tuple[str, ...] = ()
     base_url: str | None = None
     key_env: str | None = None
+    effort: str | None = None
+    price: Price | None = None
 
 
 class ForgeSettings(Struct, frozen=True):

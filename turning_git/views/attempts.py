@@ -9,6 +9,7 @@ from turning_git.record.events import AttemptRecorded
 from turning_git.record.state import State
 from turning_git.views.feedback import feedback
 from turning_git.views.subjects import turn_of
+from turning_git.views.usage import attempt_usage
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def attempt_text(state: State, attempt: ShownAttempt) -> str:
         "Log": attempt.log if event.failure else "",
         "Acceptance": feedback(event.acceptance) if event.acceptance else "",
         "Notes": "\n".join(event.notes),
+        "Spent": attempt_usage(event.usage),
         "Diff": attempt.diff,
         "Set aside": attempt.set_aside,
     }

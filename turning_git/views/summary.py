@@ -11,6 +11,7 @@ from turning_git.views.files.final_page import loose_ends
 from turning_git.views.review_result import review_fields, review_remarks
 from turning_git.views.subjects import STUCK, title, upcoming
 from turning_git.views.text import counted, excerpt, headline, listed, one_line, plain
+from turning_git.views.usage import usage_text
 
 EXIT_CODES: dict[Status, int] = {
     "completed": 0,
@@ -48,7 +49,9 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "base": state.base.commit,
         "pull_request": state.pull_request and state.pull_request.url,
         "tokens": state.tokens,
+        "cached_tokens": state.cached_tokens,
         "cost_usd": state.cost_usd,
+        "cost_is_estimated": state.cost_is_estimated,
         "log_branch": f"turning/{state.run}/log",
         "work_branch": f"turning/{state.run}/work",
         **({"items": item_counts(state)} if state.mode.has_items else {}),
@@ -89,14 +92,9 @@ def _worker(state: State) -> str | None:
 
 
 def spent(state: State) -> str:
-    tokens = "" if state.tokens is None else f"{state.tokens:,} tokens"
-    dollars = (
-        ""
-        if state.cost_usd is None
-        else f"${state.cost_usd:,.{2 if state.cost_usd >= 0.1 else 4}f}"
-    )
+    used = usage_text(state.tokens, state.cached_tokens, state.cost_usd, state.cost_is_estimated)
     missing = f"and whatever {counted(state.unmetered, 'interrupted attempt')} used"
-    return ", ".join(filter(None, [tokens, dollars, missing if tokens and state.unmetered else ""]))
+    return ", ".join(filter(None, [used, missing if used and state.unmetered else ""]))
 
 
 def next_steps(state: State, status: Status) -> str:

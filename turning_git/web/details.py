@@ -13,6 +13,7 @@ from turning_git.record.rules import Judgement
 from turning_git.system.processes.clip import clipped
 from turning_git.views.feedback import feedback
 from turning_git.views.text import listed, plain
+from turning_git.views.usage import attempt_usage
 from turning_git.web.run_cache import RunCache
 
 _LONGEST_SECTION = 200_000
@@ -72,6 +73,7 @@ def _attempt(run: RecordedRun, event: e.AttemptRecorded, tries: int) -> dict[str
         "Verdict": event.failure.detail if event.failure else verdict,
         "Checks": _checks(event.acceptance) if event.acceptance else "",
         "Notes": "\n".join(event.notes),
+        "Spent": attempt_usage(event.usage),
         "Log": shown.log,
     }
 

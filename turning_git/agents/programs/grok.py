@@ -5,8 +5,10 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from turning_git.agents.programs.messages import read_message, usage_by_model
-from turning_git.agents.programs.program import Invocation, Program, option
+from turning_git.agents.programs.program import Invocation, Program, option, system_prompt_option
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
@@ -45,13 +47,21 @@ class Grok(Program):
                 f"--sandbox={'workspace' if confines_itself else 'off'}",
                 *(_DENY_CHANGES if request.agent.access == "read" else ()),
                 *option("model", request.agent.model),
+                *option("reasoning-effort", request.agent.effort),
+                *system_prompt_option(request, "rules", "append-system-prompt"),
                 *option("resume", request.session),
             ]
         )
 
     def read(self, event: Document, transcript: Transcript) -> None:
         read_message(event, transcript)
-        transcript.usage = usage_by_model(event) or transcript.usage
+        if usage := usage_by_model(event.get("modelUsage"), transcript.request.agent):
+            # It may state the whole cost without each model's share.
+            cost = event.get("total_cost_usd")
+            is_stated = cost and isinstance(cost, float | int)
+            transcript.usage = (
+                replace(usage, cost_usd=cost, estimated=False) if is_stated else usage
+            )
 
 
 HARNESS = Grok()

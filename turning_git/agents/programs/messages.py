@@ -1,9 +1,12 @@
 """Claude Code's stream of messages, which Grok writes too."""
 
+from msgspec.structs import replace
+
+from turning_git.agents.prices import priced
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.replies import Document
 from turning_git.agents.usage import added, tokens
-from turning_git.record.agents import Usage
+from turning_git.record.agents import Agent, Usage
 
 
 def read_message(event: Document, transcript: Transcript) -> None:
@@ -13,6 +16,9 @@ def read_message(event: Document, transcript: Transcript) -> None:
         case {"type": "assistant", "message": {"content": list(blocks)}}:
             for block in blocks:
                 _show(block, transcript)
+            _count(event, transcript)
+        case {"type": "system", "subtype": "compact_boundary"}:
+            transcript.note_compaction()
         # The subtype is no guide: a refused request can end as "success".
         case {"type": "result", "is_error": False}:
             transcript.text, transcript.answered = str(event.get("result") or ""), True
@@ -23,15 +29,42 @@ def read_message(event: Document, transcript: Transcript) -> None:
             transcript.answered = False
 
 
-def usage_by_model(result: object) -> Usage | None:
-    """From `modelUsage`, since the plainer `usage` leaves out what subagents spent."""
-    match result:
-        case {"modelUsage": dict(models), "total_cost_usd": float(cost) | int(cost)} if models:
-            inputs = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
-            counts = [Usage(tokens(m, *inputs), tokens(m, "outputTokens")) for m in models.values()]
-            # A cost of 0 stands for a price that the program does not know.
-            return added([*counts, Usage(cost_usd=cost or None)])
-    return None
+def usage_by_model(models: object, agent: Agent) -> Usage | None:
+    """From a table such as `modelUsage`, since the plainer `usage` leaves out subagents."""
+    if not (isinstance(models, dict) and models):
+        return None
+    return added(_usage_of_model(model, counts, agent) for model, counts in models.items())
+
+
+def _usage_of_model(model: str, counts: object, agent: Agent) -> Usage:
+    given = counts if isinstance(counts, dict) else {}
+    cost = given.get("costUSD")
+    usage = Usage(
+        tokens(given, "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
+        tokens(given, "outputTokens"),
+        # A cost of 0 stands for a price that the program does not know.
+        cost if cost and isinstance(cost, float | int) else None,
+        tokens(given, "cacheReadInputTokens"),
+        model,
+    )
+    if given.get("costBasis") != "unknown":
+        return priced(agent, usage)
+    # Claude has charged for a model that it does not know as if it were one of its own.
+    listed = priced(agent, replace(usage, cost_usd=None))
+    return listed if listed.estimated else replace(usage, estimated=True)
+
+
+def _count(event: Document, transcript: Transcript) -> None:
+    match event:
+        case {"is_api_error_message": True} | {"message": {"model": "<synthetic>"}}:
+            pass  # the program's own words
+        case {"message": {"id": str(response), "model": str(model), "usage": used}}:
+            if not event.get("parent_tool_use_id"):
+                transcript.model = model
+            cached = "cache_read_input_tokens"
+            sent = tokens(used, "input_tokens", cached, "cache_creation_input_tokens")
+            written = tokens(used, "output_tokens")
+            transcript.count(response, Usage(sent, written, None, tokens(used, cached), model))
 
 
 def _show(block: object, transcript: Transcript) -> None:

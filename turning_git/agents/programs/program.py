@@ -1,5 +1,6 @@
 """The runner that all programs share. Each adds its command line and reads its own events."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,13 +10,11 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from turning_git.agents.diagnosis import diagnose
 from turning_git.agents.launch import launch, require_program
-from turning_git.agents.programs.transcript import SessionLost, Transcript
+from turning_git.agents.programs.transcript import Stop, Transcript
 from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import Document, document, settled
-from turning_git.agents.usage import since
-from turning_git.record.agents import Agent, Failure, Usage
+from turning_git.record.agents import Agent, Failure
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Invocation:
     operands: Sequence[str] = ()
     """What has to come after the user's `args`."""
     env: Mapping[str, str] = field(default_factory=dict)
+    stdin: str | None = None
+    """In place of the prompt as it stands."""
 
 
 class Program(ABC):
@@ -46,6 +47,16 @@ class Program(ABC):
     def read(self, event: Document, transcript: Transcript) -> None:
         """Take in one line of JSON. An event of unknown shape is passed over."""
 
+    def session_path(self, session: str, env: Mapping[str, str]) -> tuple[Path, str] | None:
+        """A folder and a glob, for a program whose output leaves out what its session file has."""
+        return None
+
+    def read_session(self, record: Document, transcript: Transcript) -> None:  # noqa: B027
+        """Take in one line that the attempt has added to that file."""
+
+    def read_stderr(self, line: str, transcript: Transcript) -> None:  # noqa: B027
+        """For a program that gives the cause of an error only in its log."""
+
     def complete(self, agent: Agent) -> Agent:
         refuse_settings(agent, "base_url", "key_env")
         return replace(agent, memory="own", has_tools=True)
@@ -58,28 +69,30 @@ class Program(ABC):
         transcript = Transcript(request, request.session)
         try:
             log, failure = self._run(request, transcript)
-        except SessionLost as lost:
-            log, failure = "", Failure("session_lost", str(lost))
-        meter = request.meter if request.session else Usage()
-        totals = transcript.totals
-        usage = transcript.usage if totals is None else since(meter, totals)
-        return settled(
-            Reply(transcript.text, transcript.session, usage, totals or meter, log, failure)
-        )
+        except Stop as stop:
+            log, failure = "", stop.failure
+        return settled(dataclasses.replace(transcript.so_far(), log=log, failure=failure))
 
     def _run(self, request: Request, transcript: Transcript) -> tuple[str, Failure | None]:
+        self._find_session_file(transcript)
+        transcript.session_file.skip_to_end()
         with TemporaryDirectory(prefix="turning-") as scratch:
             call = self.invocation(request, Path(scratch))
             finished, failure = launch(
-                request,
+                dataclasses.replace(request, prompt=call.stdin or request.prompt),
                 [self.name, *call.options, *request.agent.args, *call.operands],
                 call.env,
                 scratch=Path(scratch),
-                on_stdout=lambda line: self.read(document(line), transcript),
+                on_stdout=lambda line: self._take_in(line, transcript),
+                on_stderr=lambda line: self.read_stderr(line, transcript),
             )
-        log = finished.stdout + finished.stderr
-        if finished.timed_out or (transcript.answered and not failure):
-            return log, failure
+        self._read_session_file(transcript)
+        log, retrying = finished.stdout + finished.stderr, transcript.retrying
+        if finished.timed_out:
+            return log, retrying if retrying and retrying.kind == "rate_limit" else failure
+        # A program that meets its budget with its last words exits with an error all the same.
+        if transcript.answered and (not failure or transcript.kind == "budget"):
+            return log, None
         resuming = request.session is not None
         if resuming and self.no_such_session in transcript.error + finished.stderr:
             return log, Failure("session_lost", f"{self.name} no longer has the session")
@@ -87,12 +100,36 @@ class Program(ABC):
             failure.detail if failure else f"{self.name} stopped before the end of its turn"
         )
         status = transcript.status or self.status_of_exit_code.get(finished.exit_code)
-        return log, diagnose(error, status, transcript.wait, resuming=resuming)
+        if transcript.kind:
+            return log, Failure(transcript.kind, error)
+        return log, transcript.diagnose(error, status, transcript.wait)
+
+    def _take_in(self, line: str, transcript: Transcript) -> None:
+        self.read(document(line), transcript)
+        self._read_session_file(transcript)
+
+    def _read_session_file(self, transcript: Transcript) -> None:
+        self._find_session_file(transcript)
+        for record in transcript.session_file.new_records():
+            self.read_session(record, transcript)
+
+    def _find_session_file(self, transcript: Transcript) -> None:
+        session = transcript.session
+        is_plain = session and session.replace("-", "").isalnum()  # it goes into a glob
+        if session and is_plain and (path := self.session_path(session, transcript.request.env)):
+            transcript.session_file.find(*path)
 
 
 def option(name: str, value: str | None) -> list[str]:
     # In one word, a value that starts with a dash cannot be taken for another option.
     return [f"--{name}={value}"] if value else []
+
+
+def system_prompt_option(request: Request, name: str, *synonyms: str) -> list[str]:
+    """Left out if the user's `args` give their own, which ours would replace or clash with."""
+    theirs = tuple(f"--{each}" for each in (name, *synonyms))
+    is_taken = any(word.startswith(theirs) for word in request.agent.args)
+    return [] if is_taken else option(name, request.system_prompt)
 
 
 def outbox_in_worktree(request: Request) -> str:

@@ -1,6 +1,8 @@
 """What the user should hear before anything is spent."""
 
-from turning_git.agents.registry import cost_caveat
+import os
+
+from turning_git.agents.registry import account_caveat, cost_caveat
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
 from turning_git.gates.runner import runs_commands
@@ -37,6 +39,9 @@ def advise(
     advice = env_advice(repository.checkout, definition.include, repository.ignores)
     if advice and runs_commands(definition.rules):
         reporter.warn(advice)
+    accounts = (account_caveat(agent, os.environ) for agent in definition.agents.values())
+    for caveat in dict.fromkeys(filter(None, accounts)):
+        reporter.warn(caveat)
     for caveat in cost_caveats(definition) if options.max_usd else ():
         reporter.warn(caveat)
     if not (definition.rules or "root" in definition.reviews):
@@ -46,7 +51,7 @@ def advise(
 def cost_caveats(definition: Definition) -> list[str]:
     caveats = dict.fromkeys(filter(None, map(cost_caveat, definition.agents.values())))
     advice = "--max-tokens and --max-minutes are other caps"
-    return [f"--max-usd counts only what is reported, and {caveat}; {advice}" for caveat in caveats]
+    return [f"--max-usd counts only known costs, and {caveat}; {advice}" for caveat in caveats]
 
 
 def agent_lines(definition: Definition) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal
 
+from turning_git.coordinator.attempt.reported import ReportedFile
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.throttle import Throttle
 from turning_git.coordinator.workspace.workspace import Workspace
@@ -34,6 +35,11 @@ class Attempt:
     def workspace(self) -> Workspace:
         assert self.held
         return self.held[1]
+
+    @property
+    def reported(self) -> ReportedFile:
+        """From its `attempt_started` until it is recorded."""
+        return ReportedFile(self.workspace.journal.refs, self.state.in_flight[self.assignment.turn])
 
     def read(self, path: str) -> bytes:
         """A file of the record; empty if it is not there."""

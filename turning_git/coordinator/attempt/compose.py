@@ -2,12 +2,13 @@
 
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Composed, Generated, StepResult, failed_with
+from turning_git.record.agents import Usage
 from turning_git.record.events import SessionReconstructed
 
 
 async def compose(attempt: Attempt, earlier: Composed | None) -> Composed:
     state = attempt.state
-    cold = attempt.cold or attempt.session.id is None
+    cold = attempt.cold or attempt.session.id is None or attempt.session.compacted
     return Composed(
         state.mode.envelope(state, attempt.assignment, attempt.read, cold=cold), state.seq
     )
@@ -32,5 +33,8 @@ def why_session_is_lost(attempt: Attempt, result: StepResult) -> str | None:
 
 async def reconstruct(attempt: Attempt, result: Composed | Generated) -> None:
     reason = why_session_is_lost(attempt, result) or "turn.md asked for it"
-    event = SessionReconstructed(address=attempt.assignment.address, reason=reason)
+    usage = result.reply.usage if isinstance(result, Generated) else Usage()
+    event = SessionReconstructed(address=attempt.assignment.address, reason=reason, usage=usage)
     attempt.workspace.journal.record(event)
+    if isinstance(result, Generated):
+        attempt.reported.remove()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from turning_git.agents.prices import priced
 from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
@@ -12,12 +13,20 @@ from turning_git.coordinator.attempt.results import Collected, Composed, Generat
 from turning_git.record.events import AttemptStarted
 from turning_git.record.format import layout
 from turning_git.system.processes.clip import clipped
+from turning_git.views.prompts.system import system_prompt
 
 
 async def generate(attempt: Attempt, prompt: Composed) -> Generated:
     workspace, assignment, session = attempt.workspace, attempt.assignment, attempt.session
     outbox = _begin(attempt)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
+    reported = attempt.reported
+
+    def report(so_far: Reply) -> Reply:
+        so_far = replace(so_far, usage=priced(assignment.agent, so_far.usage))
+        reported.write(so_far)
+        return so_far
+
     request = Request(
         agent=assignment.agent,
         prompt=prompt.envelope,
@@ -32,9 +41,13 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
             assignment.agent, workspace.worktree.path, outbox
         ),
         show=partial(_show, attempt),
+        system_prompt=system_prompt(attempt.state, assignment.address),
+        usd_left=attempt.state.usd_left,
+        report=report,
     )
     harness = harness_for(assignment.agent.harness)
-    reply = await workspace.run_agent(assignment.agent, lambda: harness.generate(request))
+    # The last report is for an attempt that is cut off while it is being judged.
+    reply = await workspace.run_agent(assignment.agent, lambda: report(harness.generate(request)))
     return Generated(prompt, _redacted(attempt, reply))
 
 

@@ -50,6 +50,7 @@ async def record_attempt(
         home=workspace.worktree.info.key if session else None,
         usage=reply.usage,
         meter=reply.meter if reply.meter != Usage() else attempt.session.meter,
+        compacted=reply.compacted,
         seconds=round(monotonic() - attempt.began, 3),
     )
     attempt.throttle.began.pop(assignment.turn, None)
@@ -59,7 +60,10 @@ async def record_attempt(
         for name, text in texts.items()
         if text
     }
-    return Recorded(workspace.record_files(event, found, kept, attachments), error)
+    reported = attempt.reported
+    event = workspace.record_files(event, found, kept, attachments)
+    reported.remove()
+    return Recorded(event, error)
 
 
 def _critique(attempt: Attempt, report: str, tree: str) -> Critique | None:

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Composed, Recorded, Stopped, failed_with
+from turning_git.coordinator.budget import overspent
 from turning_git.gates.scene import CannotRun
 from turning_git.record.events import RunHalted, RunWaiting
 from turning_git.views.subjects import title
@@ -22,6 +23,8 @@ async def back_off(attempt: Attempt, recorded: Recorded) -> Recorded:
     if failure:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
         throttle.hold_all(seconds)
+    elif crash := failed_with(recorded, "crash"):
+        seconds = max(seconds, min(crash.retry_seconds or 0, _LONGEST_BACKOFF))
     if (held := throttle.seconds_held) > seconds:  # by another job's rate limit
         seconds, limited = held, True
     until = datetime.now() + timedelta(seconds=seconds)
@@ -39,9 +42,25 @@ async def halt(attempt: Attempt, recorded: Recorded) -> Stopped:
         hint = f"{error.hint}, then `turning resume`"
         return Stopped(RunHalted(reason="gate", detail=str(error), hint=hint), recorded)
     if error and error.kind == "login":
-        cause = f"{who} cannot log in: {error.detail}"
-        hint = f"log in to {attempt.assignment.agent.harness} or set its key, then `turning resume`"
+        cause = f"{who} cannot use its account: {error.detail}"
+        hint = (
+            f"log in to {attempt.assignment.agent.harness} or set its key; or, if the account has "
+            "run out, add credit or raise its spend cap; then `turning resume`"
+        )
         return Stopped(RunHalted(reason="login", detail=cause, hint=hint), recorded)
+    if error and error.kind == "unknown_model":
+        cause = f"the model of {who} is unknown, or closed to this account: {error.detail}"
+        fork = f"turning fork {attempt.state.run} --at {attempt.state.next_turn - 1}"
+        hint = (
+            f"name another with `{fork} --agent {attempt.assignment.address}=NAME`, "
+            "or get access and `turning resume`"
+        )
+        return Stopped(RunHalted(reason="unknown_model", detail=cause, hint=hint), recorded)
+    if error and error.kind == "budget":
+        cause = f"by its own count, {who} has spent what was left of the budget: {error.detail}"
+        hint = f"carry on with `turning resume {attempt.state.run} --max-usd N`"
+        by_its_count = RunHalted(reason="budget", detail=cause, hint=hint)
+        return Stopped(overspent(attempt.state) or by_its_count, recorded)
     detail = error.detail if error else "turn.md asked for it"
     cause = f"{attempt.progress.errors_in_a_row} errors in a row; the last, from {who}: {detail}"
     hint = (

@@ -12,6 +12,7 @@ from turning_git.coordinator.attempt import compose, generate, judge, record, st
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import StepResult, error_in, failed_with, verdict_in
 from turning_git.gates.scene import CannotRun
+from turning_git.record.agents import Trouble
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ READ_ONLY_STEPS = ("compose", "show the envelope")
 
 DRIVER_CONDITIONS = {f"the driver is {driver}": driver for driver in ("loop", "next", "submit")}
 NO_RESULT = "there is no result"
+_FOR_A_PERSON: tuple[Trouble, ...] = ("login", "unknown_model", "budget")
 
 
 Condition = Callable[[Attempt, StepResult], object]
@@ -68,7 +70,9 @@ CONDITIONS: dict[str, Condition] = {
     "the session cannot be resumed": lambda a, r: a.held and compose.why_session_is_lost(a, r),
     NO_RESULT: lambda _, r: error_in(r),
     "tries are left": lambda a, _: a.progress.tries + 1 < a.state.definition.limits.tries,
-    "a person must act": lambda _, r: isinstance(error_in(r), CannotRun) or failed_with(r, "login"),
+    "a person must act": lambda _, r: (
+        isinstance(error_in(r), CannotRun) or failed_with(r, *_FOR_A_PERSON)
+    ),
     "the agent is rate limited": lambda _, r: failed_with(r, "rate_limit"),
     "the breaker has tripped": lambda a, _: (
         a.progress.errors_in_a_row >= a.state.definition.limits.breaker
