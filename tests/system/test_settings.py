@@ -51,6 +51,7 @@ def test_settings_as_people_type_them(load):
         ("agents:\n  a: {use: x,\n      acess: read}", "line 3: unknown key", "'access'"),
         ("agents:\n  a: {access: readonly}", "line 2: access cannot be", "did you mean 'read'"),
         ("agents:\n  a: claude", "line 2: a must hold", "{use: ...}"),
+        ("agents:\n  a: {price: {input: 3}}", "line 2: price has no `output`", "add it"),
         ("limits: {tries: 0}", "line 1: tries cannot be 0", "at least 1"),
         ("limits: {gate_seconds: 15m}", "gate_seconds cannot be '15m'", "no unit"),
         ("limits: {gate_seconds: nan}", "gate_seconds cannot be nan", "above 0"),

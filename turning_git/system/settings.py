@@ -99,7 +99,11 @@ def _convert(value: Any, kind: inspect.Type, name: str, line: int) -> Any:
     if isinstance(kind, inspect.StructType | inspect.DictType):
         if not isinstance(value, Fields):
             raise YamlError(line, f"{name} must hold `key: value` pairs", _example(kind))
-        return _convert_fields(value, kind)
+        found = _convert_fields(value, kind)
+        for field in kind.fields if isinstance(kind, inspect.StructType) else ():
+            if field.required and field.name not in found:
+                raise YamlError(line, f"{name} has no `{field.name}`", "add it")
+        return found
     if isinstance(kind, inspect.VarTupleType):
         items = _words(value, name, line) if isinstance(value, str) else value
         if not isinstance(items, list):
