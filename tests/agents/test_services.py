@@ -83,7 +83,7 @@ def test_a_conversation_is_replayed_whole(name, place, model):
     second = place.attempt(Agent(name, "m"), prompt, after=first, history=[(goal, first.text)])
 
     assert (second.text, second.failure) == ("429 rate limit reached", None)
-    assert second.usage == Usage(100, 10, None)
+    assert second.usage == Usage(100, 10, None, None if name == "ollama" else 0, "m")
     assert first.session and second.session == first.session
     body = model.requests()[-1]["body"]
     if name == "gemini-api":
@@ -100,6 +100,7 @@ def test_a_conversation_is_replayed_whole(name, place, model):
     [
         ({"status": 429, "retry_after": 7}, "rate_limit", 7),
         ({"status": 429}, "rate_limit", None),
+        ({"status": 503, "retry_after": 7}, "rate_limit", 7),
         ({"status": 401}, "login", None),
         ({"status": 500}, "crash", None),
         ({"text": " "}, "crash", None),

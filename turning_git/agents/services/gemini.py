@@ -37,6 +37,7 @@ class GeminiApi(Service):
         usage = Usage(
             tokens(report, "promptTokenCount"),
             tokens(report, "candidatesTokenCount", "thoughtsTokenCount"),
+            cached_tokens=tokens(report, "cachedContentTokenCount"),
         )
         return Completion(text, usage, cut_by=None if reason == "STOP" else reason)
 

@@ -32,11 +32,13 @@ class OpenAI(Service):
         return None
 
     def usage(self, report: object) -> Usage:
-        cost = report.get("cost") if isinstance(report, dict) else None  # OpenRouter's addition
+        given = report if isinstance(report, dict) else {}
+        cost = given.get("cost")  # OpenRouter's addition
         return Usage(
             tokens(report, "prompt_tokens"),
             tokens(report, "completion_tokens"),
             cost if isinstance(cost, float | int) else None,
+            tokens(given.get("prompt_tokens_details"), "cached_tokens"),
         )
 
 

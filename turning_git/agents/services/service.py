@@ -70,7 +70,7 @@ class Service(ABC):
             raise TurningError(
                 f"{agent.harness} needs a model's name", hint=f"write {agent.harness}/NAME"
             )
-        refuse_settings(agent, "args", "wrap")
+        refuse_settings(agent, "args", "wrap", "effort")
         return replace(agent, memory="replayed", has_tools=False)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
@@ -116,7 +116,8 @@ class Service(ABC):
             return Reply(failure=Failure("crash", str(error)))
         # Some servers quote the key that they refuse.
         log = response.text.replace(key, "[key]") if key else response.text
-        answer = self.read(document(response.text)) if response.status == 200 else None
+        received = document(response.text)
+        answer = self.read(received) if response.status == 200 else None
         if answer is None:
             failure = diagnose(
                 f"HTTP {response.status} from {request.agent.title}: {log}",
@@ -125,11 +126,13 @@ class Service(ABC):
                 resuming=request.session is not None,
             )
             return Reply(log=log, failure=failure)
+        model = received.get("model") or received.get("modelVersion")
+        usage = replace(answer.usage, model=model if isinstance(model, str) else None)
         if answer.refusal or answer.cut_by:
             refused = answer.refusal and f"the model refused: {answer.refusal}"
             failure = Failure("crash", refused or f"the reply was cut short: {answer.cut_by}")
-            return Reply(usage=answer.usage, log=log, failure=failure)
-        return Reply(answer.text, usage=answer.usage)
+            return Reply(usage=usage, log=log, failure=failure)
+        return Reply(answer.text, usage=usage)
 
     def _key(self, agent: Agent, env: Mapping[str, str]) -> str:
         name = agent.key_env or self.key_env
