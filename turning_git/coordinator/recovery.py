@@ -6,6 +6,7 @@ from time import monotonic
 
 import psutil
 
+from turning_git.coordinator.attempt.reported import ReportedFile
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.trust import require_trust
 from turning_git.coordinator.workspace.checks import CheckRunner
@@ -52,14 +53,20 @@ def record_interruption(context: RunContext, died_ns: int | None = None) -> None
             # Its own edits go, but those that a person has made since are kept.
             theirs = main.worktree.changed_before(state.code, died_ns)
             kept = main.worktree.reverted(kept, state.code, theirs)
+        file = ReportedFile(context.journal.refs, started)
+        reported = file.read()
         event = AttemptInterrupted(
             turn=started.turn,
             attempt=started.attempt,
             address=started.address,
             item=started.item,
+            usage=reported.usage,
+            meter=reported.meter,
+            compacted=reported.compacted,
             seconds=round(now - context.throttle.began.get(started.turn, now), 3),
         )
         main.record_files(event, found, kept)
+        file.remove()
 
 
 def record_hand_edits(main: Workspace) -> None:
