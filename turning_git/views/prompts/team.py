@@ -38,12 +38,13 @@ def team_envelope(
     address = slot.leaf.address
     agent = definition.agents[address]
     teams = ancestors(state.team, address)
-    progress = state.progress_of(turn)
+    progress, session = state.progress_of(turn), state.session_of(address)
+    has_forgotten = session.last_acted and not session.compacted
     return render(
         TEAM_TEMPLATE,
         definition.templates[TEAM_TEMPLATE],
         cold=cold,
-        reconstructed=cold and state.session_of(address).last_acted and agent.harness != "human",
+        reconstructed=cold and has_forgotten and agent.harness != "human",
         you=title(state, address),
         agent=agent,
         role=definition.roles.get(agent.role or ""),
