@@ -1,7 +1,9 @@
 """Whole runs with the real agent programs: their sessions, errors and costs."""
 
 import json
+import re
 import shutil
+from signal import SIGINT, SIGKILL
 
 import pytest
 
@@ -131,3 +133,70 @@ def test_the_four_real_programs_work_as_one_team(blank):
         assert commands == ({turn - 5} if turn < 10 else set())
     assert blank.status()["tokens"] > 0
     blank.assert_sound()
+
+
+def test_an_unknown_model_halts_at_once_and_the_hint_works(project, serve):
+    with MockModel({"# Turn 1 of": [{"status": 404}]}) as model:
+        own_env = project.env
+        serve(model)
+        halted = project.run("claude/nope", expect=4, cause="is unknown")
+    project.env = own_env
+    assert (project.status()["reason"], len(project.verdicts())) == ("unknown_model", 1)
+    fork = re.search("`turning (fork .*?)NAME`", halted.out + halted.err)[1]
+    project.turning(*f"{fork}fixer".split(), "--name", "again")
+    project.turning("resume", "again")
+
+
+def test_claude_is_stopped_in_mid_turn_by_what_is_left_of_the_budget(project, serve):
+    costly = [{"shell": f"touch step-{n}", "tokens": 100_000} for n in range(9)]
+    with MockModel({"# Turn 1 of": costly[:1], "# Turn 2 of": costly}) as model:
+        serve(model)
+        project.run("2, claude/sonnet", "--max-usd", "0.5", expect=4, cause="--max-usd")
+    status = project.status()
+    assert (status["reason"], status["turns_done"]) == ("budget", 1)
+    assert (round(status["cost_usd"], 1), status["cost_is_estimated"]) == (0.6, False)
+
+
+@pytest.mark.parametrize(
+    ("leaf", "number"), [("claude/sonnet", SIGINT), ("codex/gpt-5.5", SIGKILL)]
+)
+def test_what_a_cut_off_attempt_used_is_counted_once(leaf, number, project, serve):
+    second = [{"shell": "true", "tokens": 5000}, {"text": "Too late", "delay": 60}]
+    with MockModel({"# Turn 2 of": second}) as model:
+        serve(model)
+        project.start(f"2, {leaf}")
+        loop = project.spawn("resume")
+        reports = project.path / ".git/turning/r"
+        project.wait_for(lambda: len(model.requests()) >= 3 and any(reports.glob("reported-*")))
+        loop.send_signal(number)
+        loop.wait()
+    with MockModel({"# Turn 2 of": [{"text": "Done"}]}) as model:
+        serve(model)
+        project.turning("resume", expect=1, cause="root cause = check")
+    (interrupted,) = project.events("attempt_interrupted")
+    assert interrupted["usage"]["input_tokens"] == 5000 and interrupted["usage"]["estimated"]
+    assert project.status()["tokens"] == 5230
+    assert "5,230 tokens, an estimated $" in project.turning("status").out
+    assert not any(reports.glob("reported-*"))
+
+
+def test_a_compaction_spares_the_role_and_is_followed_by_one_cold_envelope(project, serve):
+    poet = "agents: {poet: {use: claude/sonnet, role: 'Speak in verse.'}}"
+    project.commit({".turning/config.yaml": poet})
+    with MockModel({"# Turn 1 of": [{"shell": "true", "tokens": 990_000}]}) as model:
+        serve(model)
+        project.run("3, poet", expect=1, cause="root cause = check")
+        assert "Speak in verse." in str(model.requests()[-1]["body"]["system"])
+    second, third = (project.turning("show", turn, "--json").json["prompt"] for turn in "23")
+    assert "## Goal" in second and "reconstructed" not in second and "## Goal" not in third
+    assert len({event["session"] for event in project.events("attempt_recorded")}) == 1
+
+
+def test_an_http_model_is_held_to_a_budget_by_its_price(project):
+    with MockModel({"# Turn": [{"text": "ok", "cached": 40}]}) as model:
+        price = {"input": 1000, "output": 2000, "cached": 0}
+        project.configure(
+            agents={"local": {"use": "openai/m", "base_url": model.url, "price": price}}
+        )
+        project.run("3, local", "--max-usd", "0.1", expect=4, cause="an estimated 0.16 of 0.1 usd")
+    assert "m, 110 tokens (40 cached), an estimated $0.0800" in project.turning("show", "1").out
