@@ -153,7 +153,7 @@ def all_runs(start: Path) -> Iterator[RecordedRun]:
     with closing(Objects(repository)) as objects:
         for refs, was_live in zip(all_refs, live, strict=True):
             if refs.run in tips:
-                yield RecordedRun(refs, tips[refs.run], was_live, objects)
+                yield RecordedRun(refs, tips[refs.run], was_live, objects=objects)
 
 
 def _newest_first(repository: Repository, tips: dict[str, str]) -> list[str]:

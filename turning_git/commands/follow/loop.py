@@ -108,7 +108,8 @@ class Follower:
                 return False
             if (rounds := len(journal.state.follow_ups)) >= self._options.rounds:
                 raise NothingToDo(
-                    f"{pull.url} has new feedback, but has had its {counted(rounds, 'round')} of follow-up",
+                    f"{pull.url} has new feedback, but has had its "
+                    f"{counted(rounds, 'round')} of follow-up",
                     hint=f"allow more with `turning follow {self._refs.run} --rounds {rounds + 1}`",
                 )
             feedback = known_secrets().within(tuple(news.feedback))

@@ -28,7 +28,5 @@ def issue_goal(
         f"{one_line(who)} commented:\n{quoted(excerpt(said, share))}" for who, said in comments
     ]
     if left_out:
-        parts.append(
-            f"Left out: {counted(left_out, 'comment')} by people who may not write to the repository."
-        )
+        parts.append(f"Left out: {counted(left_out, 'comment')} by people who are not trusted.")
     return "\n\n".join(parts)
