@@ -1,7 +1,6 @@
 """A vendor's program that is absent, unfit or silent."""
 
 import os
-import sys
 
 import pytest
 
@@ -31,14 +30,11 @@ def test_a_program_that_never_answers(wrap, kind, detail, tmp_path):
     [
         (Agent("codex", "gpt-5.5"), "npm install -g @openai/codex"),
         (Agent("claude", "sonnet", access="full"), "as an ordinary user"),
-        (Agent("grok", "mock"), "bubblewrap"),
     ],
 )
 def test_check_says_what_is_missing(unfit, says, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    monkeypatch.setattr(sys, "platform", "linux")
-    for program in ("claude", "grok"):
-        (tmp_path / program).touch(mode=0o755)
+    (tmp_path / "claude").touch(mode=0o755)
     with pytest.raises(TurningError) as refusal:
         harness_for(unfit.harness).check(unfit, tmp_path, {"PATH": str(tmp_path)})
     assert says in refusal.value.hint

@@ -122,7 +122,8 @@ def test_clean_removes_what_is_over_and_loses_no_unlanded_work(project):
     names = ("landed", "edited", "cancelled", "waiting")
     for name in names:
         project.agent(name, f"touch {name}")
-        project.turning("run", f't("Add", {name})', "--name", name, "--check", f"test -e {name}")
+        team, check = f't("Add", {name}{", human" * (name == "cancelled")})', f"test -e {name}"
+        project.turning("run", team, "--name", name, "--check", check, expect=None)
     for command in ("land landed", "land edited", "cancel cancelled"):
         project.turning(*command.split())
     worktrees = {name: project.worktree(name) for name in names}

@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from turning_git.agents.programs.program import Invocation, Program, option, outbox_in_worktree
+from turning_git.agents.programs.program import (
+    Invocation,
+    Program,
+    confines_itself,
+    option,
+    outbox_in_worktree,
+)
 from turning_git.agents.programs.transcript import SessionLost, Transcript
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
-from turning_git.system.environment.inherited import is_sandboxed
 
 _INSTRUCTIONS = "developer_instructions"
 
@@ -20,6 +25,7 @@ class Codex(Program):
     name = "codex"
     package = "@openai/codex"
     no_such_session = "no rollout found"
+    sandbox_probe = ("sandbox", "--", "true")
 
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         outbox = json.dumps(outbox_in_worktree(request), ensure_ascii=False)  # a TOML string, too
@@ -33,8 +39,7 @@ class Codex(Program):
             "write": ["--sandbox=workspace-write"],
             "full": ["--sandbox=danger-full-access"],
         }
-        # One sandbox cannot be relied on to start inside another, and ours holds the access.
-        access = "full" if is_sandboxed(request.env) else request.agent.access
+        access = request.agent.access if confines_itself(request.agent, request.env) else "full"
         return Invocation(
             [
                 *("exec", "--json", '--config=approval_policy="never"'),

@@ -1,20 +1,20 @@
 """Grok Build, xAI's program."""
 
-import shutil
-import sys
-from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from turning_git.agents.programs.messages import read_message, usage_by_model
-from turning_git.agents.programs.program import Invocation, Program, option, system_prompt_option
+from turning_git.agents.programs.program import (
+    Invocation,
+    Program,
+    confines_itself,
+    option,
+    system_prompt_option,
+)
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
-from turning_git.errors import TurningError
-from turning_git.record.agents import Agent
-from turning_git.system.environment.inherited import is_sandboxed
 
 # A denial admits no exception, so the outbox is spared as a path that starts with a dot.
 _DENY_CHANGES = ("--deny=Bash", "--deny=Edit([!.]*)", "--deny=Edit([!.]*/**)")
@@ -23,28 +23,20 @@ _DENY_CHANGES = ("--deny=Bash", "--deny=Edit([!.]*)", "--deny=Edit([!.]*/**)")
 class Grok(Program):
     name = "grok"
     package = "@xai-official/grok"
-    no_such_session = "not found locally"
-
-    def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
-        super().check(agent, directory, env)
-        needs_bubblewrap = sys.platform == "linux" and agent.access != "full" and not agent.wrap
-        if needs_bubblewrap and not shutil.which("bwrap", path=env.get("PATH")):
-            raise TurningError(
-                "Grok's sandbox needs bubblewrap, and bwrap is not on PATH",
-                hint="install it, as with `apt install bubblewrap`",
-            )
+    no_such_session = "not found locally|cannot resume this session under sandbox profile"
+    sandbox_probe = ("--sandbox=workspace", "version")
 
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         prompt = scratch / "prompt.md"  # it does not read stdin
         prompt.write_text(request.prompt, encoding="utf-8")
-        confines_itself = request.agent.access != "full" and not is_sandboxed(request.env)
+        profile = "workspace" if confines_itself(request.agent, request.env) else "off"
         return Invocation(
             [
                 *("--no-auto-update", "--output-format=streaming-messages-json"),
                 # In any other mode, the first tool that needs approval cancels the whole turn.
                 "--always-approve",
                 *("--verbatim", f"--prompt-file={prompt}"),
-                f"--sandbox={'workspace' if confines_itself else 'off'}",
+                f"--sandbox={profile}",
                 *(_DENY_CHANGES if request.agent.access == "read" else ()),
                 *option("model", request.agent.model),
                 *option("reasoning-effort", request.agent.effort),

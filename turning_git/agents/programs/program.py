@@ -1,6 +1,9 @@
 """The runner that all programs share. Each adds its command line and reads its own events."""
 
 import dataclasses
+import os
+import re
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +18,8 @@ from turning_git.agents.programs.transcript import Stop, Transcript
 from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import Document, document, settled
 from turning_git.record.agents import Agent, Failure
+from turning_git.system.environment.inherited import is_sandboxed
+from turning_git.system.sandbox.probe import require_own_sandbox
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,9 @@ class Program(ABC):
     package: ClassVar[str]
     """Its name on npm."""
     no_such_session: ClassVar[str]
-    """What it says when it cannot find the session."""
+    """A pattern for what it says when it cannot take up the session."""
+    sandbox_probe: ClassVar[Sequence[str]] = ()
+    """For a program with a sandbox of its own: arguments that start that, and nothing else."""
     status_of_exit_code: ClassVar[Mapping[int, int]] = {}
     """For a program that tells the HTTP status of a failure in no other way."""
 
@@ -58,12 +65,23 @@ class Program(ABC):
         """For a program that gives the cause of an error only in its log."""
 
     def complete(self, agent: Agent) -> Agent:
-        refuse_settings(agent, "base_url", "key_env")
+        refuse_settings(agent, "base_url")
         return replace(agent, memory="own", has_tools=True)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
         hint = f"install it with `npm install -g {self.package}`, then run it once to log in"
         require_program(agent, self.name, directory, env, hint=hint)
+        if self.sandbox_probe and confines_itself(agent, env) and not agent.wrap:
+            require_own_sandbox([self._installed(directory, env), *self.sandbox_probe], env)
+
+    def _installed(self, worktree: Path, env: Mapping[str, str]) -> str:
+        """PATH begins in the worktree, where an agent can put a file of this name."""
+        folders = env.get("PATH", os.defpath).split(os.pathsep)
+        outside = (f for f in folders if not Path(f).is_relative_to(worktree))
+        found = shutil.which(self.name, path=os.pathsep.join(outside))
+        return (
+            found if found and found != shutil.which(self.name, path=env.get("PATH")) else self.name
+        )
 
     def generate(self, request: Request) -> Reply:
         transcript = Transcript(request, request.session)
@@ -80,7 +98,12 @@ class Program(ABC):
             call = self.invocation(request, Path(scratch))
             finished, failure = launch(
                 dataclasses.replace(request, prompt=call.stdin or request.prompt),
-                [self.name, *call.options, *request.agent.args, *call.operands],
+                [
+                    self._installed(request.worktree, request.env),
+                    *call.options,
+                    *request.agent.args,
+                    *call.operands,
+                ],
                 call.env,
                 scratch=Path(scratch),
                 on_stdout=lambda line: self._take_in(line, transcript),
@@ -94,7 +117,7 @@ class Program(ABC):
         if transcript.answered and (not failure or transcript.kind == "budget"):
             return log, None
         resuming = request.session is not None
-        if resuming and self.no_such_session in transcript.error + finished.stderr:
+        if resuming and re.search(self.no_such_session, transcript.error + finished.stderr):
             return log, Failure("session_lost", f"{self.name} no longer has the session")
         error = transcript.error or (
             failure.detail if failure else f"{self.name} stopped before the end of its turn"
@@ -102,7 +125,10 @@ class Program(ABC):
         status = transcript.status or self.status_of_exit_code.get(finished.exit_code)
         if transcript.kind:
             return log, Failure(transcript.kind, error)
-        return log, transcript.diagnose(error, status, transcript.wait)
+        diagnosed = transcript.diagnose(error, status, transcript.wait)
+        if diagnosed.kind in ("crash", "login") and finished.sandbox_hint not in error:
+            diagnosed = replace(diagnosed, detail=f"{diagnosed.detail}\n{finished.sandbox_hint}")
+        return log, diagnosed
 
     def _take_in(self, line: str, transcript: Transcript) -> None:
         self.read(document(line), transcript)
@@ -118,6 +144,11 @@ class Program(ABC):
         is_plain = session and session.replace("-", "").isalnum()  # it goes into a glob
         if session and is_plain and (path := self.session_path(session, transcript.request.env)):
             transcript.session_file.find(*path)
+
+
+def confines_itself(agent: Agent, env: Mapping[str, str]) -> bool:
+    """One sandbox cannot be relied on to start inside another, and ours holds the access."""
+    return agent.access != "full" and not is_sandboxed(env)
 
 
 def option(name: str, value: str | None) -> list[str]:
