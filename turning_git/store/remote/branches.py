@@ -1,10 +1,11 @@
 """The branches of the repository on a forge. No push here is ever forced."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from turning_git.errors import OperationalError, TurningError
+from turning_git.store.git import Git
 from turning_git.store.remote.remote import Remote, Unreachable, cause_in, configured_remotes
 from turning_git.store.repository import Repository
 
@@ -28,6 +29,15 @@ class Origin:
             if not self._has(tip) and remote.tip(ref) == tip:
                 raise OperationalError(f"fetching {ref} did not bring {tip}", hint="try again")
         return tip
+
+    def deepen(self, commits: int, *refs: str) -> None:
+        """Bring that many more of the commits that a shallow clone left out."""
+        self._remote().fetch(*refs, deepen=commits)
+
+    @property
+    def git(self) -> Git:
+        """It can fetch what a partial clone lacks, even where only the token gives access."""
+        return replace(self.repository.git, env={"GIT_TERMINAL_PROMPT": "0", **self._remote().env})
 
     def push(self, commit: str, branch: str) -> bool:
         """False if the branch there has commits that this one lacks."""

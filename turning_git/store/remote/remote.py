@@ -71,10 +71,10 @@ class Remote:
     def tip(self, ref: str) -> str | None:
         return self.refs(ref).get(ref)
 
-    def fetch(self, *refs: str) -> None:
+    def fetch(self, *refs: str, deepen: int = 0) -> None:
         """Only the objects: with no ref to move, two commands can fetch side by side."""
         options = ("--no-tags", "--no-write-fetch-head", "--refmap=", "--no-recurse-submodules")
-        command = ("fetch", "--progress", *options)
+        command = ("fetch", "--progress", *options, *([f"--deepen={deepen}"] if deepen else []))
         done = self._ask(*command, operands=refs)
         # Git unpacks a few objects in silence, however large, but reports on a pack that it keeps.
         if done.returncode == TIMED_OUT and self.refs(*refs):
