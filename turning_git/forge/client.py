@@ -12,7 +12,7 @@ import httpx
 import msgspec
 
 from turning_git.errors import OperationalError, TurningError
-from turning_git.forge.protocol import Unavailable
+from turning_git.forge.protocol import Rejected, Unavailable
 from turning_git.forge.waits import OUTAGE_SECONDS, asked_seconds, is_rate_limit, limit_seconds
 from turning_git.views.text import one_line
 
@@ -24,19 +24,6 @@ _MOST_REDIRECTS = 5
 _SECONDS = 120
 _LARGEST_BODY = 32 << 20
 _ENDS_KEPT = 1 << 20
-_HINTS = {
-    401: "the token is wrong or has expired: make a new one",
-    403: "give the token the permissions that docs/forges.md lists",
-    404: "check the number, `forge.repo`, and that the token may see the repository",
-}
-
-
-class Rejected(TurningError):
-    """The forge understood, and said no."""
-
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message, hint=_HINTS.get(status, "put that right, and try again"))
-        self.status = status
 
 
 @dataclass(frozen=True)

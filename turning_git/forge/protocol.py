@@ -4,7 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from turning_git.errors import OperationalError
+from turning_git.errors import OperationalError, TurningError
+
+_HINTS = {
+    401: "the token is wrong or has expired: make a new one",
+    403: "give the token the permissions that docs/forges.md lists",
+    404: "check the number, `forge.repo`, and that the token may see the repository",
+}
+
+
+class Rejected(TurningError):
+    """The forge understood, and said no."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message, hint=_HINTS.get(status, "put that right, and try again"))
+        self.status = status
 
 
 class Unavailable(OperationalError):

@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from turning_git.errors import TurningError
-from turning_git.forge.client import Client, Rejected
-from turning_git.forge.protocol import Comment, Issue, PullRequest, Unavailable
+from turning_git.forge.client import Client
+from turning_git.forge.protocol import Comment, Issue, PullRequest, Rejected, Unavailable
 
 GHOST = "ghost"
 """What stands for an account that has been deleted."""

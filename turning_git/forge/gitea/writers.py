@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from turning_git.forge.client import Rejected
 from turning_git.forge.gitea.api import Api
+from turning_git.forge.protocol import Rejected
 from turning_git.forge.rest import Permission, User
 
 _NOT_AN_ORGANIZATION = 405

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from turning_git.errors import OperationalError
-from turning_git.forge.client import Client, Rejected, Reply
-from turning_git.forge.protocol import Unavailable
+from turning_git.forge.client import Client, Reply
+from turning_git.forge.protocol import Rejected, Unavailable
 from turning_git.forge.waits import OUTAGE_SECONDS
 from turning_git.views.text import one_line
 

@@ -4,9 +4,8 @@ import re
 
 from msgspec import Struct
 
-from turning_git.forge.client import Rejected
 from turning_git.forge.github.api import Api
-from turning_git.forge.protocol import Ci, FailedCheck
+from turning_git.forge.protocol import Ci, FailedCheck, Rejected
 from turning_git.forge.statuses import Status, ci_of_statuses
 from turning_git.views.text import excerpt
 
