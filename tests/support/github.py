@@ -80,6 +80,7 @@ class GitHubRepository(HostedRepository):
         self.permissions = {"owner": "admin", "writer": "write", "stranger": "read"}
         self.items, self.statuses, self.check_runs, self.workflow_runs = {}, [], [], []
         self.page_size = 100
+        self.is_private = False
         self.forbidden = set()
         """Pieces of the paths that the token has no permission for, such as `/check-runs`."""
         self.faults = []

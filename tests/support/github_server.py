@@ -98,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _git(self, url, body):
         user = self._user()
-        if "git-receive-pack" in self.path and not user:
+        if not user and (self.hub.is_private or "git-receive-pack" in self.path):
             return self._send(401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if "git-receive-pack" in self.path and self.hub.permissions[user] == "read":
             return self._send(403, b"")

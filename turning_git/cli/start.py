@@ -142,11 +142,19 @@ app.command("start", rich_help_panel=_PANEL, help=_START_HELP)(_begin)
 )
 def review(
     context: Context,
-    question: Annotated[str, Argument(help="What to decide, or @FILE.")],
+    question: Annotated[
+        str | None, Argument(help="What to decide, or @FILE. Optional with --pr.")
+    ] = None,
     mode: Annotated[str, Option(help="debate or converge.")] = "debate",
     diff: Annotated[
         str | None, Option(metavar="A...B", help="Review a branch without checking it out.")
     ] = None,
+    pr: Annotated[
+        str | None, Option(metavar="N|URL", help="Review a pull request, in the sandbox.")
+    ] = None,
+    post: Annotated[
+        bool, Option("--post", help="Post the findings on the pull request's lines.")
+    ] = False,
     rounds: Annotated[int, Option(min=1, help="Default: 3.")] = 3,
     lenses: Annotated[
         str,
@@ -176,16 +184,18 @@ def review(
     """Have read-only agents settle a question, under a gate that checks their form and quotes."""
     from turning_git.cli.fail_on import failing_on, failing_severities
     from turning_git.cli.loop import drive
+    from turning_git.cli.review_flags import posting, pull_to_review, question_of
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.commands.review import ReviewOptions, start_review
 
     severities = failing_severities(fail_on, detach=detach)
-    asked = a.read_source(question[1:]).strip() if question.startswith("@") else question
+    options = a.options_of(context)
+    pull = pull_to_review(pr, diff, options, post=post, detach=detach)
     protocol = ReviewOptions(
-        mode=mode, rounds=rounds, lenses=_names(lenses), agents=_names(agents), diff=diff
+        mode=mode, rounds=rounds, lenses=_names(lenses), agents=_names(agents), diff=diff, pull=pull
     )
-    refs = start_review(asked, protocol, a.options_of(context), Terminal())
-    with failing_on(severities, refs):
+    refs = start_review(question_of(question, pull), protocol, options, Terminal())
+    with failing_on(severities, refs), posting(pull if post else None, refs):
         drive(refs, json=json, detach=detach)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from turning_git.commands.review_pull import PullUnderReview
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create
 from turning_git.commands.start.definition import define
@@ -33,6 +34,7 @@ class ReviewOptions:
     lenses: Sequence[str] = ()
     agents: Sequence[str] = ()
     diff: str | None = None
+    pull: PullUnderReview | None = None
 
 
 def start_review(
@@ -59,17 +61,32 @@ def start_review(
     options = with_fields(
         options, goal=question, reviews=[f"root={mode}"], setup="", use_gate=False
     )
+    if review.pull:
+        options = with_fields(options, sandbox=options.sandbox is not False, uses_forge=True)
     definition = replace(define(expression, options, settings, repository.checkout), include="")
-    if review.diff:
-        if options.base or options.dirty:
-            raise TurningError("--diff names the code to review", hint="drop --base and --dirty")
-        commit, diff = branch_under_review(repository, review.diff)
+    if foreign := _foreign_code(repository, review, options):
+        commit, material = foreign
         options = with_fields(options, base=commit, foreign=True)
         rooted = {
             at: _rooted(agent, repository.checkout) for at, agent in definition.agents.items()
         }
-        definition = replace(definition, agents=rooted, material=_material(review.diff, diff))
+        definition = replace(definition, agents=rooted, material=material)
     return create(repository, definition, options, settings, reporter)
+
+
+def _foreign_code(
+    repository: Repository, review: ReviewOptions, options: Options
+) -> tuple[str, str] | None:
+    """Its commit, and what the reviewers are shown of it."""
+    if review.pull:
+        change = review.pull.change
+        return change.commit, f"{review.pull.introduction}\n\n{_material(change.span, change.diff)}"
+    if not review.diff:
+        return None
+    if options.base or options.dirty:
+        raise TurningError("--diff names the code to review", hint="drop --base and --dirty")
+    commit, diff = branch_under_review(repository, review.diff)
+    return commit, _material(review.diff, diff)
 
 
 def _rooted(agent: Agent, checkout: Path) -> Agent:

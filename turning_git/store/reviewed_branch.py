@@ -36,9 +36,14 @@ def branch_under_review(repository: Repository, span: str) -> tuple[str, str]:
     return commits[1], diff
 
 
+def is_replaced(path: str) -> bool:
+    """Whether reviewers get the user's own copy of this file."""
+    return bool(_OBEYED.search(path))
+
+
 def under_own_settings(repository: Repository, objects: Objects, tree: str) -> str:
     """The same code, with the user's settings and instruction files in place of its own."""
     head = repository.commit_named("HEAD")
     own = objects.commit(head).tree if head else None
-    changes = [change for change in differences(objects, tree, own) if _OBEYED.search(change.path)]
+    changes = [change for change in differences(objects, tree, own) if is_replaced(change.path)]
     return Tree(objects, tree).apply(changes).write()
