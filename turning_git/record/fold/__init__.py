@@ -1,0 +1,100 @@
+"""State as a fold over events.
+
+`apply` updates the state in place, since copying it would make each event cost more than the last.
+"""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from turning_git.language.parser import parse_with_goal
+from turning_git.record import events as e
+from turning_git.record.definition import Definition
+
+# Each of these registers the effects of its events.
+from turning_git.record.fold import amendments, attempts, branches, messages, stops  # noqa: F401
+from turning_git.record.fold.shared import passing_on_base, take_effect
+from turning_git.record.mode import Mode
+from turning_git.record.names import Names
+from turning_git.record.state import State
+
+
+def fold(events: Iterable[e.Event], mode_of: Callable[[Definition], Mode]) -> State:
+    stream = iter(events)
+    state = begin(next(stream), mode_of)
+    for event in stream:
+        apply(state, event)
+    return state
+
+
+def begin(first: e.Event, mode_of: Callable[[Definition], Mode]) -> State:
+    if not isinstance(first, e.RunStarted) or first.seq != 1:
+        raise e.DamagedRecord("it does not begin with run_started")
+    team = parse_with_goal(first.definition.expression, first.definition.goal)
+    return State(
+        started=first,
+        definition=first.definition,
+        base=e.Base(first.head, first.base, first.tree),
+        base_checks=first.base_checks,
+        mode=mode_of(first.definition),
+        team=team,
+        names=Names(team),
+        budget=first.definition.budget,
+        code=first.tree,
+        work=first.base,
+        acceptance=first.base_checks,
+        accepted_code=first.tree,
+        last_at=first.at,
+        ever_passed=passing_on_base(first.definition.rules, first.base_checks),
+    )
+
+
+def apply(state: State, event: e.Event) -> None:
+    if event.seq != state.seq + 1:
+        raise e.DamagedRecord(f"event {event.seq} follows event {state.seq}")
+    state.seq, state.last_at = event.seq, event.at
+    if isinstance(event, e.CodeEvent):
+        if isinstance(event, e.AttemptInterrupted):
+            state.code_before_interruption = state.code_before_interruption or state.code
+        if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
+            state.progress.setdefault(event.turn, state.progress_of(event.turn))
+            if event.checkout:
+                state.checkout_changes.append((event.turn, event.checkout))
+        state.agent_settings = event.agent_settings
+        if event.change:
+            _code_changed(event, event.change, state)
+        state.unrecorded, state.merged = event.unrecorded, event.merged or state.merged
+        state.left_out = {c: o for c, o in state.left_out.items() if c not in event.taken_in}
+        state.left_out |= {each.commit: each for each in event.left_out if not each.rejected}
+    try:
+        take_effect(event, state)
+    except KeyError as error:
+        raise e.DamagedRecord(f"event {event.seq} refers to an unknown {error}") from None
+    if state.fleet and isinstance(event, e.RunWaiting | e.RunHalted | e.Ending | e.RunCancelled):
+        state.fleet.queued, state.fleet.claim = False, None
+    if state.cancellation:
+        state.status = "cancelled"
+
+
+def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
+    before, state.code, state.work = state.code, change.tree, change.commit
+    state.round_doubts, state.last_news_turn = (), state.turns_done + 1
+    if isinstance(event, e.BranchMerged) or getattr(event, "turn", None) in state.conflicted:
+        _carry_critiques(before, state)
+        return
+    if state.revisions:
+        state.revisions[-1].is_met = True
+    by_hand = getattr(event, "driver", None) == "submit"
+    state.changes.append((event.seq, e.USER if by_hand else event.actor or e.USER))
+    for request in state.requests.values():
+        request.code_changed |= request.message.sender != event.actor
+    turn = getattr(event, "turn", None)
+    state.dismissed = {id_: reply for id_, reply in state.dismissed.items() if reply.turn != turn}
+
+
+def _carry_critiques(before: str, state: State) -> None:
+    """A merge meets nobody's objection, although it changes the code."""
+    for address, report in state.objections.items():
+        if report.critique and report.critique.tree == before:
+            critique = replace(report.critique, tree=state.code)
+            state.objections[address] = replace(report, critique=critique)

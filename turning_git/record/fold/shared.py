@@ -1,0 +1,25 @@
+"""What the effects of several events have in common."""
+
+from collections.abc import Iterable
+from functools import singledispatch
+
+from turning_git.record import events as e
+from turning_git.record.rules import Judgement, Rule, tests_in
+from turning_git.record.state import (
+    State,
+)
+
+
+@singledispatch
+def take_effect(event: e.Event, state: State) -> None:
+    raise e.DamagedRecord(f"event {event.seq} is an unexpected {event.type}")
+
+
+def passing_on_base(rules: Iterable[Rule], base: Judgement) -> set[str]:
+    tolerant = {rule.name for rule in rules if rule.tolerate_base}
+    return {check.rule for check in base.checks if not check.fired} | tolerant
+
+
+def note_judgement(judgement: Judgement, tree: str, state: State) -> None:
+    state.acceptance, state.accepted_code = judgement, tree
+    state.flaky.update(tests_in(judgement.checks, "flaky"))
