@@ -23,6 +23,7 @@ TRIALS = {
     "eight jobs": (quests.side_by_side, 64, 8),
     "one job": (quests.side_by_side, 64, 1),
     "start-up": (trials.start_up,),
+    "confined": (trials.confined_command,),
     "short run": (trials.long_run, 10),
     "run": (trials.long_run, 1000),
     "long run": (trials.long_run, 10_000),

@@ -17,8 +17,10 @@ from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import find_run
 from turning_git.coordinator.writer.lock import open_journal, take_lock
+from turning_git.record import definition
 from turning_git.record.board import Draft
 from turning_git.record.events import Claim
+from turning_git.record.rules import Rule
 
 _TIMINGS = 15
 
@@ -73,6 +75,18 @@ def start_up(home):
         lambda: sandbox.run(sys.executable, "-c", "import typer"),
     )
     return {"ms": ours, "typer_ms": typer}
+
+
+def confined_command(home):
+    """A check that does nothing, with the working out of its confinement."""
+    sandbox = _team(home, ["true"], "a")
+    with _journal(sandbox) as journal, open_context(journal) as context:
+        runner, path = context.main.runner, sandbox.worktree
+        rules = [Rule("check", "run", {"run": ("true",)})]
+        [plain] = _medians_ms(lambda: runner.check(rules, path, ()))
+        runner.confine(definition.Sandbox())
+        [confined] = _medians_ms(lambda: runner.check(rules, path, ()))
+    return {"ms": confined, "plain_ms": plain, "added_ms": confined - plain}
 
 
 def snapshot(home, files):

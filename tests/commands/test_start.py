@@ -74,7 +74,8 @@ def test_each_preset_starts(project, name):
 
 def test_a_base_that_holds_a_record_starts_without_it(project):
     project.run("fixer")
-    project.turning("start", 't("Again", idle)', "--base", "turning/r/log")
+    copy = project.git("commit-tree", "turning/r/log^{tree}", "-m", "Commit a record by accident")
+    project.turning("start", 't("Again", idle)', "--base", copy)
     assert project.code("again") == ["app.txt"]
     assert len(project.events(run="again")) == 1
     project.assert_sound("again")

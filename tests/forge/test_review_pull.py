@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from turning_git.views.forge.markers import marked
+
 LINES = "".join(f"line {n}\n" for n in range(1, 21))
 CHANGED = LINES.replace("line 18\n", "risky\n")
 FINDINGS = [
@@ -52,7 +54,7 @@ def test_findings_are_posted_on_their_lines_from_a_shallow_clone(hosted, blank):
 
     body, line = hosted.said(number)
     assert (line["path"], line["line"]) == ("my app.txt", 18)
-    assert line["body"] == "**high** Ask @\u2060writer; this fixes issue #7 (risk)"
+    assert line["body"] == marked("**high** Ask @\u2060writer; this fixes issue #7 (risk)")
     assert "> Wait for @\u2060owner. Closes issue #8" in body["body"]
     assert "`my app.txt:2` An old fault" in body["body"]
     assert "Ask @" not in body["body"]

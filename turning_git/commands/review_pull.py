@@ -13,7 +13,7 @@ from turning_git.record.state import State
 from turning_git.store.remote.proposed_change import ProposedChange, fetch_change
 from turning_git.store.repository import Repository
 from turning_git.views.files.review_pages import findings_of
-from turning_git.views.posted_review import line_comment, pull_introduction, review_body
+from turning_git.views.forge.review import line_comment, pull_introduction, review_body
 
 # A forge moves refs/pull/N/head a moment after the branch.
 _PAUSES = (0, 0.5, 2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from turning_git.record.review_parts import Finding
 from turning_git.record.state import State
 from turning_git.views.files.review_pages import findings_of, name_of
+from turning_git.views.forge.markers import marked
 from turning_git.views.outside_text import inert
 from turning_git.views.review_result import review_fields
 from turning_git.views.text import code_span, counted, excerpt, one_line, quoted
@@ -25,7 +26,7 @@ def pull_introduction(number: int, author: str, title: str, body: str) -> str:
 
 
 def line_comment(state: State, finding: Finding) -> str:
-    return inert(f"**{finding.severity}** {_remark(state, finding)}")
+    return marked(inert(f"**{finding.severity}** {_remark(state, finding)}"))
 
 
 def review_body(state: State, commit: str, on_lines: Sequence[Finding]) -> str:
@@ -47,9 +48,9 @@ def review_body(state: State, commit: str, on_lines: Sequence[Finding]) -> str:
         parts += ["### Other findings" if on_lines else "### Findings", "\n".join(rows)]
     body = inert("\n\n".join(parts))
     if len(body) <= _LONGEST_BODY:
-        return body
+        return marked(body)
     whole_lines = body[:_LONGEST_BODY].rpartition("\n")[0]
-    return f"{whole_lines}\n\nThe rest did not fit here. `turning status` lists them all."
+    return marked(f"{whole_lines}\n\nThe rest did not fit here. `turning status` lists them all.")
 
 
 def _remark(state: State, finding: Finding) -> str:
