@@ -36,6 +36,11 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: "crash" not in item.path.name)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _give_memory_back(request, tmp_path_factory):
     """Only at the end, since a test's children may be using its folder to stop."""

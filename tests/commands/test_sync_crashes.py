@@ -1,11 +1,11 @@
-"""A kill at each durable step of a `sync` with a conflict, and the same command again."""
+"""A kill in a `sync` with a conflict, and the same command again. THOROUGH=1 tries every step."""
 
 import itertools
 import shutil
 
 import pytest
 
-from tests.support.faults import exit_code, fork, inject
+from tests.support.faults import THOROUGH, exit_code, fork, inject
 from tests.support.project import Project
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ def test_sync_survives_a_kill_at_any_step(tmp_path):
     project.run("builder")
     project.commit({"app.txt": "theirs\n", "new.txt": "theirs\n"})
     shutil.copytree(project.root, saved, symlinks=True)
-    for at in itertools.count(1):
+    for at in itertools.count(1, 1 if THOROUGH else 5):
         shutil.rmtree(project.root)
         shutil.copytree(saved, project.root, symlinks=True)
         if exit_code(fork(project, ["sync"], lambda at=at: inject(project, "kill", at))) == 0:
