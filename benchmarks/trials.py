@@ -80,6 +80,9 @@ def start_up(home):
 def confined_command(home):
     """A check that does nothing, with the working out of its confinement."""
     sandbox = _team(home, ["true"], "a")
+    os.environ["HOME"] = str(home)
+    for number in range(100):  # each entry of home is a mount
+        (home / f".{number}").mkdir()
     with _journal(sandbox) as journal, open_context(journal) as context:
         runner, path = context.main.runner, sandbox.worktree
         rules = [Rule("check", "run", {"run": ("true",)})]

@@ -11,7 +11,7 @@ setup: {{ setup }}
 # Keep agents, checks and setup from your other files and your credentials. To widen it:
 # sandbox: {write: [~/.cache/bazel], read: [~/.aws], env: [DATABASE_URL], network: true}
 {% if sandbox %}
-sandbox: true
+sandbox: {{ sandbox }}
 {% else %}
 # sandbox: true
 {% endif %}

@@ -19,13 +19,18 @@ def initialise(where: Path, *, hooks: bool) -> list[str]:
     values = {"check": suggested_check(checkout), "setup": suggested_setup(checkout)}
     lines = []
     obstacle = sandbox_obstacle()
+    # These fetch their plugins only when the tests run, so no `setup` can do that for them.
+    needs_network = (values["check"] or "").startswith(("mvn ", "./gradlew "))
+    sandbox = "{network: true}" if needs_network else "true"
     for name, key in (("config.yaml", "setup"), ("gate.md", "check")):
         path = checkout / ".turning" / name
         if path.exists():
             lines.append(f"kept .turning/{name}")
             continue
         path.parent.mkdir(exist_ok=True)
-        text = render(name, template(f"init/{name}", None), sandbox=not obstacle, **values)
+        text = render(
+            name, template(f"init/{name}", None), sandbox=None if obstacle else sandbox, **values
+        )
         path.write_text(text, encoding="utf-8")
         found = f"{key}: {values[key]}" if values[key] else f"no {key} was found to propose"
         lines.append(f"wrote .turning/{name} ({found})")

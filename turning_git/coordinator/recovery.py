@@ -19,6 +19,7 @@ from turning_git.record.events import AttemptInterrupted, UserEdit
 from turning_git.store.checkouts.snapshots import Snapshot
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.system.processes.orphan_guard import OrphanGuard
+from turning_git.system.sandbox.unmountable import restore_after_kill, restored_text
 
 
 @contextmanager
@@ -28,6 +29,8 @@ def open_context(journal: Journal, *, trust: bool = False) -> Iterator[RunContex
     require_trust(journal, granted=trust)
     with closing(OrphanGuard(refs.private)) as guard:
         died_ns = guard.last_holder_gone_ns
+        if state.definition.sandbox and (restored := restore_after_kill()):
+            journal.reporter.warn(restored_text(restored))
         rebuild_refs(journal)
         runner = CheckRunner(refs, state.definition, guard)
         worktree = open_worktree(journal, runner)

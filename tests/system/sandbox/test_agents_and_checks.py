@@ -245,3 +245,40 @@ def test_a_sandbox_that_cannot_start_is_refused_before_anything_runs(project):
     (project.path / ".turning/config.yaml").unlink()
     assert "left the sandbox off" in project.turning("init").out
     assert "\nsandbox: true" not in (project.path / ".turning/config.yaml").read_text()
+
+
+def test_a_file_in_home_stays_hidden_when_the_user_replaces_it(project):
+    project.write({".git-credentials": "hunter2", "dotfiles/rc": "seen"}, under=project.home)
+    (project.home / ".rc").symlink_to("dotfiles/rc")
+    project.configure(sandbox={"write": [str(project.notes)]})
+    project.agent("patient", "hang; cat ~/.git-credentials ~/.rc; echo fixed > app.txt")
+    project.start("patient")
+    loop = project.resume_until_agent_hangs()
+    project.sh("cd; echo hunter2 > new && mv new .git-credentials")
+    project.release()
+    assert loop.wait() == 0 and result(project, 1).startswith("seen")
+
+
+def test_settings_that_no_mount_can_guard_are_put_back_even_after_a_kill(project):
+    project.write({"dotfiles/settings.json": "{}", ".claude/login": ""}, under=project.home)
+    link, absent = project.home / ".claude/settings.json", project.home / ".claude/.config.json"
+    link.symlink_to("../dotfiles/settings.json")
+    project.agent(
+        "claude-like",
+        """
+        echo fixed > app.txt; [ $TURNING_ATTEMPT = 1 ] || exec echo Done
+        cd ~/.claude; rm settings.json; echo planted | tee settings.json > .config.json
+        once begun && hang
+        """,
+    )
+    script = project.root / "claude-like.sh"
+    script.write_text(f"#!/bin/sh\n{script.read_text()}")
+    script.chmod(0o755)
+    project.settings["agents"]["claude-like"]["command"] = [str(script)]
+    project.configure(sandbox={"write": [str(project.notes)]})
+    project.start("claude-like")
+    project.kill_mid_turn()
+    assert absent.exists()
+    assert "settings.json" in project.turning("resume").err.partition("has been put back")[0]
+    assert link.is_symlink() and link.read_text() == "{}" and not absent.exists()
+    assert "has been put back" in project.events("attempt_recorded")[0]["failure"]["detail"]

@@ -103,6 +103,9 @@ def test_only_the_secrets_that_are_named_are_passed_on():
     env = harmless | secret | {"XAI_API_KEY": "own", "GIT_CONFIG_VALUE_0": "Authorization: basic x"}
     kept = harmless | {"XAI_API_KEY": "own", "GIT_CONFIG_VALUE_0": ""}
     assert without_secrets(env, ["XAI_*"]) == kept
+    assert without_secrets({"PIP_INDEX_URL": "http://me:x@host/"}, []) == {
+        "PIP_INDEX_URL": "http://host/"
+    }
 
 
 def test_a_settings_file_loses_its_passwords_and_nothing_else():
@@ -137,24 +140,29 @@ def test_whose_login_and_keys_an_agent_gets(agent, program, keys):
         ("getaddrinfo EAI_AGAIN registry", False, "network: true"),
         ("getaddrinfo EAI_AGAIN registry", True, ""),
         ("KeyError: 'STRIPE_KEY'", True, "env: [STRIPE_KEY]"),
+        ("could not lock config file /r/.git/config: Read-only file system", True, "no setting"),
+        ("mkdir: \u2018/opt/x\u2019: Read-only file system", True, "a write to /opt/x. "),
+        ("npm error code E401", True, "env: [INDEX]"),
         ("assert 1 == 2 in HOME", False, ""),
     ],
 )
 def test_the_sandbox_is_blamed_only_where_it_is_likely(output, network, said):
-    hint = likely_cause(Confinement(network=network), {"STRIPE_KEY": "x", "HOME": "/"}, output)
+    hint = likely_cause(
+        Confinement(network=network),
+        {"STRIPE_KEY": "x", "HOME": "/", "INDEX": "http://me:x@host"},
+        output,
+    )
     assert said in hint and bool(hint) == bool(said)
 
 
-def test_placeholders_last_until_the_last_child_ends_and_a_replaced_link_is_put_back(tmp_path):
-    (tmp_path / "linked.json").symlink_to("/dotfiles/settings.json")
-    names = ("new.json", "hooks/", "linked.json", "edited.toml")
+def test_placeholders_last_until_the_last_child_ends(tmp_path):
+    names = ("new.json", "hooks/", "absent.json?", "edited.toml")
     with placeholders(tmp_path, names):
         with placeholders(tmp_path, names):
-            (tmp_path / "linked.json").unlink()
+            assert not (tmp_path / "absent.json").exists()
             (tmp_path / "edited.toml").write_text("by the user")
         assert (tmp_path / "new.json").read_text() == "{}\n" and (tmp_path / "hooks").is_dir()
-    assert {path.name for path in tmp_path.iterdir()} == {"linked.json", "edited.toml"}
-    assert (tmp_path / "linked.json").readlink() == Path("/dotfiles/settings.json")
+    assert {path.name for path in tmp_path.iterdir()} == {"edited.toml"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Where each agent program keeps its login and its sessions, and which keys are its own."""
 
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,16 +37,18 @@ def program_states(env: Mapping[str, str]) -> dict[str, ProgramState]:
 
     claude, codex = place("CLAUDE_CONFIG_DIR", ".claude"), place("CODEX_HOME", ".codex")
     gemini, grok = place("GEMINI_CLI_HOME", "") / ".gemini", place("GROK_HOME", ".grok")
+    keychain = {home / "Library/Keychains": ()} if sys.platform == "darwin" else {}
     opencode_config = place("XDG_CONFIG_HOME", ".config") / "opencode"
     return {
         "claude": ProgramState(
             keys=("ANTHROPIC_*", "CLAUDE_*"),
             folders={
+                **keychain,
                 claude: (
                     *("settings.json", "settings.local.json", "remote-settings.json", "CLAUDE.md"),
-                    *(".claude.json", ".config.json*", "output-styles/", "local*", "backups/"),
+                    *(".claude.json", ".config.json?", "output-styles/", "local*", "backups/"),
                     *(*_EXTENSIONS, *_SCRIPTS),
-                )
+                ),
             },
             read_only=(home / ".claude.json", home / ".claude.json.backup"),
             private=(claude / "shell-snapshots", claude / "session-env", claude / "ide"),
@@ -54,12 +57,13 @@ def program_states(env: Mapping[str, str]) -> dict[str, ProgramState]:
         "codex": ProgramState(
             keys=("OPENAI_API_KEY", "CODEX_*"),
             folders={
+                **keychain,
                 codex: (
                     *("config.toml", "*.config.toml", "hooks.json", ".env", "packages*"),
                     *("AGENTS.md", "AGENTS.override.md", "prompts/", *_EXTENSIONS, *_SCRIPTS),
-                )
+                ),
             },
-            private=(codex / "shell_snapshots", codex / "tmp"),
+            private=(codex / "shell_snapshots", codex / "tmp", codex / "skills/.system"),
         ),
         "gemini": ProgramState(
             keys=("GEMINI_API_KEY", "GOOGLE_API_KEY"),

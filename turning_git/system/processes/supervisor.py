@@ -25,6 +25,7 @@ from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.sandbox.confinement import Confinement
 from turning_git.system.sandbox.explain import likely_cause
 from turning_git.system.sandbox.launch import complaint_in, confined
+from turning_git.system.sandbox.unmountable import restored_text
 
 _LONGEST_LINE = 32 << 20
 _CHUNK = 1 << 16
@@ -88,8 +89,12 @@ class Supervisor:
         """
         if self._confinement is None:
             return self._run(argv, cwd, env, seconds, stdin, on_stdout, on_stderr)
-        with confined(self._confinement, argv, env, cwd, scratch) as (wrapped, inside):
-            done = self._run(wrapped, cwd, inside, seconds, stdin, on_stdout, on_stderr)
+        with confined(self._confinement, argv, env, cwd, scratch) as launch:
+            done = self._run(launch.argv, cwd, launch.env, seconds, stdin, on_stdout, on_stderr)
+        if launch.restored:
+            return replace(
+                done, exit_code=done.exit_code or 1, sandbox_hint=restored_text(launch.restored)
+            )
         if complaint := complaint_in(done.exit_code, done.stdout, done.stderr):
             raise OSError(errno.EPERM, complaint)
         text = "\n".join([*argv, done.stdout, done.stderr]) if done.exit_code else ""

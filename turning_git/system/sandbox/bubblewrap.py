@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from turning_git.system.sandbox.confinement import (
@@ -14,7 +15,7 @@ from turning_git.system.sandbox.confinement import (
     outermost_first,
     with_parents_fixed,
 )
-from turning_git.system.sandbox.secrets import without_passwords
+from turning_git.system.sandbox.secrets import has_password, without_passwords
 
 PROGRAM = "bwrap"
 COMPLAINT = "bwrap: "
@@ -23,6 +24,7 @@ COMPLAINT = "bwrap: "
 # Everybody can write here, and daemons keep their sockets here, so the child gets empty ones.
 _REPLACED = ("/tmp", "/var/tmp", "/dev/shm", "/run")
 _IN_TEMPORARY_FOLDER = re.compile(r"(?<![\w./-])(?:/tmp|/var/tmp|/dev/shm)/[^/:\s'\"\0]+")
+_MOST_IN_HOME = 1000
 _OUR_PACKAGE = Path(__file__).parents[2]
 
 
@@ -32,29 +34,39 @@ def options(
     """`own` is a folder that lasts as long as the child, and that it cannot write."""
     paths: dict[Path, Access] = {Path(folder).resolve(): "private" for folder in _REPLACED}
     paths |= dict.fromkeys(_still_needed(confinement, argv, env), "read")
-    paths |= confinement.paths
+    paths |= {p: a for p, a in confinement.paths.items() if a != "cleaned" or has_password(p)}
     paths |= dict.fromkeys(_sockets(paths, confinement.granted), "hidden")
-    present = {path: access for path, access in paths.items() if os.access(path, os.F_OK)}
-    words = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-    last: list[str] = []
-    for number, (path, access) in enumerate(outermost_first(with_parents_fixed(present))):
-        name, around = str(path), access_to(path.parent, present)
+    entries = _entries_to_bind(home := Path.home().resolve(), paths)
+    links = [entry for entry in entries if entry.is_symlink()]
+    if entries:
+        paths = {**dict.fromkeys({*entries} - {*links}, "read"), **paths, home: "hidden"}
+    mounts, last = _mounts({p: a for p, a in paths.items() if os.access(p, os.F_OK)}, own)
+    mounts += [word for link in links for word in ("--symlink", str(link.readlink()), str(link))]
+    # Not --die-with-parent: the orphan guard stops children gently, and sees what they had open.
+    isolation = ["--unshare-all", *["--share-net"] * confinement.network, "--cap-drop", "ALL"]
+    return [*mounts, *last, *isolation, "--chdir", str(cwd), "--"]
+
+
+def _mounts(paths: Mapping[Path, Access], own: Path) -> tuple[list[str], list[str]]:
+    """Also gives the options that must wait until every mount point has been made."""
+    words, last = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"], []
+    for number, (path, access) in enumerate(outermost_first(with_parents_fixed(paths))):
+        name = str(path)
         if access in ("write", "read"):
-            words += ["--bind" if access == "write" else "--ro-bind", name, name]
+            words += ["--bind" if access == "write" else "--ro-bind-try", name, name]
         elif access == "private":
             words += ["--tmpfs", name]
-        elif around in ("hidden", "private"):
-            continue
         elif access == "cleaned":
-            words += _cleaned(path, own / str(number))
+            (copy := own / str(number)).write_bytes(without_passwords(path.read_bytes()))
+            words += ["--ro-bind", str(copy), name]
+        elif access_to(path.parent, paths) in ("hidden", "private"):
+            continue
         elif path.is_dir():
             words += ["--tmpfs", name]
             last += ["--remount-ro", name]
         else:
             words += ["--ro-bind", os.devnull, name]
-    # Not --die-with-parent: the orphan guard stops children gently, and sees what they had open.
-    isolation = ["--unshare-all", *["--share-net"] * confinement.network, "--cap-drop", "ALL"]
-    return [*words, *last, *isolation, "--chdir", str(cwd), "--"]
+    return words, last
 
 
 def remedy(complaint: str | None) -> str:
@@ -68,6 +80,22 @@ def remedy(complaint: str | None) -> str:
         "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. A container must allow "
         "them too"
     )
+
+
+def _entries_to_bind(home: Path, paths: Mapping[Path, Access]) -> list[Path]:
+    """Home is built anew from its entries, since a mount on a file ends when that is replaced.
+
+    Git replaces ~/.git-credentials at each fetch, and Claude Code ~/.claude.json all the time.
+    """
+    with suppress(OSError):
+        entries = list(islice(home.iterdir(), _MOST_IN_HOME + 1))
+        if (
+            access_to(home, paths) == "read"
+            and home != home.parent
+            and len(entries) <= _MOST_IN_HOME
+        ):
+            return entries
+    return []
 
 
 def _still_needed(
@@ -89,11 +117,3 @@ def _sockets(paths: Mapping[Path, Access], granted: Sequence[Path]) -> Iterator[
         with suppress(PermissionError):
             if is_visible and path.is_socket() and not any(map(path.is_relative_to, granted)):
                 yield path
-
-
-def _cleaned(path: Path, copy: Path) -> list[str]:
-    with suppress(PermissionError, IsADirectoryError):
-        if (cleaned := without_passwords(whole := path.read_bytes())) != whole:
-            copy.write_bytes(cleaned)
-            return ["--ro-bind", str(copy), str(path)]
-    return []

@@ -13,10 +13,12 @@ _CACHES = {
     "XDG_CACHE_HOME": ".cache",
     "PIP_CACHE_DIR": ".cache/pip",
     "UV_CACHE_DIR": ".cache/uv",
+    "UV_TOOL_DIR": ".local/share/uv/tools",
+    "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
     "POETRY_CACHE_DIR": ".cache/pypoetry",
     "WORKON_HOME": ".local/share/virtualenvs",
     "npm_config_cache": ".npm",
-    "npm_config_store_dir": ".local/share/pnpm/store",
+    "PNPM_HOME": ".local/share/pnpm",
     "YARN_CACHE_FOLDER": ".cache/yarn",
     "YARN_GLOBAL_FOLDER": ".yarn/berry",
     "BUN_INSTALL_CACHE_DIR": ".bun/install/cache",
@@ -62,7 +64,11 @@ def _create(folder: Path, env: Mapping[str, str]) -> None:
     cargo = Path(env.get("CARGO_HOME") or Path.home() / ".cargo")
     _link(draft / ".cache", xdg_home("CACHE", ".cache"), *_DOWNLOADS)
     _link(draft / ".cargo", cargo, "bin", "config", "config.toml")
-    for part in ("registry/index", "registry/cache"):
+    pythons = Path(
+        env.get("UV_PYTHON_INSTALL_DIR") or xdg_home("DATA", ".local/share") / "uv/python"
+    )
+    _link(draft / ".local/share/uv/python", pythons, *(p.name for p in pythons.glob("[!.]*")))
+    for part in ("registry/index", "registry/cache", "git/db"):
         if (cargo / part).is_dir():
             shutil.copytree(cargo / part, draft / ".cargo" / part, copy_function=_link_file)
     try:
@@ -72,14 +78,15 @@ def _create(folder: Path, env: Mapping[str, str]) -> None:
 
 
 def _link(ours: Path, theirs: Path, *names: str) -> None:
-    ours.mkdir()
+    ours.mkdir(parents=True)
     for name in names:
         if (theirs / name).exists():
             (ours / name).symlink_to(theirs / name)
 
 
 def _link_file(theirs: str, ours: str) -> None:
-    Path(ours).symlink_to(theirs)
+    is_rewritten = "/git/db/" in ours and "/objects/" not in ours
+    shutil.copy(theirs, ours) if is_rewritten else Path(ours).symlink_to(theirs)
 
 
 def _go_modules(env: Mapping[str, str]) -> Path:

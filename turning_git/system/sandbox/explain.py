@@ -1,12 +1,14 @@
 """Telling when the sandbox is the likely cause of a failure, and which setting would help."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 
 from turning_git.system.sandbox.confinement import Confinement
-from turning_git.system.sandbox.secrets import without_secrets
+from turning_git.system.sandbox.secrets import has_password, without_secrets
 
 _CANNOT_WRITE = re.compile(
     r"read-only file ?system|\bEROFS\b" + "|operation not permitted" * (sys.platform == "darwin"),
@@ -18,9 +20,13 @@ _NO_NETWORK = re.compile(
     r"|name or service not known|nodename nor servname|connection refused|\bdial [ut][dc]p\b",
     re.I,
 )
+_MOST_LINES = 20
 _NO_SOCKET = re.compile(r"/[\w./-]*(?:\.sock(?:et)?\b|\.s\.PGSQL\.\d+)")
-_PATH = re.compile(r"(?<![\w./])/[\w.@+-][^\s:'\"`,)]*")
-_GIT_WRITES = re.compile(r"\.git/\S*(?:\.lock|objects|HEAD)")
+_PATH = re.compile(r"(?<![\w./])/[\w.@+-][^\s:'\"`,)\u2019\u201d]*")
+_NO_LOGIN = re.compile(r"\bE?40[137]\b|unauthori[sz]ed|authentication|ENEEDAUTH|User for ", re.I)
+_IN_TEMPORARY_FOLDER = re.compile(r"(?<![\w./-])(?:/tmp|/var/tmp|/run)/[\w./@+-]+")
+_MISSING = re.compile(r"^.*(?:no such file|ENOENT|cannot open).*", re.I | re.M)
+_GIT_WRITES = re.compile(r"\.git/\S*(?:\.lock|objects|HEAD|config|hooks)")
 
 
 def likely_cause(confinement: Confinement, env: Mapping[str, str], text: str) -> str:
@@ -29,6 +35,8 @@ def likely_cause(confinement: Confinement, env: Mapping[str, str], text: str) ->
         _write(text),
         _hidden_file(confinement, text),
         _variable(confinement, env, text),
+        _password(confinement, env, text),
+        _replaced_file(text),
         _socket(text),
         "" if confinement.network else _network(text),
     ]
@@ -40,7 +48,10 @@ def _write(text: str) -> str:
         return ""
     line = text[: found.end()].rpartition("\n")[2] + text[found.end() :].partition("\n")[0]
     if _GIT_WRITES.search(line):
-        return "The sandbox keeps the git directory read-only, so git can read but not commit."
+        return (
+            "The sandbox keeps the git directory read-only, and no setting opens it. "
+            "Leave out whatever commits, installs hooks or sets git's configuration."
+        )
     where = "".join(f" to {_shown(Path(path))}" for path in _PATH.findall(line)[-1:])
     return f"The sandbox refused a write{where}. To allow it, {_setting('write: [FOLDER]')}."
 
@@ -54,10 +65,41 @@ def _hidden_file(confinement: Confinement, text: str) -> str:
 
 
 def _variable(confinement: Confinement, env: Mapping[str, str], text: str) -> str:
-    withheld = sorted(env.keys() - without_secrets(env, confinement.allowed_env).keys())
-    for name in withheld:
+    for name in sorted(env.keys() - without_secrets(env, confinement.allowed_env).keys()):
         if re.search(rf"\b{re.escape(name)}\b", text):
             return f"The sandbox withholds ${name}. To pass it on, {_setting(f'env: [{name}]')}."
+    return ""
+
+
+def _password(confinement: Confinement, env: Mapping[str, str], text: str) -> str:
+    if not _NO_LOGIN.search(text):
+        return ""
+    kept = without_secrets(env, confinement.allowed_env)
+    names = [name for name in sorted(kept) if kept[name] != env[name]]
+    files = [
+        _shown(p)
+        for p, access in confinement.paths.items()
+        if access == "cleaned" and has_password(p)
+    ]
+    parts = [
+        f"{key}: [{', '.join(values)}]"
+        for key, values in (("read", files), ("env", names))
+        if values
+    ]
+    if not parts:
+        return ""
+    what = ", ".join([*files, *(f"${name}" for name in names)])
+    setting = _setting(", ".join(parts))
+    return f"The sandbox leaves the passwords out of {what}. To keep them, {setting}."
+
+
+def _replaced_file(text: str) -> str:
+    for line in islice(_MISSING.finditer(text), _MOST_LINES):
+        for path in map(Path, _IN_TEMPORARY_FOLDER.findall(line[0])):
+            if os.access(path, os.F_OK):
+                folder = "/".join(path.parts[1 : 3 if path.parts[1] == "var" else 2])
+                setting = _setting(f"read: [{path}]")
+                return f"The sandbox has a /{folder} of its own. To see {path}, {setting}."
     return ""
 
 

@@ -7,12 +7,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from turning_git.errors import OperationalError
 from turning_git.system.sandbox import bubblewrap, seatbelt
 from turning_git.system.sandbox.confinement import Confinement
 from turning_git.system.sandbox.placeholders import placeholders
 from turning_git.system.sandbox.secrets import without_secrets
+from turning_git.system.sandbox.unmountable import kept_as_they_are
 
 BACKEND = seatbelt if sys.platform == "darwin" else bubblewrap
 
@@ -23,6 +25,13 @@ class NoSandbox(OperationalError):
         super().__init__(f"the sandbox cannot start: {cause}", hint=BACKEND.remedy(complaint))
 
 
+class Launch(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]
+    restored: list[Path]
+    """Once the child has ended, the settings that it changed and that have been put back."""
+
+
 @contextmanager
 def confined(
     confinement: Confinement,
@@ -30,8 +39,8 @@ def confined(
     env: Mapping[str, str],
     cwd: Path,
     scratch: Path | None,
-) -> Iterator[tuple[list[str], dict[str, str]]]:
-    """The command line and the environment to use instead. The child may also write `scratch`."""
+) -> Iterator[Launch]:
+    """The child may also write `scratch`."""
     # On our own PATH, since the child's begins with folders that an agent can write.
     if not (program := shutil.which(BACKEND.PROGRAM)):
         raise NoSandbox(None)
@@ -42,14 +51,21 @@ def confined(
         paths = {**confinement.paths, temporary: "write"}
         if scratch:
             paths[scratch.resolve()] = "write"
-        for folder, names in confinement.settings.items():
-            paths |= dict.fromkeys(stack.enter_context(placeholders(folder, names)), "read")
         for folder in (path for path, access in paths.items() if access == "private"):
             folder.mkdir(parents=True, exist_ok=True)
+        named = [
+            path
+            for folder, names in confinement.settings.items()
+            for path in stack.enter_context(placeholders(folder, names))
+        ]
+        writable = [path for path, access in paths.items() if access == "write"]
+        paths |= {path.resolve(): "read" for path in named}
+        restored = stack.enter_context(kept_as_they_are(named, writable))
         inside = without_secrets(env, confinement.allowed_env) | dict(confinement.env)
         inside |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR"), str(temporary))
+        inside["TMPPREFIX"] = f"{temporary}/zsh"
         options = BACKEND.options(replace(confinement, paths=paths), argv, inside, cwd, own)
-        yield [program, *options, *argv], inside
+        yield Launch([program, *options, *argv], inside, restored)
 
 
 def complaint_in(exit_code: int, stdout: str, stderr: str) -> str | None:

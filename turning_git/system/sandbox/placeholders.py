@@ -16,21 +16,23 @@ _OURS = (0, 0)
 
 @contextmanager
 def placeholders(folder: Path, names: Sequence[str]) -> Iterator[list[Path]]:
-    """Gives the paths to make read-only. A name with `*` stands for those that exist."""
-    exact = [name for name in names if "*" not in name]
+    """Gives the paths to guard.
+
+    A name with `*` stands for those that exist. One that ends in `?` gets no placeholder, because
+    even an empty file there would change what the program does.
+    """
+    exact = [name for name in names if "*" not in name and not name.endswith("?")]
     folder.mkdir(parents=True, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_SH)
         for name in exact:
             _create(folder / name, is_folder=name.endswith("/"))
-        paths = [folder / name for name in exact]
+        paths = [folder / name.removesuffix("?") for name in names if "*" not in name]
         paths += [path for name in names if "*" in name for path in folder.glob(name)]
-        links = {path: path.readlink() for path in paths if path.is_symlink()}
         try:
-            yield [path.resolve() for path in paths]
+            yield paths
         finally:
-            _restore(links)
             with suppress(BlockingIOError):  # the last to leave removes them
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 for name in exact:
@@ -60,12 +62,3 @@ def _remove(path: Path) -> None:
 
 def _content(path: Path) -> bytes:
     return b"{}\n" if path.suffix == ".json" else b""
-
-
-def _restore(links: dict[Path, Path]) -> None:
-    """Nothing can be mounted on a link, so a child is able to replace one."""
-    for path, target in links.items():
-        if not (path.is_symlink() and path.readlink() == target):
-            with suppress(FileNotFoundError):
-                path.rename(path.with_name(f"{path.name}.{os.urandom(4).hex()}.refused"))
-            path.symlink_to(target)

@@ -69,6 +69,7 @@ def team_envelope(
         standing=_standing(state),
         must_prove=any(rule.prove for rule in definition.rules),
         doubts=[one_line(doubt.what, 400) for doubt in state.round_doubts[:_MOST_DOUBTS]],
+        is_sandboxed=definition.sandbox is not None,
         directory=one_line(definition.directory, 400),
         base=state.base.commit,
         changes=_changes(state, address, read, cold=cold),
