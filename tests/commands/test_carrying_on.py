@@ -139,3 +139,47 @@ def test_clean_removes_what_is_over_and_loses_no_unlanded_work(project):
     assert [name for name in names if worktrees[name].exists()] == ["edited", "waiting"]
     assert {run["run"] for run in project.turning("runs", "--json").json} == {*names} - {"landed"}
     assert project.git("show", "turning/cancelled/work:cancelled") == ""
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "flags"),
+    [
+        (
+            "echo more >> debug.txt; git commit -qa --amend --no-edit; git checkout -q HEAD@{1} debug.txt; git commit -qm Back",
+            [],
+        ),
+        (
+            "git reset -q --soft HEAD^; git commit -qm 'Squashed (#1)'; echo fixed! > app.txt; git commit -qam Later",
+            ["--sync"],
+        ),
+    ],
+)
+def test_a_revision_that_undoes_landed_work_lands_although_that_was_rewritten(
+    project, rewrite, flags
+):
+    project.agent("builder", "echo fixed > app.txt; rm debug.txt || touch debug.txt")
+    project.run("builder")
+    project.turning("land")
+    assert project.sh(rewrite).code == 0
+    project.turning("revise", "Remove debug.txt")
+    project.turning("land", *flags)
+    assert project.git("show", "--format=", "--name-status") == "D\tdebug.txt"
+
+
+def test_syncing_a_run_that_has_landed_keeps_its_verdict(built):
+    built.turning("land")
+    built.commit({"other.txt": ""})
+    assert "nothing to land" in built.turning("land", "--sync").out
+    assert built.status()["status"] == "completed" and "in part" not in built.turning("runs").out
+    built.turning("revise", "Number it")
+    built.turning("land")
+    assert built.git("show", "--format=", "--name-only") == "app.txt"
+
+
+def test_a_stacked_run_needs_nothing_of_its_parent_once_that_has_landed(built):
+    stack(built)
+    built.turning("land", "r", "-m", "Squashed")
+    built.commit({"app.txt": "fixed, and edited since\n"})
+    built.turning("clean", "--purge")
+    built.turning("land", "s", "--sync")
+    assert built.git("show", "--format=", "--name-only") == "new.txt"

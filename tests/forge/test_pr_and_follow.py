@@ -116,7 +116,7 @@ def test_a_question_is_answered_and_failing_work_is_not_pushed(blank, github):
     tip = github.tip("pr/r")
     github.comment(number, "Why?")
     github.comment(number, "Add noise", by="linter[bot]")
-    blank.turning("follow", "--once", expect=3, cause="changed no code")
+    blank.turning("follow", "--once")
     github.comment(number, "Break it")
     blank.turning("follow", "--once", expect=1, cause="root cause = check")
     answer, failure = replies(github, number)
@@ -188,3 +188,58 @@ def test_a_merge_of_main_by_a_person_moves_the_base_and_a_broken_merge_is_mended
 )
 def test_what_cannot_be_asked(blank, github, arguments, cause):
     set_up(blank, github).turning(*arguments, expect=2, cause=cause)
+
+
+def fresh_clone(project, repository, *options):
+    """As in CI: it has the log, and git has no login."""
+    project.git("clone", "-q", *options, repository.push_url(), "../ci")
+    ci = project.at(project.root / "ci")
+    ci.git("remote", "set-url", "origin", repository.clone_url)
+    ci.git("fetch", "-q", project.path, "turning/r/log:turning/r/log")
+    return ci
+
+
+def test_a_private_shallow_and_partial_clone_follows_a_branch_that_people_rewrote(blank, gitea):
+    number = opened(blank, gitea)
+    gitea.commit("main", {"README": None})
+    tree = gitea.git("merge-tree", "--write-tree", "pr/r", "main")
+    rebased = gitea.git("commit-tree", tree, "-p", "main", "-m", "Reworded")
+    gitea.git("push", "-qf", gitea.push_url(), f"{rebased}:refs/heads/pr/r")
+    base = gitea.tip("main")
+    gitea.commit("main", {"later.txt": ""})
+    gitea.comment(number, "Add docs")
+    gitea.api("PATCH", "", private=True)
+    ci = fresh_clone(blank, gitea, "--depth=1", "--filter=blob:none")
+    assert ci.turning("follow", "--once", "--trust", "--json").json["base"] == base
+    assert gitea.git("diff", "--name-only", rebased, "pr/r") == "docs"
+
+
+def test_a_removed_commit_stays_removed_and_a_merge_in_mid_round_is_answered(blank, github):
+    number = opened(blank, github)
+    first = github.tip("pr/r")
+    github.comment(number, "Add secret")
+    blank.turning("follow", "--once")
+    github.git("update-ref", "refs/heads/pr/r", first)
+    github.comment(number, "Add docs")
+    blank.turning("follow", "--once")
+    assert github.git("rev-parse", "pr/r^") == first and "secret" not in files(github)
+
+    hook = f"touch {blank.notes}/judging; until [ -e {blank.notes}/released ]; do sleep .05; done"
+    blank.git("config", "filter.wait.smudge", f"{hook}; cat")
+    blank.write({".git/info/attributes": "late filter=wait\n"})
+    github.comment(number, "Add late")
+    follower = blank.spawn("follow")
+    blank.wait_for((blank.notes / "judging").exists)
+    github.merge(number)
+    blank.release()
+    assert follower.wait() == 0 and "this was merged while" in replies(github, number)[-1]
+
+
+def test_the_token_reaches_neither_a_stacked_run_nor_a_hook(blank, github):
+    opened(blank, github)
+    blank.agent("nosy", "echo fixed$GH_TOKEN > app.txt; touch more")
+    blank.turning("run", 't("More", nosy)', "--name", "s", "--base", "r", "--check", "test -e more")
+    blank.install_hook("pre-commit", 'test -z "$GH_TOKEN"')
+    blank.turning("land", "s", "--branch", "both")
+    assert blank.git("show", "both:app.txt") == "fixed"
+    assert "also holds the work of the run r" in blank.git("log", "-1", "both")

@@ -18,6 +18,7 @@ def connect(repository: Repository) -> Forge:
     settings = load_settings(repository.checkout).forge
     forge = find_forge(settings, configured_remotes(repository).get(ORIGIN))
     withhold(TOKEN_VARIABLES, FORGE_TOKEN=forge.token)
+    origin_of(repository, forge).log_in()
     return forge
 
 

@@ -20,6 +20,7 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import Refused, TurningError
+from turning_git.forge.tokens import TOKEN_VARIABLES
 from turning_git.record.events import LooseEnd, RunLanded
 from turning_git.record.state import State
 from turning_git.store.base import current_branch
@@ -97,7 +98,8 @@ class Lander:
         self._options = options
         self._is_fit = journal.state.status in ("completed", "needs_review")
         self._repository = journal.refs.repository
-        self._landing = Landing(journal.refs, journal.log)
+        withheld = TOKEN_VARIABLES if journal.state.definition.uses_forge else ()
+        self._landing = Landing(journal.refs, journal.log, withheld)
         self._info = place_for_worktree(journal.refs, find_worktree(journal.refs))
 
     def land(self) -> str:

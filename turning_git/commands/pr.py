@@ -93,14 +93,18 @@ class Publisher:
     def take_in(self) -> str | None:
         """Merge and judge the commits that people have pushed. Returns the branch's tip there."""
         tip, state = self._origin.fetch(f"refs/heads/{self._branch}"), self._state
-        if tip is None or any(event.commit == tip for event in state.shared):
+        last = self._ancestry.last_on_forge(tip) if tip else None
+        if tip is None or (last and last.commit == tip):
             return tip
-        if not (self._pull or self._ancestry.last_shared(tip)):
+        if not (last and (self._pull or self._ancestry.holds(tip, last.commit))):
             raise Refused(
                 f"origin has a branch named {self._branch}, and it is not this run's",
                 hint="choose another with `turning pr --branch NAME`",
             )
         target = self._origin.fetch(f"refs/heads/{self._target}")
+        if target:
+            refs = (f"refs/heads/{name}" for name in (self._branch, self._target))
+            self._origin.deepen_between(tip, target, *refs)
         merge = partial(take_in_commits, name=self._branch, tip=tip, target=target)
         merge_and_drive(self._context, lambda context: merge(context.main))
         if state.code == self._ancestry.code_of(tip):
@@ -146,7 +150,14 @@ class Publisher:
         ):
             hint = "choose another with `turning pr --branch NAME`"
             raise Refused(f"your branch {self._branch} is not this run's", hint=hint)
-        if tip and not self._ancestry.holds(local, tip):
+        last = self._ancestry.last_on_forge(tip) if tip else None
+        # Ours, but from before what people have since made of the branch.
+        is_outdated = last and all(e.seq < last.seq for e in state.shared if e.commit == local)
+        if (
+            tip
+            and local != tip
+            and (not self._ancestry.holds(local, tip) or (is_ours and is_outdated))
+        ):
             if local and not (is_ours or self._ancestry.holds(tip, local)):
                 hint = "merge origin's into yours, then try again"
                 raise Refused(f"{self._branch} has different commits here and on origin", hint=hint)

@@ -182,6 +182,8 @@ class State:
     revisions: list[Revision] = field(default_factory=list)
     shared: list[e.RunLanded | e.BranchMerged] = field(default_factory=list)
     """The moments at which the run and some branch held the same work."""
+    landing_bases: dict[int, e.Base] = field(default_factory=dict)
+    """The base at each landing, by the landing's `seq`."""
     unrecorded: tuple[str, ...] = ()
     left_out: dict[str, e.LeftOut] = field(default_factory=dict)
     """By commit, until the code holds its changes."""

@@ -49,6 +49,14 @@ _LOCK_POLL_SECONDS = 0.05
 TIMED_OUT = -signal.SIGTERM
 
 
+_credentials: dict[str, str] = {}
+
+
+def use_credentials(env: Mapping[str, str]) -> None:
+    """Variables for every git of ours, but not for those that run the user's hooks."""
+    _credentials.update(env)
+
+
 class GitError(OperationalError):
     def __init__(self, command: str, stderr: bytes) -> None:
         self.stderr = stderr.decode(errors="replace").strip()
@@ -139,7 +147,7 @@ class Git:
             self._command(args),
             istream=subprocess.PIPE,
             as_process=True,
-            env={**(locale if self.as_user else {}), **self.env},
+            env={**(locale if self.as_user else _credentials), **self.env},
             # Ctrl-C must reach only us, so that we can still record what it cut off.
             start_new_session=not self.as_user,
         )

@@ -24,7 +24,9 @@ _OPERATIONS = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD",
 
 
 class Landing:
-    def __init__(self, refs: RunRefs, log: Log) -> None:
+    def __init__(self, refs: RunRefs, log: Log, withheld: Sequence[str] = ()) -> None:
+        """`withheld` names the variables that hooks must not see."""
+        self._hook_env = {name: "" for name in withheld if name in os.environ}
         self._refs = refs
         self._repository = refs.repository
         self._log = log
@@ -76,7 +78,9 @@ class Landing:
         checkout.git.run("read-tree", "--reset", "-u", tree)
         file = checkout.admin / "COMMIT_EDITMSG"
         file.write_text(message, encoding="utf-8")
-        git = replace(self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":"})
+        git = replace(
+            self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":", **self._hook_env}
+        )
         git = git.configured(f"core.hooksPath={self._hooks}")
 
         def run(name: str, *words: str) -> None:
@@ -111,7 +115,9 @@ class Landing:
         return _as_user(git, "the commit", "commit-tree", *options, tree, stdin=text)
 
     def announce(self) -> None:
-        self._repository.as_user.attempt("hook", "run", "--ignore-missing", "post-commit")
+        replace(self._repository.as_user, env=self._hook_env).attempt(
+            "hook", "run", "--ignore-missing", "post-commit"
+        )
 
     def local_changes_to_adopt(self, head: str, target: str, taken_in: str) -> list[str]:
         """Raise if local changes are in the way. Those that the run began with are not."""

@@ -89,9 +89,29 @@ class Repository:
 
     def subjects(self, since: str | None, tip: str, most: int) -> tuple[str, ...]:
         """Of the newest commits that one has and the other lacks."""
-        options = ("-z", "--no-merges", "--format=%<(200,trunc)%s", f"--max-count={most}")
+        options = (
+            "-z",
+            "--ignore-missing",
+            "--no-merges",
+            "--format=%<(200,trunc)%s",
+            f"--max-count={most}",
+        )
         rows = self.git.paths("log", *options, tip, *([f"^{since}"] if since else []), "--")
         return tuple(row.strip() for row in rows)
+
+    def commits_touching(self, paths: list[str], since: str | None, tip: str) -> list[str]:
+        """Oldest first, along the first parents."""
+        options = ("--ignore-missing", "--first-parent", "--reverse")
+        revisions = (tip, *([f"^{since}"] if since else []))
+        return self.git.text(
+            "--literal-pathspecs", "rev-list", *options, *revisions, "--", *paths
+        ).split()
+
+    def has_commit_like(self, commit: str, others: list[str]) -> bool:
+        """With the same author, time and subject, as amending and rebasing leave them."""
+        log = ("log", "--ignore-missing", "--no-walk", "--format=%at %ae %s")
+        wanted = self.git.text(*log, commit, "--") if others else None
+        return bool(wanted) and wanted in self.git.text(*log, *others, "--").split("\n")
 
     def refs(self, *patterns: str) -> dict[str, str]:
         listing = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns)

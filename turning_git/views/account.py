@@ -59,11 +59,13 @@ def without_commit_message(report: str) -> str:
     return _MESSAGE.split(report)[0].strip() or report
 
 
-def landing_message(state: State, since: int) -> str:
+def landing_message(state: State, since: int, parent: str | None = None) -> str:
+    """`parent` is a run whose work lands with it."""
     subject, body = account_of(state, since)
     fared = state.mode.result(state, state.acceptance.checks)
     made = f"Made by turning in {counted(state.turns_done, 'turn')}: {fared}."
-    return "\n\n".join(filter(None, [for_commit(subject), for_commit(body), made])) + "\n"
+    also = parent and f"This also holds the work of the run {parent}, on which it builds."
+    return "\n\n".join(filter(None, [for_commit(subject), for_commit(body), also, made])) + "\n"
 
 
 def _split(text: str) -> Account:

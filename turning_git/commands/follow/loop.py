@@ -77,7 +77,9 @@ class Follower:
         if tip is None:
             hint = f"`turning pr {state.run}` pushes it again"
             raise Refused(f"the branch {pull.branch} is no longer on origin", hint=hint)
-        has_commits = all(event.commit != tip for event in state.shared)
+        has_commits = tip != next(
+            (e.commit for e in reversed(state.shared) if e.seq > known.seq), known.commit
+        )
         if has_commits:
             with self._driving() as context:
                 tip = Publisher(context, self._forge).take_in() or tip
@@ -87,7 +89,9 @@ class Follower:
             return "worked" if has_commits else "idle"
         with self._driving() as context:
             finish_round(context, self._forge, pull)
-            return "stopped" if context.state.unanswered else "worked"
+            if context.state.unanswered:
+                return "stopped"
+        return "worked" if self._forge.pull_request(pull.number).state == "open" else self._look()
 
     def _start_round(self, pull: PullRequest, tip: str) -> bool:
         repository, forge = self._refs.repository, self._forge

@@ -8,7 +8,8 @@ from turning_git.commands.revise import add_revision
 from turning_git.commands.sync import sync_to
 from turning_git.coordinator.context import RunContext
 from turning_git.forge.protocol import Forge, PullRequest
-from turning_git.record.events import Feedback, FollowUpAnswered, FollowUpStarted
+from turning_git.record.events import BranchMerged, Feedback, FollowUpAnswered, FollowUpStarted
+from turning_git.record.state import State
 from turning_git.views.feedback import feedback
 from turning_git.views.forge.markers import marked
 from turning_git.views.forge.pull_request import reply
@@ -31,12 +32,27 @@ def finish_round(context: RunContext, forge: Forge, pull: PullRequest) -> None:
         drive(context)
     if not state.ending or state.status == "cancelled":
         return
+    if (fate := forge.pull_request(pull.number).state) != "open":
+        text = f"Nothing was pushed, because this was {fate} while the team was at work."
+        _answer(context, forge, pull, round_, text)
+        return
     # A landing may have been cut off before its push.
     is_changed = not state.has_landed or (state.landed and state.landed.seq > round_.seq)
-    is_pushed = is_changed and Publisher(context, forge).publish()
+    is_published = is_changed and Publisher(context, forge).publish()
     if state.ending:  # what people pushed meanwhile may have reopened it
-        pushed = state.pull_request.commit if is_pushed and state.pull_request else None
+        pushed = _new_commit(state, round_.seq) if is_published else None
         _answer(context, forge, pull, round_, reply(state, round_.seq, pushed))
+        if not is_changed and state.status == "needs_review":
+            drive(context)  # an answer in words was all that the round called for
+
+
+def _new_commit(state: State, since: int) -> str | None:
+    """The branch's tip, if we made it after that event."""
+    tip = state.pull_request.commit if state.pull_request else None
+    is_old = any(
+        e.commit == tip and (e.seq < since or isinstance(e, BranchMerged)) for e in state.shared
+    )
+    return None if is_old else tip
 
 
 def _merge_and_revise(

@@ -1,7 +1,7 @@
 """Where a new run starts: at a commit, at the user's files, or at another run's code."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
@@ -34,6 +34,15 @@ def choose_start(refs: RunRefs, objects: Objects, options: Options, reporter: Re
         reporter.warn(f"left out of the base: {path}")
     branch = (name and branch_named(repository, name)) or current_branch(repository)
     return Start(base, branch and plain(branch))
+
+
+def with_parents_caution(options: Options, repository: Repository) -> Options:
+    """Code that came of outside text is treated as such by a run that builds on it."""
+    if not (options.base and (run := _run_named(repository, options.base))):
+        return options
+    theirs = read_run(RunRefs(repository, run)).state.definition
+    sandbox = True if theirs.sandbox and options.sandbox is None else options.sandbox
+    return replace(options, sandbox=sandbox, uses_forge=options.uses_forge or theirs.uses_forge)
 
 
 def _run_named(repository: Repository, name: str) -> str | None:

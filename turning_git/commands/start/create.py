@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turning_git.commands.start.advice import advise
 from turning_git.commands.start.agents import require_runnable
-from turning_git.commands.start.base import choose_start
+from turning_git.commands.start.base import choose_start, with_parents_caution
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options, with_directory
 from turning_git.commands.start.run_name import STARTING, reserve_name, slug
@@ -42,6 +42,7 @@ def start(expression: str, options: Options, where: Path, reporter: Reporter) ->
     repository = Repository.discover(where)
     settings = load_settings(repository.checkout)
     options = with_directory(options, where, repository, reporter)
+    options = with_parents_caution(options, repository)
     definition = define(expression, options, settings, repository.checkout)
     return create(repository, definition, options, settings, reporter)
 

@@ -29,14 +29,20 @@ def commits_to_land(
     state, ancestry, landing = journal.state, Ancestry(journal), Landing(journal.refs, journal.log)
     (code, work), start, shared = state.settled, landing.tree_of(tip), ancestry.last_shared(tip)
     since = ancestry.work_at(shared) if shared else state.base.commit
-    ours = start if shared else _with_what_the_base_adds(journal, tip, start)
-    whole = merge(journal.log, ancestry.code_of(since), ours, code)
+    ours, common = (
+        (start, ancestry.code_of(since))
+        if shared
+        else _with_what_the_base_adds(journal, tip, start)
+    )
+    whole = merge(journal.log, common, ours, code)
     if whole.conflicts:
         raise Refused(
             f"the work conflicts with your branch in {listed(whole.paths)}; nothing was changed",
             hint="`turning land --sync` has the team resolve that, and then lands",
         )
-    message = message or landing_message(state, shared.seq if shared else 0)
+    message = message or landing_message(
+        state, shared.seq if shared else 0, None if shared else ancestry.unlanded_parent(tip)
+    )
     if shared and shared.seq < state.base_seq and not ancestry.holds(tip, state.base.head):
         # The base has moved since, and what came with it belongs to its own authors.
         return [Step(whole.tree, message, merged=state.base.head)]
@@ -55,14 +61,14 @@ def commits_to_land(
     return steps if whole.tree != start else []
 
 
-def _with_what_the_base_adds(journal: Journal, tip: str | None, start: str) -> str:
+def _with_what_the_base_adds(journal: Journal, tip: str | None, start: str) -> tuple[str, str]:
     ancestry, state = Ancestry(journal), journal.state
-    code, added = ancestry.code_of(tip), ancestry.with_what_the_base_adds(tip)
+    code, (added, common) = ancestry.code_of(tip), ancestry.with_what_the_base_adds(tip)
     if paths := [change.path for change in differences(journal.log.objects, code, added)]:
         parent = state.started.stacked_on
         what = f"the work of {parent}" if parent else "what --dirty took in"
         journal.reporter.note(f"this includes {what}: {listed(paths)}")
-    return merge(journal.log, code, start, added).tree
+    return merge(journal.log, code, start, added).tree, common
 
 
 def _turns(

@@ -37,7 +37,11 @@ def conflicts_with(journal: Journal, name: str, tip: str) -> list[str]:
 def _onto(journal: Journal, name: str, base: Base) -> Merge:
     state, ancestry = journal.state, Ancestry(journal)
     shared = ancestry.last_shared(base.head)
-    since = ancestry.code_of(ancestry.work_at(shared)) if shared else state.base.tree
+    since = (
+        ancestry.code_of(ancestry.work_at(shared))
+        if shared
+        else ancestry.with_what_the_base_adds(base.head)[1]
+    )
     return merge(journal.log, since, state.code, base.tree, one_line(name))
 
 
@@ -47,10 +51,8 @@ async def take_in_commits(main: Workspace, name: str, tip: str, target: str | No
     If they merged the commit `target`, or part of its history, the base moves there.
     """
     journal, state, ancestry = main.journal, main.state, Ancestry(main.journal)
-    # If the branch was rewritten, it still began as what we last put on it.
-    pushed = state.pull_request.commit if state.pull_request else None
-    last_seen = next((e for e in state.shared if e.commit == pushed), state.shared[-1])
-    shared = ancestry.last_shared(tip) or last_seen
+    shared = ancestry.last_on_forge(tip)
+    assert shared
     since = ancestry.code_of(ancestry.work_at(shared))
     merged = merge(journal.log, since, state.code, ancestry.code_of(tip), one_line(name))
     newer = _newer_base(journal, tip, [target] if target else [])
@@ -95,7 +97,7 @@ def _newer_base(journal: Journal, merged: str, tips: list[str]) -> str | None:
 def _base_at(journal: Journal, tip: str) -> Base:
     ancestry = Ancestry(journal)
     has_landed = ancestry.last_shared(tip) is not None
-    tree = ancestry.code_of(tip) if has_landed else ancestry.with_what_the_base_adds(tip)
+    tree = ancestry.code_of(tip) if has_landed else ancestry.with_what_the_base_adds(tip)[0]
     return base_on(journal.log.objects, tip, tree, "What the run began with", now())
 
 

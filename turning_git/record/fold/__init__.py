@@ -77,6 +77,7 @@ def apply(state: State, event: e.Event) -> None:
 
 
 def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
+    _carry_landing(event, change, state)
     before, state.code, state.work = state.code, change.tree, change.commit
     state.round_doubts, state.last_news_turn = (), state.turns_done + 1
     if isinstance(event, e.BranchMerged) or getattr(event, "turn", None) in state.conflicted:
@@ -90,6 +91,16 @@ def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
         request.code_changed |= request.message.sender != event.actor
     turn = getattr(event, "turn", None)
     state.dismissed = {id_: reply for id_, reply in state.dismissed.items() if reply.turn != turn}
+
+
+def _carry_landing(event: e.CodeEvent, change: e.Change, state: State) -> None:
+    """A run whose new base has all its landed work has still landed, and keeps its verdict."""
+    is_all_in_base = (
+        isinstance(event, e.BranchMerged) and event.base and event.base.tree == change.tree
+    )
+    if is_all_in_base and state.landed and state.has_landed and state.ending:
+        state.landed = replace(state.landed, work=change.commit)
+        state.ending = replace(state.ending, tree=change.tree, commit=change.commit)
 
 
 def _carry_critiques(before: str, state: State) -> None:

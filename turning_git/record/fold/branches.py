@@ -13,6 +13,7 @@ from turning_git.record.state import (
 @take_effect.register
 def _branch_merged(event: e.BranchMerged, state: State) -> None:
     state.news.append(event)
+    has_nothing_left = state.has_landed and state.ending is not None
     state.acceptance, state.accepted_code = Judgement("UNCHECKED"), ""
     if event.base and event.base_checks:
         state.base, state.base_checks, state.merged = event.base, event.base_checks, None
@@ -30,12 +31,13 @@ def _branch_merged(event: e.BranchMerged, state: State) -> None:
         state.resumed_for_conflict |= state.schedule_over
         state.schedule_over = False
     state.code_before_interruption = None
-    state.status, state.stop, state.ending = "ready", None, None
+    if not has_nothing_left:
+        state.status, state.stop, state.ending = "ready", None, None
 
 
 @take_effect.register
 def _landed(event: e.RunLanded, state: State) -> None:
-    state.landed = event
+    state.landed, state.landing_bases[event.seq] = event, state.base
     state.shared.append(event)
 
 

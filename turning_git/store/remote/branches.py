@@ -1,15 +1,16 @@
 """The branches of the repository on a forge. No push here is ever forced."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from turning_git.errors import OperationalError, TurningError
-from turning_git.store.git import Git
+from turning_git.store.git import use_credentials
 from turning_git.store.remote.remote import Remote, Unreachable, cause_in, configured_remotes
 from turning_git.store.repository import Repository
 
 ORIGIN = "origin"
+_DEPTHS = (50, 500, 5000, 1 << 30)
 _TOKEN = "TURNING_GIT_TOKEN"
 _HELPER = f'!f() {{ echo username=x-access-token; echo "password=${_TOKEN}"; }}; f'
 
@@ -30,14 +31,22 @@ class Origin:
                 raise OperationalError(f"fetching {ref} did not bring {tip}", hint="try again")
         return tip
 
-    def deepen(self, commits: int, *refs: str) -> None:
-        """Bring that many more of the commits that a shallow clone left out."""
-        self._remote().fetch(*refs, deepen=commits)
+    def deepen_between(self, one: str, other: str, *refs: str) -> None:
+        """In a shallow clone, fetch these refs' history back to where the two commits part."""
+        for depth in _DEPTHS:
+            if _is_cut_short(self.repository, one, other):
+                self._remote().fetch(*refs, deepen=depth)
 
-    @property
-    def git(self) -> Git:
-        """It can fetch what a partial clone lacks, even where only the token gives access."""
-        return replace(self.repository.git, env={"GIT_TERMINAL_PROMPT": "0", **self._remote().env})
+    def log_in(self) -> None:
+        """For our own git from now on, since a partial clone fetches whenever it reads a file."""
+        server = urlsplit(self.url)
+        key = f"credential.{server.scheme}://{server.netloc}.helper"
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        env = {_TOKEN: self.token, "GIT_CONFIG_COUNT": str(first + 2)}
+        # The empty one turns the user's helpers off, which would store the token.
+        for number, helper in enumerate(("", _HELPER), first):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": helper}
+        use_credentials(env)
 
     def push(self, commit: str, branch: str) -> bool:
         """False if the branch there has commits that this one lacks."""
@@ -63,11 +72,13 @@ class Origin:
         if ORIGIN not in configured_remotes(self.repository):
             hint = "add it with `git remote add origin URL`"
             raise TurningError("this repository has no remote named origin", hint=hint)
-        server = urlsplit(self.url)
-        key = f"credential.{server.scheme}://{server.netloc}.helper"
-        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-        env = {_TOKEN: self.token, "GIT_CONFIG_COUNT": str(first + 2)}
-        # The empty one turns the user's helpers off, which would store the token.
-        for number, helper in enumerate(("", _HELPER), first):
-            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": helper}
-        return Remote(self.repository, ORIGIN, env)
+        return Remote(self.repository, ORIGIN)
+
+
+def _is_cut_short(repository: Repository, one: str, other: str) -> bool:
+    """Finding a merge base is not enough: a better one may lie behind the cut."""
+    shallow = repository.common_dir / "shallow"
+    if not shallow.exists():
+        return False
+    apart = repository.git.text("rev-list", f"{one}...{other}").split()
+    return not set(shallow.read_text().split()).isdisjoint(apart)

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 from turning_git.errors import TurningError
 from turning_git.store.remote.branches import Origin
-from turning_git.store.repository import Repository
 from turning_git.store.reviewed_branch import branch_under_review, is_replaced
 from turning_git.views.text import one_line
 
-_DEPTHS = (50, 500, 5000, 1 << 30)
 # As a forge draws it, whatever the user's configuration says.
 _AS_ON_A_FORGE = (
     *("--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--dst-prefix=b/"),
@@ -39,36 +37,16 @@ def fetch_change(origin: Origin, ref: str, commit: str, target: str) -> Proposed
     if not (tip := origin.fetch(target_ref)):
         hint = "give the pull request another target"
         raise TurningError(f"origin has no branch {name}, which is the target", hint=hint)
-    for depth in _DEPTHS:
-        if _is_cut_short(repository, tip, commit):
-            origin.deepen(depth, target_ref, ref)
+    origin.deepen_between(tip, commit, target_ref, ref)
     if not (base := repository.git.lookup("merge-base", tip, commit)):
         message = f"the pull request shares no history with {name}"
         raise TurningError(message, hint="ask its author to rebase it")
-    _fetch_files(origin, commit)
-    git = origin.git.configured("core.quotePath=false")
+    git = repository.git.configured("core.quotePath=false")
     patch = git.run("diff", *_AS_ON_A_FORGE, base, commit).decode(errors="replace")
     if not patch:
         raise TurningError(f"the pull request changes nothing in {name}", hint="close it")
     _, diff = branch_under_review(repository, f"{base}..{commit}")
     return ProposedChange(commit, f"{base[:12]}..{commit[:12]}", diff, dict(_hunks(patch)))
-
-
-def _is_cut_short(repository: Repository, one: str, other: str) -> bool:
-    """Finding a merge base is not enough: a better one may lie behind the cut."""
-    shallow = repository.common_dir / "shallow"
-    if not shallow.exists():
-        return False
-    apart = repository.git.text("rev-list", f"{one}...{other}").split()
-    return not set(shallow.read_text().split()).isdisjoint(apart)
-
-
-def _fetch_files(origin: Origin, commit: str) -> None:
-    """Now and all at once, since the checkout that needs them is made without the token."""
-    git = origin.git
-    if git.lookup("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
-        nothing = git.text("hash-object", "-t", "tree", "--stdin")
-        git.run("diff-tree", "-r", "--shortstat", nothing, commit)
 
 
 def _hunks(patch: str) -> Iterator[tuple[str, list[range]]]:

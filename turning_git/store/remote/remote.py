@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -46,7 +46,6 @@ class Remote:
     repository: Repository
     address: str
     """A remote's name, or a URL without its credentials."""
-    env: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def given(cls, repository: Repository, typed: str) -> "Remote":
@@ -131,7 +130,7 @@ class Remote:
     def _ask(
         self, *command: str, operands: tuple[str, ...], seconds: float | None = None
     ) -> CompletedProcess[bytes]:
-        git = replace(self.repository.in_checkout, env={**_NO_PROMPTS, **self.env})
+        git = replace(self.repository.in_checkout, env=_NO_PROMPTS)
         target = _with_credentials.get(self.address, self.address)
         return git.attempt(*command, "--", target, *operands, seconds=seconds or _SILENT_SECONDS)
 

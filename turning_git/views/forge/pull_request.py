@@ -27,12 +27,17 @@ def description(state: State) -> str:
     sections = {
         "Evidence": _evidence(state),
         "The critic's verdict": "\n\n".join(_verdicts(state)),
-        "Doubts that keep this a draft" if is_doubted else "Loose ends": _doubts(state),
+        "Doubts and loose ends" if is_doubted else "Loose ends": _doubts(state),
     }
     closes = f"Closes #{state.definition.issue}" if state.definition.issue else ""
     cost = f", which used {spent(state)}" if spent(state) else ", whose agents reported no spend"
     made = f"Made by turning in {counted(state.turns_done, 'turn')}{cost}."
     rest = [f"### {heading}\n\n{text}" for heading, text in sections.items() if text]
+    if state.started.stacked_on and state.base.commit != state.base.head:
+        rest.insert(
+            0,
+            f"This also holds the work of the run {code_span(state.started.stacked_on)}.",
+        )
     account = account_of(state)
     parts = [
         inert(account.body or account.subject),
@@ -50,7 +55,7 @@ def reply(state: State, since: int, pushed: str | None) -> str:
     elif state.status == "failed":
         opening = "Nothing was pushed, because the work does not pass."
     else:
-        opening = "Nothing was pushed, because the team changed no code."
+        opening = "Nothing was pushed, because the team left the code as it is here."
     writers = (r for r in _reports(state) if r.seq > since and _may_write(state, r))
     last = {(r.address, r.turn in state.conflicted): r for r in writers}
     parts = [opening, *(_said(state, report, "reports") for report in last.values())]
