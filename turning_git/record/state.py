@@ -11,7 +11,7 @@ from turning_git.record.definition import Budget, Definition
 from turning_git.record.items import Item
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
-from turning_git.record.rules import Judgement, Rule
+from turning_git.record.rules import Fact, Judgement, Rule
 from turning_git.record.schedule import Schedule
 
 Status = Literal[
@@ -65,6 +65,13 @@ class Outcome:
     state: e.Standing
     tries: int
     address: str
+    attempts: int = 0
+    answer: str = ""
+    """Only an item keeps this and what follows."""
+    facts: tuple[Fact, ...] = ()
+    by_hand: bool = False
+    """A person wrote the answer."""
+    ruling: e.Ruling | None = None
 
 
 @dataclass(slots=True)

@@ -22,6 +22,7 @@ def _ruling(event: e.Ruling, state: State) -> None:
         outcome = state.outcomes[event.turn]
         state.standings[outcome.state] -= 1
         outcome.state = "PASS" if event.approved else "DONE"
+        outcome.ruling = event
         state.standings[outcome.state] += 1
 
 

@@ -93,8 +93,7 @@ def _hear_critique(event: e.AttemptRecorded, critique: e.Critique, state: State)
 def _lock(event: e.AttemptRecorded, state: State) -> None:
     if event.turn in state.outcomes:
         raise e.DamagedRecord(f"event {event.seq} reopens turn {event.turn}")
-    tries = state.progress.pop(event.turn).tries
-    state.outcomes[event.turn] = Outcome(event.state, tries, event.address)
+    state.outcomes[event.turn] = _outcome(event, state.progress.pop(event.turn), state)
     state.standings[event.state] += 1
     if event.part:
         messages = tuple(state.messages[id_] for id_ in event.part)
@@ -103,6 +102,14 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
         state.next_turn += 1
     if state.resumed_for_conflict and not state.has_conflict:
         state.schedule_over, state.resumed_for_conflict = True, False
+
+
+def _outcome(event: e.AttemptRecorded, progress: Progress, state: State) -> Outcome:
+    outcome = Outcome(event.state, progress.tries, event.address, progress.attempts)
+    if state.mode.has_items:
+        outcome.answer, outcome.facts = event.result, event.facts
+        outcome.by_hand = event.driver == "submit"
+    return outcome
 
 
 def _add_usage(usage: Usage, state: State) -> None:
