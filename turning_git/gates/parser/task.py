@@ -10,6 +10,7 @@ from turning_git.gates.parser.quest_sections import QuestSection
 if TYPE_CHECKING:
     from jinja2.nodes import Template
 
+_GUARDS = ("default", "d", "defined", "undefined")
 _LITERAL = "write a field as {{ item.NAME }}, and put literal braces in {% raw %}...{% endraw %}"
 
 
@@ -35,6 +36,21 @@ def fields_read_by(task: QuestSection) -> dict[str, int]:
     for line, name in sorted(_fields(tree)):
         fields.setdefault(name, line)
     return fields
+
+
+def optional_fields_of(task: QuestSection) -> frozenset[str]:
+    """The fields of a valid task that it gives a default, or tests with `is defined`."""
+    from jinja2 import Environment, nodes
+
+    uses = Environment().parse(task.text).find_all((nodes.Filter, nodes.Test))
+    guards = (use for use in uses if isinstance(use, nodes.Filter | nodes.Test))
+    guarded = [guard.node for guard in guards if guard.name in _GUARDS and guard.node]
+    return frozenset(
+        name
+        for node in guarded
+        if isinstance(node, nodes.Getattr | nodes.Getitem) and isinstance(node.node, nodes.Name)
+        for _, name in _fields(nodes.Template([node]))
+    )
 
 
 def _refuse_what_cannot_render(tree: "Template") -> None:
