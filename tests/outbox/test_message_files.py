@@ -18,6 +18,7 @@ def read(name, text):
     ("name", "text"),
     [
         ("a.md", "---\nkind: question\nto: critic\n---\nIs it bounded?\n"),
+        ("a.md", "---\rkind: question\rto: critic\r---\rIs it bounded?\r"),
         ("a.MD", "\ufeff---\r\nKind: question\r\nTO: critic\r\n---\r\n\r\nIs it bounded?\r\n"),
         ("a.txt", "\n\n---  \nkind: 'question'\nto: [critic]  # the reviewer\n...\nIs it bounded?"),
         ("a.md", "```markdown\n---\nkind: question\nto: critic\n---\nIs it bounded?\n```\n"),

@@ -45,6 +45,8 @@ def drafts_in_file(name: str, data: bytes) -> list[Draft]:
             hint="rename it, or put it in the artifacts/ folder of your outbox to publish it",
         )
     text = decode(data, "the file")
+    if "\n" not in text.rstrip("\n"):  # Among LFs, a CR is part of some pasted terminal output.
+        text = text.replace("\r", "\n")
     if "\0" in text:
         raise TurningError("the file is not plain text", hint="save it as UTF-8")
     if suffix == ".json" or _JSON_MESSAGE.match(text):
