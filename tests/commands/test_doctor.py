@@ -1,4 +1,9 @@
+import shutil
+from pathlib import Path
+
 import pytest
+
+from tests.support.project import BIN
 
 pytestmark = pytest.mark.main_path
 
@@ -17,3 +22,14 @@ def test_doctor_names_each_fault(project):
     assert "no-such-linter" in found["gate"]
     project.write({".turning/config.yaml": "setpu: x"})
     assert "line 1: unknown key" in project.faults()["settings"]
+
+
+def test_a_repository_that_has_only_quests_needs_no_builder(project):
+    project.env["PATH"] = f"{BIN}:{Path(shutil.which('git')).parent}"
+    assert list(project.faults()) == ["agent builder"]
+    quest = "---\nitems: a.csv\nagent: {}\n---\n# Task\n{{{{ item.text }}}}\n"
+    project.agent("reader")
+    project.write({"jobs/a.md": quest.format("reader"), "README.md": "---\nitems: 3\n---\n"})
+    assert project.faults(expect=0) == {}
+    project.write({"jobs/a.md": quest.format("raeder")})
+    assert list(project.faults()) == ["quest jobs/a.md"]

@@ -3,16 +3,19 @@
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from turning_git.agents.resolution import PROGRAMS
+from turning_git.commands.scan_items import beside
 from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.commands.start.definition import frozen
 from turning_git.commands.start.gate import gate_of
 from turning_git.commands.start.options import Options
 from turning_git.errors import TurningError
+from turning_git.gates.parser.quest_file import parse_quest
 from turning_git.gates.runner import commands_of
 from turning_git.language.parser import parse
 from turning_git.language.tree import leaves_of
@@ -21,6 +24,7 @@ from turning_git.store.git import Git
 from turning_git.store.repository import Repository, RunRefs
 from turning_git.system.environment.inherited import SANDBOXED, child_environment
 from turning_git.system.environment.project import project_env
+from turning_git.system.files import read_text
 from turning_git.system.sandbox.probe import sandbox_obstacle
 from turning_git.system.settings import Settings, load_settings
 from turning_git.system.suggestions import suggested_setup
@@ -30,6 +34,7 @@ from turning_git.views.prompts.team import TEAM_TEMPLATE
 from turning_git.views.text import counted
 
 _OLDEST_GIT = (2, 38)
+_QUEST = re.compile(r"\A\s*(?:#.*\s*)?---.*\n(?:.*\n){0,40}?items\s*:(?s:.*?)\n# *task\b", re.I)
 _SHELL_WORDS = ("cd", "for", "if", "set", "export", "exec", "exit", "while", "case", ".", "command")
 
 
@@ -55,7 +60,8 @@ def diagnose(where: Path) -> Iterator[Diagnosis]:
     yield _sandbox(settings)
     found = [program for program in PROGRAMS if shutil.which(program)]
     yield Diagnosis("programs", True, ", ".join(found) or "no agent program is on PATH")
-    for name in dict.fromkeys(["builder", *settings.agents]):
+    yield from _builder_or_quests(settings, checkout)
+    for name in (name for name in settings.agents if name != "builder"):
         yield _diagnosis(f"agent {name}", partial(_agent, name, settings, checkout))
     for name, expression in presets(checkout).items():
         if (checkout / ".turning" / "teams" / f"{name}.t").exists():
@@ -113,6 +119,34 @@ def _agent(name: str, settings: Settings, checkout: Path) -> str:
     env = child_environment() | ({SANDBOXED: "1"} if settings.sandbox else {})
     require_runnable([agent], checkout, env)
     return f"{agent.title}, {agent.access} access"
+
+
+def _builder_or_quests(settings: Settings, checkout: Path) -> Iterator[Diagnosis]:
+    """Quests name their own agents, so a repository that has only quests needs no builder."""
+    builder = _diagnosis("agent builder", partial(_agent, "builder", settings, checkout))
+    is_wanted = builder.ok or settings.default or "builder" in settings.agents
+    quests = [] if is_wanted else list(_quest_files(checkout))
+    if quests:
+        builder = replace(builder, ok=True, detail=f"none, so no team can run: {builder.detail}")
+    yield builder
+    for name in quests:
+        yield _diagnosis(f"quest {name}", partial(_quest, checkout / name, settings, checkout))
+
+
+def _quest_files(checkout: Path) -> Iterator[str]:
+    with suppress(TurningError):  # The lack of a repository has been reported.
+        for name in sorted(Repository.discover(checkout).files_matching(checkout, ["**/*.md"])):
+            with suppress(TurningError):
+                if _QUEST.search(read_text(checkout / name)):
+                    yield name
+
+
+def _quest(path: Path, settings: Settings, checkout: Path) -> str:
+    file = parse_quest(
+        read_text(path), str(path), read=lambda name: read_text(beside(path, name, checkout))
+    )
+    names = filter(None, [file.agent or "builder", file.escalate_to])
+    return ", then ".join(_agent(name, settings, checkout) for name in names)
 
 
 def _preset(expression: str, settings: Settings, checkout: Path) -> str:
