@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from turning_git.errors import TurningError
 from turning_git.gates.parser.quest_file import parse_quest
+from turning_git.record.item_formats import patterns_in
 
 QUEST = """\
 ---
@@ -102,12 +103,15 @@ def test_only_fields_count_as_fields():
         ("---\nitems: a.csv\n# Task\nx\n---\n", 1, "never closed"),
         (TASK.replace("items: a.csv", "agent: a"), 1, "names no items"),
         (TASK.replace("items: ", "items:"), 2, "a space after the colon"),
-        (TASK.replace("a.csv", "[a.csv, b.csv]"), 2, "a single value"),
-        (TASK.replace("a.csv", "a.xlsx"), 2, "is a workbook"),
+        (TASK.replace("a.csv", "[a.csv, b.csv]"), 2, "names several lists"),
+        (TASK.replace("a.csv", "a.xls"), 2, "is a workbook"),
         (TASK.replace("a.csv", "a.csv\nagnet: a"), 3, "did you mean 'agent'"),
         (TASK.replace("a.csv", "a.csv\nedits: maybe"), 3, "true or false"),
         (TASK.replace("a.csv", "a.csv\nformat: json"), 3, "did you mean 'jsonl'"),
         (TASK.replace("a.csv", "a.csv\nexport: ./a.csv"), 3, "would overwrite the items"),
+        (TASK.replace("a.csv", "a.csv\nexport: a.xlsx"), 3, "must be CSV or JSON lines"),
+        (TASK.replace("a.csv", "a.csv\nsheet: March"), 3, "`sheet` does not apply"),
+        (TASK.replace("a.csv", "a.csv\nencoding: hex"), 3, "there is no encoding 'hex'"),
         (TOP + "Do it.", 4, "no `# Task`"),
         (TOP + "## Task\n{{ item }}", 4, "write `# Task`"),
         (TOP + "{{ item.a }}\n# Task\n{{ item }}", 4, "above the first section"),
@@ -149,3 +153,24 @@ def test_a_slip_of_the_hand_never_crashes(start, length, typed):
         assert "item" in parse(QUEST[:start] + typed + QUEST[start + length :]).task
     except TurningError as error:
         assert str(error).startswith("q.md, line ")
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        " **/*.{js,ts}, !gen/**",
+        " **/*.{js,ts} !gen/**  # not those",
+        " [**/*.{js,ts}, !gen/**]",
+        """ ["**/*.{js,ts}", '!gen/**']""",
+        " `**/*.{js,ts}`, `!gen/**`",
+        "\n  - **/*.{js,ts}\n  # not those\n  - !gen/**",
+        '\n- "**/*.{js,ts}"\n- "!gen/**"',
+    ],
+)
+def test_items_may_be_several_patterns(items):
+    assert patterns_in(parse(TASK.replace(" a.csv", items)).items) == ["**/*.{js,ts}", "!gen/**"]
+
+
+def test_a_field_with_a_default_is_optional():
+    task = '{{ item.a | default("") }} {% if item["b"] is defined %}{{ item.b }}{% endif %}'
+    assert parse(TASK + task + "{{ item.c.d | default(item.e) }}").optional_fields == {"a", "b"}

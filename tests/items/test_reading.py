@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 from pathlib import Path
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 
 from turning_git.errors import TurningError
 from turning_git.items import identity
+from turning_git.items.entries import Wanted
 from turning_git.items.reader import items_from_files, read_items
-from turning_git.record.item_formats import format_of
+from turning_git.record.item_formats import ListKeys, format_of
 from turning_git.record.items import Item, field_key
 
 MIB = 1 << 20
@@ -19,10 +21,12 @@ CLEAN = 'No,Text\n007,"a, b"\n1e5,"two\nlines"\n'
 
 @pytest.fixture
 def read(fs):
-    def read(content, format="csv", id=None, wanted=("text",)):
-        path = Path("list")
+    def read(content, format="csv", wanted=("text",), optional=(), name="list", **keys):
+        path, read.warnings = Path(name), []
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_items(path, format, id, wanted))
+        return read_items(
+            path, ListKeys(format=format, **keys), Wanted(wanted, optional), read.warnings.append
+        )
 
     return read
 
@@ -208,7 +212,9 @@ def test_reading_stops_at_one_item_too_many(read, monkeypatch):
 
 
 def test_a_missing_file_is_named(fs):
-    assert "cannot read gone.csv" in refusal(read_items, Path("gone.csv"), "csv", None, ())
+    assert "cannot read gone.csv" in refusal(
+        read_items, Path("gone.csv"), ListKeys(), Wanted(), print
+    )
 
 
 @settings(
@@ -222,12 +228,12 @@ def test_a_missing_file_is_named(fs):
 def test_what_a_csv_writer_wrote_comes_back(read, texts, separator):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("no", "text"), *enumerate(texts)])
-    assert [item.fields["text"] for item in read(file.getvalue())] == texts
+    assert [item.fields["text"] for item in read(file.getvalue(), quotes=True)] == texts
 
 
 def test_each_file_is_an_item():
     files = {"a.py": b"\xef\xbb\xbfx\r\n", "empty.py": b""}
-    assert list(items_from_files(files, files.get, "Path")) == [
+    assert list(items_from_files(files, files.get, ListKeys(id="Path"))) == [
         Item("a.py", {"path": "a.py", "text": "x\n"}),
         Item("empty.py", {"path": "empty.py", "text": ""}),
     ]
@@ -237,7 +243,7 @@ def test_each_file_is_an_item():
     ("paths", "data", "id", "message"),
     [
         (["a"], b"\n\xff", None, "a, line 2: the text is not UTF-8"),
-        (["a"], b"\0", None, "a is not UTF-8 text"),
+        (["a"], b"\0", None, "a, line 1: a NUL byte: the text is not UTF-8"),
         (["a"], b"x" * (MIB + 1), None, "a is larger than 1 MiB"),
         (["\udcff"], b"", None, "the name '\\udcff' is not UTF-8"),
         (["a"], b"", "text", "the id of a file is its path, and cannot be 'text'"),
@@ -246,7 +252,7 @@ def test_each_file_is_an_item():
     ids=["encoding", "binary", "size", "name", "id", "count"],
 )
 def test_files_that_cannot_be_items_are_refused(paths, data, id, message):
-    assert refusal(items_from_files, paths, lambda path: data, id) == message
+    assert refusal(items_from_files, paths, lambda path: data, ListKeys(id=id)) == message
 
 
 def test_the_format_follows_from_the_name():
@@ -256,11 +262,130 @@ def test_the_format_follows_from_the_name():
         "a.tsv": "tsv",
         "a.json": "jsonl",
         "a.txt": "lines",
+        "a.JSONL.gz": "jsonl",
+        "a, b.xlsx": "xlsx",
+        "a.py, b.py": "glob",
+        "src/, !src/a.json": "glob",
         "data/*.csv": "glob",
         "src/": "glob",
         "[ab].py": "glob",
     }
     assert {name: format_of(name) for name in formats} == formats
     assert format_of("a.txt", "csv") == "csv"
-    assert "is a workbook" in refusal(format_of, "a.xlsx")
+    assert "is a workbook" in refusal(format_of, "a.xls")
     assert "does not tell what format" in refusal(format_of, "app.py")
+
+
+def texts(items):
+    return [item.fields["text"] for item in items]
+
+
+REVIEWS = 'no\ttext\n1\t"Great phone\n2\tFine\n3\tIt is 5"\n4\tBad\n'
+
+
+def test_quotation_marks_between_tabs_never_swallow_rows(read):
+    assert "line 2: a quotation mark here and one on line 4" in refusal(read, REVIEWS, "tsv")
+    assert "one row of what may be 2" in refusal(read, 'text\n"Great\n5"\n', "tsv")
+    assert texts(read(REVIEWS, "tsv", quotes=False)) == ['"Great phone', "Fine", 'It is 5"', "Bad"]
+    assert len(read(REVIEWS, "tsv", quotes=True)) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'No\ttext\r\n1\t"a, b"\r\n2\tc\r\n',
+        "Reviews\t\n\t\nno\ttext\n1\ta, b\n2\tc",
+        'text\n"a, b"\nc',
+        "no;text\n1;a, b\n2;c",
+    ],
+)
+def test_the_header_of_excels_text_file_is_no_item(read, content):
+    assert texts(read(content, None, name="a.txt")) == ["a, b", "c"]
+
+
+def test_lines_with_tabs_in_them_need_a_format(read):
+    assert "may be a table" in refusal(read, "no\tbody\n1\ta\n", None, name="a.txt")
+    assert "the columns are no, body" in refusal(
+        read, "no\tbody\n1\ta\n", None, ["b"], name="a.txt"
+    )
+    assert texts(read("no\ttext\n1\ta\n", "lines", name="a.txt")) == ["no\ttext", "1\ta"]
+    assert texts(read("a\nb\tc\n\td\n", None, name="a.txt")) == ["a", "b\tc", "d"]
+
+
+def test_identical_rows_are_counted(read):
+    assert texts(read("text\na\nb\na\nb\n")) == ["a", "b"]
+    assert read.warnings == [
+        "list: merged 2 identical rows with the first of the kind (lines 4, 5)"
+    ]
+
+
+def test_the_last_cells_of_a_short_row_are_empty(read):
+    assert read("no,text,note\n1,a\n2,b,c\n") == read("no,text,note\n1,a,\n2,b,c\n")
+    assert read("text,note\na\n")[0].fields == {"text": "a", "note": ""}
+    assert read.warnings == ["list: took the missing last cells of 1 short row as empty (line 2)"]
+
+
+def test_an_optional_field_may_be_missing(read):
+    assert len(read('{"text": "a"}\n{"text": "b", "Note": 1}', "jsonl", optional=["note"])) == 2
+    assert not read.warnings
+    assert texts(read("Title\n\nno,text\n1,a\n", optional=["note"])) == ["a"]
+    assert read.warnings == ["list: no item has the field 'note'"]
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "UTF8"])
+def test_an_encoding_is_taken_at_its_word(read, encoding):
+    assert texts(read("text\r\ncafé €\r\n".encode(encoding), encoding=encoding)) == ["café €"]
+    files = items_from_files(["a"], lambda _: "é".encode(encoding), ListKeys(encoding=encoding))
+    assert texts(files) == ["é"]
+
+
+def test_an_encoding_is_never_guessed(read):
+    with pytest.raises(TurningError) as caught:
+        read("text\ncafé\n".encode("cp1252"))
+    assert "`encoding: windows-1252`" in caught.value.hint
+    assert "is not utf-16" in refusal(read, "text\nab\n", encoding="utf-16")
+    assert "is marked as UTF-8" in refusal(read, "\ufefftext\né\n", encoding="cp1252")
+
+
+def test_gzip_is_unpacked(read):
+    packed = gzip.compress(CLEAN.encode())
+    assert read(packed, None, name="a.csv.gz") == read(CLEAN)
+    assert texts(read(gzip.compress(b'{"data": ["a"]}'), None, name="a.json.gz")) == ["a"]
+    assert "cannot read a.gz: Compressed file ended" in refusal(read, packed[:-9], name="a.gz")
+    assert "Not a gzipped file" in refusal(read, CLEAN, name="a.gz")
+    assert "an archive, not text" in refusal(read, packed)
+
+
+def test_the_one_array_of_an_object_holds_the_items(read):
+    rows = [{"text": f"{number}" + "x" * (MIB // 2)} for number in range(12)]
+    page = {"id": 1, "errors": [], "data": rows, "meta": {"pages": [1]}}
+    assert [item.fields for item in read(json.dumps(page), "jsonl")] == rows
+    assert read('{"text": "a", "tags": ["b"]}', "jsonl")[0].fields == {"text": "a", "tags": ["b"]}
+    assert "any of the lists a, b" in refusal(read, '{"a": ["x"], "b": ["y"]}', "jsonl")
+    assert "line 3: there is no field" in refusal(read, '{"data": [\n"a",\n{"b": 1}]}', "jsonl")
+    assert "line 1: there is no field" in refusal(read, '{"a": ["x"]}\n{"a": ["y"]}', "jsonl")
+
+
+def test_yaml_keeps_the_types_that_change_no_value(read):
+    content = "- &a {text: no, zip: 007, n: 7, price: 1.50, on: 2024-03-01, ok: true, x: ~}\n"
+    first = {"text": "no", "zip": "007", "n": 7, "price": "1.50", "on": "2024-03-01"}
+    first |= {"ok": True, "x": None}
+    items = read(content + "- {<<: *a, n: 8}\n-\n- 12\n", "yaml")
+    assert [item.fields for item in items] == [first, first | {"n": 8}, {"text": "12"}]
+    assert texts(read("rows:\n  - a\n---\ntext: b\n", "yaml")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("- text: a\n- text: b: c\n", "line 2: this is not YAML"),
+        ("- text: a\n  text: b\n", "line 2: 'text' is given twice"),
+        ("- text: a\n- body: b\n", "line 2: there is no field 'text'"),
+        ("just words", "line 1: this is text, not a list"),
+        ("- &a {text: *a}", "line 1: this item nests too deeply"),
+        (f"- {{a: &a {'x' * 999}, b: &b [{'*a, ' * 40}], text: [{'*b, ' * 40}]}}", "larger than"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_doubtful_yaml_is_refused(read, content, message):
+    assert message in refusal(read, content, "yaml")

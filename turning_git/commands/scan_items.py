@@ -4,24 +4,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turning_git.commands.start.options import Options
+from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
 from turning_git.gates.globs import without_braces
 from turning_git.gates.parser.quest_file import QuestFile
+from turning_git.items.entries import Wanted
 from turning_git.items.reader import items_from_files, read_items
 from turning_git.items.source import LARGEST_ITEM
-from turning_git.record.item_formats import format_of
+from turning_git.record.item_formats import format_of, patterns_in
 from turning_git.record.items import Item, field_key
 from turning_git.store.repository import Repository
 from turning_git.views.text import listed
 
 
-def items_of(file: QuestFile, path: Path, repository: Repository, options: Options) -> list[Item]:
+def items_of(
+    file: QuestFile, path: Path, repository: Repository, options: Options, reporter: Reporter
+) -> list[Item]:
     kind = format_of(file.items, file.format)
-    wanted = [*file.fields_used, *_fields_in_rules(file)]
+    wanted = [*(file.fields_used.keys() - file.optional_fields), *_fields_in_rules(file)]
     if kind != "glob":
         source = beside(path, file.items, repository.checkout)
-        return list(read_items(source, kind, file.id, wanted))
-    for name in wanted:
+        return read_items(source, file, Wanted(wanted, file.optional_fields), reporter.warn)
+    for name in [*file.fields_used, *wanted]:
         if field_key(name) not in ("path", "text"):
             line = f", line {file.fields_used[name]}" if name in file.fields_used else ""
             hint = "an item from a glob has `path` and `text`"
@@ -34,7 +38,7 @@ def items_of(file: QuestFile, path: Path, repository: Repository, options: Optio
         with (repository.checkout / name).open("rb") as source:
             return source.read(LARGEST_ITEM + 1)
 
-    return list(items_from_files(paths, read, file.id))
+    return list(items_from_files(paths, read, file))
 
 
 def beside(quest_path: Path, name: str, checkout: Path) -> Path:
@@ -50,22 +54,37 @@ def _fields_in_rules(file: QuestFile) -> Iterator[str]:
             yield from (name for name in rule.args.get("field", ()) if "." not in name)
 
 
-def _matching(pattern: str, quest_path: Path, repository: Repository) -> list[str]:
+def _matching(items: str, quest_path: Path, repository: Repository) -> list[str]:
     """As git matches, so that ignored files such as those in .venv are left out."""
     checkout, quest_file = repository.checkout, quest_path.resolve()
-    is_beside = quest_file.is_relative_to(checkout) and not Path(pattern).is_absolute()
+    patterns = patterns_in(items)
+    if all(pattern.startswith("!") for pattern in patterns):
+        hint = "first name the files that the `!` patterns are exceptions to"
+        raise TurningError(f"{quest_path}: `items` has only exceptions", hint=hint)
+    is_beside = quest_file.is_relative_to(checkout) and not Path(patterns[0]).is_absolute()
     folders = [quest_file.parent, checkout] if is_beside else [checkout]
-    choices = [pattern] if pattern.count(",") > 20 else without_braces([pattern])
-    patterns = [f"{p}**" if p.endswith("/") else p for p in choices]
     for folder in folders:
-        names = repository.files_matching(folder, patterns)
+        names: set[str] = set()
+        for pattern in patterns:
+            matches = repository.files_matching(folder, _globs(pattern))
+            names = names - matches if pattern.startswith("!") else names | matches
         found = [n for n in names if (checkout / n).is_file() and checkout / n != quest_file]
         if found:
             return sorted(found)
     raise TurningError(
-        f"{quest_path}: no file matches {pattern}",
+        f"{quest_path}: no file matches {items}",
         hint="`**/` matches any folders; files that git ignores are left out",
     )
+
+
+def _globs(pattern: str) -> list[str]:
+    glob = pattern.removeprefix("!")
+    choices = [glob] if glob.count(",") > 20 else list(without_braces([glob]))
+    if pattern.startswith("!"):
+        # As in a gate, an exception covers a folder's files, and a bare name is at any depth.
+        choices = [c if "/" in c.rstrip("/") else f"**/{c}" for c in choices]
+        choices += [f"{choice.rstrip('/')}/" for choice in choices]
+    return [f"{choice}**" if choice.endswith("/") else choice for choice in choices]
 
 
 def _require_committed(paths: list[str], repository: Repository, base: str) -> None:

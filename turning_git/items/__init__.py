@@ -1,1 +1,1 @@
-"""Reading a quest's items from a table, from JSON, from plain lines or from a set of files."""
+"""Lists in files: reading a quest's items from them, and writing its results to them."""

@@ -15,18 +15,29 @@ class ItemEntry(NamedTuple):
 
     line: int
     fields: dict[str, Any]
+    is_short: bool = False
+    """Its row ended before the last column."""
+
+
+class Wanted(NamedTuple):
+    """The fields that a quest uses."""
+
+    required: Collection[str] = ()
+    optional: Collection[str] = ()
 
 
 class BadLine(Exception):
-    """A fault at a line, counted from 1. The caller adds the file's name."""
+    """A fault at a line or a row, counted from 1, or in the whole file."""
 
-    def __init__(self, line: int, cause: str, *, hint: str) -> None:
+    def __init__(self, line: int | None, cause: str, *, hint: str) -> None:
         super().__init__(cause)
         self.line = line
         self.hint = hint
 
 
-def lacking(line: int, wanted: Iterable[str], names: Collection[str], noun: str) -> BadLine | None:
+def lacking(
+    line: int | None, wanted: Iterable[str], names: Collection[str], noun: str
+) -> BadLine | None:
     """The fault, if one of the `wanted` is not among the `names`."""
     keys = {field_key(name) for name in names}
     missing = next((name for name in sorted(wanted) if field_key(name) not in keys), None)
@@ -39,7 +50,27 @@ def lacking(line: int, wanted: Iterable[str], names: Collection[str], noun: str)
     )
 
 
-def require_distinct(line: int, names: Iterable[str], noun: str) -> None:
+def entry_of(line: int, value: dict[str, Any] | str, wanted: Wanted) -> ItemEntry:
+    fields = {"text": value} if isinstance(value, str) else value
+    require_distinct(line, fields, "field")
+    if fault := lacking(line, wanted.required, fields, "field"):
+        fault.hint += '; `| default("")` in the task lets an item do without it'
+        raise fault
+    return ItemEntry(line, fields)
+
+
+def list_among(names: Collection[str], lists: list[str], wanted: Wanted) -> str | None:
+    """Which of a lone object's `lists` holds the items. None if the object is itself the item."""
+    used = wanted.required or wanted.optional
+    if not lists or (used and not lacking(1, used, names, "field")):
+        return None
+    if len(lists) > 1:
+        cause = f"the items may be in any of the lists {listed(lists)}"
+        raise BadLine(None, cause, hint="keep one of them, or put it in a file of its own")
+    return lists[0]
+
+
+def require_distinct(line: int | None, names: Iterable[str], noun: str) -> None:
     seen: dict[str, str] = {}
     for name in names:
         key = field_key(name)

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Final
 
-from turning_git.items.entries import BadLine, lacking
+from turning_git.items.entries import BadLine, Wanted, lacking
 from turning_git.record.items import field_key
 
+HEAD_LINES = 100
 _SEPARATORS = ",;\t|"
 _LONGEST_TITLE = 5
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n?', re.IGNORECASE)
@@ -33,12 +35,22 @@ class HeadRow:
         return set(map(field_key, self.names))
 
 
-def find_header(head: Sequence[str], wanted: Collection[str], usual: str) -> HeadRow | None:
-    """None if `head` is blank. A table of one column is taken to have the `usual` separator."""
+def find_header(head: Sequence[str], wanted: Wanted, usual: str, *, quotes: bool) -> HeadRow:
+    """A table of one column is taken to have the `usual` separator."""
     if head and (declared := _DECLARATION.fullmatch(head[0])):
-        readings = [list(_rows(["\n", *head[1:]], declared[1]))]
-    else:
-        readings = [list(_rows(head, each)) for each in dict.fromkeys(usual + _SEPARATORS)]
+        return header_in([list(_rows(["\n", *head[1:]], declared[1], quotes))], wanted)
+    separators = dict.fromkeys(usual + _SEPARATORS)
+    return header_in([list(_rows(head, each, quotes)) for each in separators], wanted)
+
+
+def header_in(readings: list[list[HeadRow]], wanted: Wanted) -> HeadRow:
+    """`readings` has the first rows, once for each way in which they can be split."""
+    with suppress(BadLine):
+        return _header_with([*wanted.required, *wanted.optional], readings)
+    return _header_with(wanted.required, readings)
+
+
+def _header_with(wanted: Collection[str], readings: list[list[HeadRow]]) -> HeadRow:
     keys = set(map(field_key, wanted))
     if not keys:
         # With no name to go by, a title would pass for the header of one column. Read with the
@@ -49,7 +61,7 @@ def find_header(head: Sequence[str], wanted: Collection[str], usual: str) -> Hea
         return _best(found)
     filled = [row for rows in readings for row in rows if row.names]
     if not filled:
-        return None
+        raise BadLine(1, "there is no header row", hint="begin the file with the columns' names")
     likeliest = max(filled, key=lambda row: _likeness(row, keys))
     raise lacking(likeliest.line, wanted, likeliest.names, "column") or BadLine(
         likeliest.line,
@@ -58,8 +70,9 @@ def find_header(head: Sequence[str], wanted: Collection[str], usual: str) -> Hea
     )
 
 
-def _rows(head: Sequence[str], separator: str) -> Iterator[HeadRow]:
-    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+def _rows(head: Sequence[str], separator: str, quotes: bool) -> Iterator[HeadRow]:
+    quoting: Final = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=True, quoting=quoting)
     line = 1
     with suppress(csv.Error):  # Under the wrong separator, anything may happen.
         for cells in reader:

@@ -13,7 +13,10 @@ _LONGEST_ID = 1000
 _OTHER_IDS = "or remove `id` from the quest, so that ids come from the content"
 
 
-def identified(entries: Iterable[ItemEntry], id_field: str | None) -> Iterator[Item]:
+def identified(
+    entries: Iterable[ItemEntry], id_field: str | None, repeats: list[int], unit: str
+) -> Iterator[Item]:
+    """Adds to `repeats` the place of each entry that is the same as an earlier one."""
     seen: dict[str, tuple[int, bytes]] = {}
     for entry in entries:
         digest = _digest(entry)
@@ -21,8 +24,9 @@ def identified(entries: Iterable[ItemEntry], id_field: str | None) -> Iterator[I
         if item_id in seen:
             line, earlier = seen[item_id]
             if earlier != digest:
-                cause = f"the id {item_id!r} is also on line {line}, with other content"
+                cause = f"the id {item_id!r} is also on {unit} {line}, with other content"
                 raise BadLine(entry.line, cause, hint=f"give each item its own id, {_OTHER_IDS}")
+            repeats.append(entry.line)
             continue
         if len(seen) == MOST_ITEMS:
             cause = f"there are more than {MOST_ITEMS:,} items"

@@ -1,83 +1,119 @@
 """The two ways in: one file that lists the items, or one file for each."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 from turning_git.errors import TurningError
-from turning_git.items.entries import MOST_ITEMS, BadLine, ItemEntry
+from turning_git.items.delimited import delimited_entries
+from turning_git.items.entries import MOST_ITEMS, BadLine, ItemEntry, Wanted
 from turning_git.items.identity import identified
 from turning_git.items.json_values import json_entries
-from turning_git.items.source import LARGEST_ITEM, lines_of, open_text
-from turning_git.items.tables import table_entries
-from turning_git.record.item_formats import Format
+from turning_git.items.parquet import parquet_entries
+from turning_git.items.plain_lines import is_table, line_entries
+from turning_git.items.remarks import Remarks
+from turning_git.items.source import LARGEST_ITEM, NotText, as_text, open_bytes, require_text
+from turning_git.items.workbooks import workbook_entries
+from turning_git.items.yaml_values import yaml_entries
+from turning_git.record.item_formats import ListKeys, format_of
 from turning_git.record.items import Item, field_key
-from turning_git.system.files import decode
 
 _NARROW = "narrow the pattern under `items`"
 
 
 def read_items(
-    path: Path, format: Format, id_field: str | None, wanted: Collection[str]
-) -> Iterator[Item]:
-    """`wanted` names the fields that the quest uses. A fault may come after many good items."""
-    needed = {*wanted, id_field} if id_field else set(wanted)
+    path: Path, keys: ListKeys, wanted: Wanted, warn: Callable[[str], None]
+) -> list[Item]:
+    if keys.id:
+        wanted = Wanted([*wanted.required, keys.id], wanted.optional)
+    unit = "row" if format_of(path.name, keys.format) in ("xlsx", "parquet") else "line"
+    remarks = Remarks(wanted.optional)
+    with naming(path, unit), open_entries(path, keys, wanted) as entries:
+        items = list(identified(remarks.watching(entries), keys.id, remarks.repeats, unit))
+    if not items:
+        raise TurningError(f"{path} holds no items", hint="add some, or name another file")
+    for remark in remarks.sentences(unit):
+        warn(f"{path}: {remark}")
+    return items
+
+
+@contextmanager
+def open_entries(
+    path: Path, keys: ListKeys, wanted: Wanted, *, by_row: bool = False
+) -> Iterator[Iterator[ItemEntry]]:
+    """Raises BadLine, perhaps after many good entries."""
+    with _decoding(keys.encoding), open_bytes(path) as file:
+        yield _entries(file, path.name, keys, wanted, by_row)
+
+
+@contextmanager
+def naming(path: Path | str, unit: str) -> Iterator[None]:
+    """Adds the file's name to a fault. Its places are counted in lines or in rows."""
     try:
-        with open_text(path) as file:
-            items = identified(_entries(file, format, id_field, needed), id_field)
-            if (first := next(items, None)) is None:
-                raise TurningError(f"{path} holds no items", hint="add some, or name another file")
-            yield first
-            yield from items
-    except OSError as error:
-        hint = "check the path under `items`"
-        raise TurningError(f"cannot read {path}: {error.strerror}", hint=hint) from None
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        hint = "check the path, and that the file is what its name says"
+        raise TurningError(f"cannot read {path}: {cause}", hint=hint) from None
     except BadLine as error:
-        raise TurningError(f"{path}, line {error.line}: {error}", hint=error.hint) from None
+        place = f", {unit} {error.line}" if error.line else ""
+        raise TurningError(f"{path}{place}: {error}", hint=error.hint) from None
 
 
 def items_from_files(
-    paths: Iterable[str], read: Callable[[str], bytes], id_field: str | None
+    paths: Iterable[str], read: Callable[[str], bytes], keys: ListKeys
 ) -> Iterator[Item]:
-    if id_field and field_key(id_field) != "path":
-        message = f"the id of a file is its path, and cannot be {id_field!r}"
+    if keys.id and field_key(keys.id) != "path":
+        message = f"the id of a file is its path, and cannot be {keys.id!r}"
         raise TurningError(message, hint="remove `id` from the quest")
     counted = list(islice(paths, MOST_ITEMS + 1))
     if len(counted) > MOST_ITEMS:
         raise TurningError(f"there are more than {MOST_ITEMS:,} files", hint=_NARROW)
     for path in dict.fromkeys(counted):
-        yield Item(path, {"path": path, "text": _text_of(path, read)})
+        yield Item(path, {"path": path, "text": _text_of(path, read, keys.encoding)})
 
 
 def _entries(
-    file: TextIO, format: Format, id_field: str | None, needed: Collection[str]
+    file: IO[bytes], name: str, keys: ListKeys, wanted: Wanted, by_row: bool
 ) -> Iterator[ItemEntry]:
-    match format:
-        case "csv" | "tsv":
-            return table_entries(file, needed, "," if format == "csv" else "\t")
-        case "jsonl":
-            return json_entries(file, needed, id_field)
-        case "lines":
-            return _line_entries(file, needed)
-    raise ValueError("the files of a glob are read by items_from_files")
+    format = format_of(name, keys.format)
+    if format == "xlsx":
+        return workbook_entries(file, wanted, keys.sheet)
+    if format == "parquet":
+        return parquet_entries(file, wanted)
+    text = as_text(file, keys.encoding)
+    if format == "jsonl":
+        return json_entries(text, wanted, keys.id)
+    if format == "yaml":
+        return yaml_entries(text, wanted)
+    if format == "lines" and (keys.format or not is_table(text, wanted)):
+        return line_entries(text, wanted)
+    separator = "," if format == "csv" else "\t"
+    return delimited_entries(text, wanted, separator, quotes=keys.quotes, by_row=by_row)
 
 
-def _line_entries(file: TextIO, needed: Collection[str]) -> Iterator[ItemEntry]:
-    if others := sorted(name for name in needed if field_key(name) != "text"):
-        cause = f"there is no field {others[0]!r}; plain lines have only `text`"
-        raise BadLine(1, cause, hint="use item.text, or add `format: csv` if this is a table")
-    for number, line in enumerate(lines_of(file), 1):
-        if text := line.strip():
-            yield ItemEntry(number, {"text": text})
+@contextmanager
+def _decoding(encoding: str | None) -> Iterator[None]:
+    """Encodings of several bytes a character do not let every bad byte through."""
+    try:
+        yield
+    except UnicodeError:
+        raise NotText(None, encoding or "utf-8") from None
 
 
-def _text_of(path: str, read: Callable[[str], bytes]) -> str:
+def _text_of(path: str, read: Callable[[str], bytes], encoding: str | None) -> str:
     if any("\ud800" <= character <= "\udfff" for character in path):
         raise TurningError(f"the name {path!r} is not UTF-8", hint=f"rename it, or {_NARROW}")
     data = read(path)
     if len(data) > LARGEST_ITEM:
         raise TurningError(f"{path} is larger than {LARGEST_ITEM >> 20} MiB", hint=_NARROW)
-    if b"\0" in data:
-        raise TurningError(f"{path} is not UTF-8 text", hint=f"save it as UTF-8, or {_NARROW}")
-    return decode(data, path)
+    try:
+        with naming(path, "line"), _decoding(encoding), as_text(BytesIO(data), encoding) as file:
+            require_text(text := file.read(), 1, file.encoding)
+    except TurningError as error:
+        raise TurningError(str(error), hint=f"{_NARROW}, or {error.hint}") from None
+    return text

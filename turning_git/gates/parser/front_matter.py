@@ -1,13 +1,13 @@
 """The settings between the two `---` lines at the top of a quest file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
 
 from turning_git.gates.parser.outline import Malformed
-from turning_git.record.item_formats import Format
+from turning_git.record.item_formats import ListKeys
 from turning_git.system import yaml_text
 from turning_git.system.settings import typed
 from turning_git.system.yaml_text import Fields
@@ -16,19 +16,20 @@ _FORM = "begin the file with `---`, `items: FILE` and `---`, each on its own lin
 _DASHES = re.compile(r"\s*-{3,}\s*(?:#.*)?")
 _TASK_HEADING = re.compile(r"#\s*task\W*", re.IGNORECASE)
 _ITEMS = re.compile(r"\s*items\s*:", re.IGNORECASE)
-# To YAML, a value that starts with * is an alias, and one with { or [ a collection.
-_BARE_GLOB = re.compile(r"(\s*items\s*:\s+)((?:[*{@]|\[[^\]]*\]\S)(?:\S|\s++(?=[^#]))*+)", re.I)
+_WITHOUT_COMMENT = r"(?:\S|\s++(?=[^#]))*+"
+# To YAML, a value that starts with * is an alias, with ! a tag, and with { or [ a collection.
+_BARE_GLOB = re.compile(
+    rf"""(\s*items\s*:\s+)((?:[*{{@!`\[]|(?:"[^"]*"|'[^']*'),){_WITHOUT_COMMENT})""", re.I
+)
+_BARE_GLOB_IN_LIST = re.compile(rf"(\s*-\s+)([*{{@!`\[]{_WITHOUT_COMMENT})")
 
 
-class Keys(msgspec.Struct, frozen=True):
+class Keys(ListKeys, frozen=True, kw_only=True):
     items: str = ""
-    id: str | None = None
     agent: str | None = None
     escalate_to: str | None = None
     edits: bool = False
     export: str | None = None
-    format: Format | None = None
-    """Only what the file says. `format_of` gives the format in force."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,12 @@ class FrontMatter:
 def front_matter_of(lines: Sequence[str]) -> FrontMatter:
     """Raises Malformed or YamlError."""
     opening, closing = _bounds(lines)
-    text = "\n".join(map(_with_glob_quoted, lines[opening + 1 : closing]))
+    text = "\n".join(_with_globs_quoted(lines[opening + 1 : closing]))
     fields = yaml_text.load(text, first_line=opening + 2) or Fields()
     if not isinstance(fields, Fields):
         hint = "write one `key: value` a line, with a space after the colon"
         raise Malformed(opening + 1, "the front matter is not `key: value` lines", hint=hint)
+    _join_patterns(fields)
     keys = msgspec.convert({k: v for k, v in typed(fields, Keys).items() if v != ""}, Keys)
     if not keys.items.strip():
         hint = "add `items:` with a file or a pattern, such as invoices.csv or src/**/*.py"
@@ -70,6 +72,23 @@ def _bounds(lines: Sequence[str]) -> tuple[int, int]:
     raise Malformed(opening, "the front matter is never closed", hint="put `---` below its keys")
 
 
-def _with_glob_quoted(line: str) -> str:
-    glob = _BARE_GLOB.match(line)
-    return glob[1] + "'" + glob[2].replace("'", "''") + "'" if glob else line
+def _with_globs_quoted(lines: Sequence[str]) -> Iterator[str]:
+    is_below_items = False
+    for line in lines:
+        if not re.match(r"\s*(?:[-#]|$)", line):
+            is_below_items = bool(_ITEMS.match(line))
+        glob = is_below_items and (_BARE_GLOB.match(line) or _BARE_GLOB_IN_LIST.match(line))
+        if not glob:
+            yield line
+            continue
+        is_list = _ITEMS.match(line) and re.fullmatch(r"\[.*\]", glob[2])
+        value = glob[2][1:-1].strip() if is_list else glob[2]
+        yield glob[1] + "'" + value.replace("'", "''") + "'"
+
+
+def _join_patterns(fields: Fields) -> None:
+    """A list under `items` means what its patterns do on one line."""
+    for key, value in fields.items():
+        is_list = yaml_text.field_name(key) == "items" and isinstance(value, list)
+        if is_list and all(isinstance(pattern, str) for pattern in value):
+            fields[key] = ", ".join(value)

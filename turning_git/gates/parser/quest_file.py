@@ -11,7 +11,7 @@ from turning_git.gates.parser.gate_file import parse_gate
 from turning_git.gates.parser.outline import Malformed, sections_in
 from turning_git.gates.parser.quest_sections import QuestSection, parts_of
 from turning_git.gates.parser.settings import SHAPES, line_of
-from turning_git.gates.parser.task import fields_read_by
+from turning_git.gates.parser.task import fields_read_by, optional_fields_of
 from turning_git.gates.scene import Read
 from turning_git.record.item_formats import Format, format_of
 from turning_git.record.items import field_key
@@ -20,6 +20,11 @@ from turning_git.system.yaml_text import YamlError
 
 _ITEM_FIELD = re.compile(r"\{\{\s*item\b")
 _ABSENT = QuestSection(0, "")
+_APPLIES_TO = {
+    "sheet": ("xlsx",),
+    "quotes": ("csv", "tsv", "lines"),
+    "encoding": ("csv", "tsv", "lines", "jsonl", "yaml", "glob"),
+}
 
 
 class QuestFile(Keys, frozen=True, kw_only=True):
@@ -29,6 +34,8 @@ class QuestFile(Keys, frozen=True, kw_only=True):
     rules: tuple[Rule, ...]
     fields_used: dict[str, int]
     """Each field that the task reads by name, and the first line on which it does."""
+    optional_fields: frozenset[str] = frozenset()
+    """Those of them that the task can do without."""
 
 
 def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
@@ -43,9 +50,11 @@ def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
             task=task.text,
             manual=_as_plain_text(manual),
             fields_used={name: line + 1 for name, line in fields_read_by(task).items()},
+            optional_fields=optional_fields_of(task),
             rules=parse_gate(gate.text, source, quest=True, first_line=gate.line + 1, read=read),
         )
         _check_export(front)
+        _check_list_keys(front)
         _check_rules(quest, _format_in(front), gate)
     except YamlError as error:
         raise TurningError(f"{source}, {error}", hint=error.hint) from None
@@ -73,6 +82,24 @@ def _check_export(front: FrontMatter) -> None:
     if front.keys.export and normpath(front.keys.export) == normpath(front.keys.items):
         message = "the export would overwrite the items"
         raise Malformed(front.key_lines["export"], message, hint="export to another file")
+    if (front.keys.export or "").lower().endswith((".xlsx", ".parquet")):
+        message = "`export` is written as items end, so it must be CSV or JSON lines"
+        hint = f"remove it, and run `turning export --out {front.keys.export}` afterwards"
+        raise Malformed(front.key_lines["export"], message, hint=hint)
+
+
+def _check_list_keys(front: FrontMatter) -> None:
+    format = _format_in(front)
+    for key, formats in _APPLIES_TO.items():
+        if getattr(front.keys, key) is not None and format not in formats:
+            message = f"`{key}` does not apply to items in the format {format}"
+            raise Malformed(front.key_lines[key], message, hint="remove it")
+    try:
+        "".encode(front.keys.encoding or "utf-8")
+    except (LookupError, ValueError):
+        message = f"there is no encoding {front.keys.encoding!r}"
+        hint = "write a name such as windows-1252, latin-1, utf-16 or shift_jis"
+        raise Malformed(front.key_lines["encoding"], message, hint=hint) from None
 
 
 def _check_rules(quest: QuestFile, format: Format, gate: QuestSection) -> None:
