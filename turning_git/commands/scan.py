@@ -46,7 +46,7 @@ _CHARACTERS_PER_EVENT = 1 << 20
 def scan(path: Path, options: Options, reporter: Reporter) -> tuple[RunRefs, int]:
     """Returns the quest, and how many items were added to it."""
     repository = Repository.discover(Path.cwd())
-    file, name, items = read_quest(path, options, repository)
+    file, name, items = read_quest(path, options, repository, reporter)
     if shard_count(name, repository.run_tips()):
         hint = "add --temporal and --remote, or choose another --name"
         raise TurningError(f"the quest {name!r} is sharded across a fleet", hint=hint)
@@ -55,7 +55,7 @@ def scan(path: Path, options: Options, reporter: Reporter) -> tuple[RunRefs, int
 
 
 def read_quest(
-    path: Path, options: Options, repository: Repository
+    path: Path, options: Options, repository: Repository, reporter: Reporter
 ) -> tuple[QuestFile, str, Sequence[Item]]:
     """The file, the name of its run, and its items."""
     checkout = repository.checkout
@@ -63,7 +63,7 @@ def read_quest(
         read_text(path), str(path), read=lambda n: read_text(beside(path, n, checkout))
     )
     name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
-    return file, name, items_of(file, path, repository, options)
+    return file, name, items_of(file, path, repository, options, reporter)
 
 
 def scan_items(

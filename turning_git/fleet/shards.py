@@ -26,7 +26,7 @@ def scan_shards(
 ) -> tuple[str, list[RunRefs], int]:
     """Returns the quest's name, its runs, and how many items were added to them."""
     repository, reporter = remote.repository, _Once(reporter)
-    file, name, items = read_quest(path, options, repository)
+    file, name, items = read_quest(path, options, repository, reporter)
     theirs = runs_on(remote)
     names = {*theirs, *repository.run_tips()}
     before = 1 if name in names else shard_count(name, names)
