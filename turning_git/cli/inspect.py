@@ -1,13 +1,14 @@
 """Commands that show one part of a run closely."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
-from turning_git.cli.terminal.output import progress, say, say_exactly, say_json, table
+from turning_git.cli.terminal.output import complain, progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
 
 app = Typer()
@@ -76,15 +77,40 @@ def export(
     ] = "jsonl",
     csv: Annotated[bool, Option("--csv", help="Short for --format csv.")] = False,
     json: Annotated[bool, Option("--json", help="JSON lines, which is the default.")] = False,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a whole table: .xlsx, .csv, .jsonl or .parquet."),
+    ] = None,
+    state: Annotated[
+        list[str] | None,
+        Option("--state", metavar="STATE", help="Only the items in this state. Repeatable."),
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Let --out overwrite a file that somebody has edited.")
+    ] = False,
 ) -> None:
-    """Print each concluded item of a quest once: id, state, tries and result."""
+    """Print the results of a quest's items, or write them as a table to review."""
+    from turning_git.commands.export import states_named, write_table
     from turning_git.coordinator.runs import find_shards, read_run
     from turning_git.views.export import exported
+    from turning_git.views.results.rows import result_rows
+    from turning_git.views.text import counted
 
-    runs = map(read_run, find_shards(run, Path.cwd())[1])
-    shards = ((opened.state, opened.events()) for opened in runs)
-    sys.stdout.writelines(exported(shards, csv=csv or form == "csv"))
-    sys.stdout.flush()
+    states, as_csv = states_named(state or ()), csv or form == "csv"
+    shards = [read_run(refs) for refs in find_shards(run, Path.cwd())[1]]
+    rows = result_rows((shard.state for shard in shards), states)
+    if out is None:
+        sys.stdout.writelines(exported(rows, csv=as_csv))
+        sys.stdout.flush()
+        return
+    if as_csv and out.suffix.lower() != ".csv":
+        raise TurningError(f"{out} is not the name of a CSV file", hint="give only --out")
+    write_table(shards[0], rows, out, partial(complain, "warning"), force=force)
+    total = sum(len(shard.state.items) for shard in shards)
+    if json:
+        say_json({"file": str(out), "rows": len(rows), "items": total})
+    else:
+        progress(f"wrote {len(rows):,} of {counted(total, 'item')} to {out}")
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -3,17 +3,21 @@
 from pathlib import Path
 
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.record.events import Event, Ruling
-from turning_git.store.durable import replace_file
-from turning_git.views.export import concluding, exported, item_line
+from turning_git.record.events import AttemptRecorded, Event, Ruling
+from turning_git.store.written_file import WrittenFile
+from turning_git.views.export import exported, item_line
+from turning_git.views.results.rows import result_row, result_rows
+
+_AMENDING = (Ruling,)
+"""The events that change rows which are already written."""
 
 
 class ExportFile:
-    """Keeps the quest's `export` current. It is derived, so it is written afresh on opening."""
+    """The file is derived, so it is written afresh on opening. An edited one is moved aside."""
 
     def __init__(self, journal: Journal, path: Path) -> None:
         self._journal = journal
-        self._path = path
+        self._file = WrittenFile(journal.refs, path)
         self._csv = path.suffix.lower() == ".csv"
         self._last_turn = 0
         self._is_in_order = True
@@ -33,20 +37,27 @@ class ExportFile:
 
     def __call__(self, events: list[Event]) -> None:
         state = self._journal.state
-        concluded = list(concluding(events))
-        for event in concluded:
+        ended = [e for e in events if isinstance(e, AttemptRecorded) and e.state != "TODO"]
+        for event in ended:
             self._is_in_order &= event.turn > self._last_turn
             self._last_turn = max(event.turn, self._last_turn)
-        is_ruled = any(isinstance(event, Ruling) for event in events)
-        if is_ruled or (state.schedule_over and not self._is_in_order) or not self._path.exists():
+        is_amended = any(isinstance(event, _AMENDING) for event in events)
+        is_disturbed = (ended or not self._file.path.exists()) and not self._file.is_untouched
+        if is_amended or is_disturbed or (state.schedule_over and not self._is_in_order):
             self._rewrite()
-        elif concluded:
-            with self._path.open("a", encoding="utf-8", newline="") as file:
-                file.writelines(item_line(state, event, csv=self._csv) for event in concluded)
+        elif ended:
+            lines = (item_line(result_row(state, e.turn), csv=self._csv) for e in ended)
+            self._file.append("".join(lines).encode())
 
     def _rewrite(self) -> None:
         state = self._journal.state
-        text = "".join(exported([(state, self._journal.history.events())], csv=self._csv))
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(self._path, text.encode())
+        data = "".join(exported(result_rows([state]), csv=self._csv)).encode()
         self._last_turn, self._is_in_order = max(state.outcomes, default=0), True
+        if self._file.has_edits(data):
+            if self._file.was_last_given(data):
+                return  # There is no news yet, so the edits can stay where they are.
+            self._journal.reporter.warn(
+                f"somebody has edited {state.mode.export}; their version is now "
+                f"{self._file.move_aside().name}, beside the new export"
+            )
+        self._file.write(data)
