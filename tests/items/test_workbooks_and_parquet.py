@@ -5,6 +5,7 @@ from decimal import Decimal
 import openpyxl
 import pyarrow
 import pytest
+from msgspec import json
 from pyarrow import parquet
 
 from turning_git.errors import TurningError
@@ -14,7 +15,9 @@ from turning_git.record.item_formats import ListKeys
 
 
 def read(path, **keys):
-    return [item.fields for item in read_items(path, ListKeys(**keys), Wanted(["text"]), print)]
+    """The fields, as the record will hold them."""
+    items = read_items(path, ListKeys(**keys), Wanted(["text"]), print)
+    return [json.decode(json.encode(item.fields)) for item in items]
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from turning_git.errors import TurningError, nearest
 from turning_git.items.entries import BadLine, ItemEntry, Wanted
 from turning_git.items.reader import naming, open_entries
 from turning_git.items.source import NotText
-from turning_git.items.workbooks import Typed
 from turning_git.record.item_formats import ListKeys, format_of
 from turning_git.record.items import field_key
 from turning_git.record.state import State
@@ -77,7 +76,7 @@ class _Results:
         self._kinds = usual_kinds(rows)
 
     def ruling_in(self, entry: ItemEntry, *, is_csv: bool) -> FileRuling | None:
-        cells = {name: _cell(value, is_csv) for name, value in entry.fields.items()}
+        cells = {name: _cell(entry, name, is_csv) for name in entry.fields}
         by_key = {field_key(name): cell for name, cell in cells.items()}
         version = by_key.get(VERSION, _ABSENT).content.lower()
         approved, row = _approval(by_key[RULING]), self._row(by_key[ID], version)
@@ -123,8 +122,9 @@ class _Results:
         return next(chain(exact, loose), name or None)
 
 
-def _cell(value: object, is_csv: bool) -> Cell:
-    is_typed = isinstance(value, Typed | float)
+def _cell(entry: ItemEntry, column: str, is_csv: bool) -> Cell:
+    value = entry.fields[column]
+    is_typed = column in entry.typed or isinstance(value, float)
     return Cell(text_of(value), "typed" if is_typed else "csv" if is_csv else "text")
 
 

@@ -17,6 +17,8 @@ class ItemEntry(NamedTuple):
     fields: dict[str, Any]
     is_short: bool = False
     """Its row ended before the last column."""
+    typed: Collection[str] = ()
+    """The fields that a workbook holds as numbers, dates or truth values."""
 
 
 class Wanted(NamedTuple):

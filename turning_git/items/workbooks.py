@@ -19,7 +19,7 @@ from turning_git.views.text import listed
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 
 
-class Typed(str):
+class _Typed(str):
     """The text of a cell that the workbook holds as a number, a date or a truth value."""
 
 
@@ -37,7 +37,9 @@ def workbook_entries(file: IO[bytes], wanted: Wanted, name: str | None) -> Itera
     columns = Columns(header)
     for line, cells in rows:
         if columns.is_data(line, cells):
-            yield ItemEntry(line, columns.fields(cells))
+            fields = columns.fields(cells)
+            typed = [column for column, cell in fields.items() if isinstance(cell, _Typed)]
+            yield ItemEntry(line, fields | {c: str(fields[c]) for c in typed}, typed=typed)
 
 
 @contextmanager
@@ -112,16 +114,16 @@ def _text(value: object, number_format: str) -> str:
         case None:
             return ""
         case bool():
-            return Typed(str(value).upper())
+            return _Typed(str(value).upper())
         case int() | float():
-            return Typed(_number(value, _LITERAL.sub("", number_format).partition(";")[0]))
+            return _Typed(_number(value, _LITERAL.sub("", number_format).partition(";")[0]))
         case datetime() if value.time() == time():
-            return Typed(value.date())
+            return _Typed(value.date())
         case date() | time():
-            return Typed(value)
+            return _Typed(value)
         case timedelta():
             minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return Typed(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
+            return _Typed(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
     return re.sub(r"(?:_x000D_|\r)\n?", "\n", str(value))
 
 
