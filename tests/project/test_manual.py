@@ -26,6 +26,11 @@ def a_finished_run(project):
     project.run("fixer")
 
 
+def a_scanned_quest(project):
+    a_quest(project)
+    project.turning("scan", "orders.md")
+
+
 def a_branch_to_review(project):
     project.git("switch", "-qc", "fix")
     project.commit({"app.txt": "fixed\n"}).git("push", "-q", "origin", "fix")
@@ -40,6 +45,7 @@ SETTINGS = {
     "docs/watching.md": a_finished_run,
     "docs/web.md": a_finished_run,
     "docs/quests.md": a_quest,
+    "docs/results.md": a_scanned_quest,
     "docs/finishing.md": a_finished_run,
     "docs/ci.md": a_branch_to_review,
     "docs/reviews.md": a_branch_to_review,
