@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from turning_git.agents.protocol import Reply, Request
 from turning_git.record.agents import Failure
+from turning_git.record.reasoning import split_reasoning
 from turning_git.system.processes.clip import clipped
 from turning_git.views.text import one_line
 
@@ -16,16 +17,18 @@ Document = dict[str, Any]
 
 
 def settled(reply: Reply) -> Reply:
-    """The reply cut to what the record keeps. A blank one becomes a failure."""
-    failure = reply.failure
+    """The reply cut to what the record keeps. A blank one becomes a failure.
+
+    Reasoning goes to the log, so that no draft is taken for a result, a message or a verdict.
+    """
+    failure, (reasoning, answer) = reply.failure, split_reasoning(reply.text)
     if failure:
         detail = one_line(failure.detail, _DETAIL_WIDTH)
         failure = Failure(failure.kind, detail, failure.retry_seconds)
-    elif not reply.text.strip():
-        failure = Failure("crash", "the reply was blank")
-    return dataclasses.replace(
-        reply, text=clipped(reply.text), log=clipped(reply.log), failure=failure
-    )
+    elif not answer.strip():
+        failure = Failure("crash", f"the reply was {'only reasoning' if reasoning else 'blank'}")
+    log = "\n".join(filter(None, (reply.log, reasoning)))
+    return dataclasses.replace(reply, text=clipped(answer), log=clipped(log), failure=failure)
 
 
 def timed_out(request: Request) -> Failure:

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from turning_git.record.reasoning import answer_in
+
 _FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)[ \t]*+([^`\s{\[]*+)[^`{\[]*+")
 # Objects in other notations open a candidate too, so that nothing is picked from inside them.
 _OPENER = re.compile(r"""\{\s*+(?:["'“]|\w++\s*+:|//)|\[\s*+["\d{\[-]""")
@@ -20,13 +22,13 @@ class UnreadableJson(ValueError):
 
 
 def find_json(text: str, decimal: Callable[[str], object] | None = None) -> object:
-    """The whole text, else what is fenced, else what stands in the prose.
+    """The whole text, else what is fenced, else what stands in the prose, but never reasoning.
 
     `decimal` is given each number with a fraction or exponent, as typed. Raises UnreadableJson.
     """
     decoder = strict_decoder(decimal)
     try:
-        found = list(_candidates(text.strip().removeprefix("\ufeff"), decoder))
+        found = list(_candidates(answer_in(text).strip().removeprefix("\ufeff"), decoder))
         # Encoding also shows up half of a surrogate pair, which no file could hold.
         distinct = {json.dumps(v, sort_keys=True, ensure_ascii=False).encode() for v in found}
     except UnreadableJson:
