@@ -80,3 +80,20 @@ def test_schema(project):
     assert project.places(setting, submission='```json\n{"id": 1}\n```') == []
     assert project.places(setting, submission="none") == ["result"]
     assert project.places(setting, "level: block", item={}) == ["item"]
+
+
+@pytest.mark.parametrize(
+    ("result", "fired"),
+    [
+        ('{"a": {"b": null}}', False),
+        ('{"a": null}', False),
+        ("{}", False),
+        ('{"a": {"b": "x"}}', True),
+        ('{"a": "12"}', True),
+        ('"12"', True),
+        ("none", True),
+    ],
+)
+def test_an_optional_field_may_be_absent_but_not_wrong(project, result, fired):
+    settings = ("field: a.b", r"matches: \d", "optional: Yes")
+    assert project.check(*settings, submission=result).fired is fired

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from turning_git.gates.facts import bounded
 from turning_git.gates.patterns import matches
-from turning_git.gates.scene import Args, BadSetting, Read, Scene, Shape, Subject
+from turning_git.gates.quotation import Source
+from turning_git.gates.scene import YES_OR_NO, Args, BadSetting, Read, Scene, Shape, Subject, choice
 from turning_git.record.items import field_named
 from turning_git.record.results import UnreadableJson, find_json
 from turning_git.record.rules import Check, Fact, Rule
@@ -16,10 +17,13 @@ SETTINGS: dict[str, Shape] = {
     "matches": "line",
     "not-matches": "line",
     "quoted-from": "line",
+    "optional": "line",
 }
 SUBJECT: Subject = "json"
 
 _MISSING = object()
+_MISPLACED = object()
+"""Missing, because a plain value stands where the object that would hold it should be."""
 
 
 def prepare(args: Args, read: Read) -> Args:
@@ -31,6 +35,7 @@ def prepare(args: Args, read: Read) -> Args:
                 message = f"`{pattern}` is not a regular expression: {error}"
                 hint = "use Python's syntax, with a backslash before a literal ( [ * + or ?"
                 raise BadSetting(key, message, hint=hint) from None
+    _is_optional(args)
     return args
 
 
@@ -43,7 +48,7 @@ def check(rule: Rule, scene: Scene) -> Check:
     except UnreadableJson as error:
         return Check(rule.name, bounded([Fact(path, "a field of one JSON value", str(error))]))
     sources = {
-        name: [_spaced(_text(value)) for _, value in _values(item, name, any_case=True)]
+        name: [Source(text) for _, v in _values(item, name, any_case=True) if (text := _text(v))]
         for name in rule.args.get("quoted-from", ())
     }
     facts = (
@@ -54,10 +59,17 @@ def check(rule: Rule, scene: Scene) -> Check:
     return Check(rule.name, bounded(facts))
 
 
-def _faults(where: str, value: object, args: Args, sources: dict[str, list[str]]) -> Iterator[Fact]:
+def _is_optional(args: Args) -> bool:
+    return choice(args, "optional", YES_OR_NO, False)
+
+
+def _faults(
+    where: str, value: object, args: Args, sources: dict[str, list[Source]]
+) -> Iterator[Fact]:
     text = _text(value)
     if not text.strip():
-        yield Fact(where, "a value", "missing" if value is _MISSING else "empty")
+        if value is _MISPLACED or not _is_optional(args):
+            yield Fact(where, "a value", "missing" if value in (_MISSING, _MISPLACED) else "empty")
         return
     for pattern in args.get("matches", ()):
         if not matches(pattern, text):
@@ -67,9 +79,9 @@ def _faults(where: str, value: object, args: Args, sources: dict[str, list[str]]
             yield Fact(where, f"no match for {pattern}", text)
     for name, texts in sources.items():
         expected = f"a quotation from the item's {name}"
-        if not any(texts):
+        if not texts:
             yield Fact(where, expected, f"the item has no {name}")
-        elif not any(map(_quotation(text).search, texts)):
+        elif not any(source.has(text) for source in texts):
             yield Fact(where, expected, text)
 
 
@@ -88,7 +100,8 @@ def _values(root: object, path: str, *, any_case: bool) -> Iterator[tuple[str, o
         elif isinstance(node, list) and node:
             pending += reversed([(f"{where}[{n}]", each, rest) for n, each in enumerate(node)])
         elif rest:
-            member = _member(node, rest[0], any_case) if isinstance(node, Mapping) else _MISSING
+            absent = _MISSING if node in (_MISSING, None, []) else _MISPLACED
+            member = _member(node, rest[0], any_case) if isinstance(node, Mapping) else absent
             pending.append((f"{where}.{rest[0]}", member, rest[1:]))
         else:
             yield where.removeprefix("."), node
@@ -101,19 +114,6 @@ def _member(mapping: Mapping[str, object], name: str, any_case: bool) -> object:
 
 
 def _text(value: object) -> str:
-    if value in (_MISSING, None, [], {}):
+    if value in (_MISSING, _MISPLACED, None, [], {}):
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _quotation(text: str) -> re.Pattern[str]:
-    """Line wrapping makes no difference, but 234.50 is not in 1234.50 or in 1,234.50."""
-    text = _spaced(text)
-    before = r"(?<!\d)" if text[0].isdecimal() else ""
-    thousands = r"(?<!\d,)" if re.match(r"\d{3}\b", text) else ""
-    after = r"(?!\d)" if text[-1].isdecimal() else ""
-    return re.compile(before + thousands + re.escape(text) + after)
