@@ -55,6 +55,8 @@ class Progress:
     tries: int = 0
     errors_in_a_row: int = 0
     feedback: Judgement | None = None
+    answer: str = ""
+    """The result that the feedback is about."""
     escalated: bool = False
     unreported: tuple[str, ...] = ()
     """Files changed by attempts that were never judged."""

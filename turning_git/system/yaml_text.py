@@ -18,6 +18,8 @@ _DEEPEST = 32
 _MOST_REPAIRS = 20
 _KEY_AND_VALUE = re.compile(r"(\s*(?:-\s+)?([\w-]+):\s+)(\S.*)")
 _WORD_AND_WORDS = re.compile(r"([a-z_]{1,40}): (\w[\w/.,-]*(?: [\w/.,-]+)*)", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d{0,99})(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?", re.ASCII)
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 class Fields(dict[str, Any]):
@@ -34,19 +36,25 @@ class YamlError(TurningError):
 
 
 def load(
-    text: str, *, prose: Collection[str] = (), lenient: bool = False, first_line: int = 1
+    text: str,
+    *,
+    prose: Collection[str] = (),
+    data: Collection[str] = (),
+    lenient: bool = False,
+    first_line: int = 1,
 ) -> Any:
     """Text, lists and Fields; None where nothing was typed.
 
     The unquoted value of a key in `prose` runs to the end of its line, whatever it holds. With
-    `lenient`, any unquoted value may hold a colon, or a hash that has no space after it.
+    `lenient`, any unquoted value may hold a colon, or a hash that has no space after it. Under a
+    key in `data`, unquoted numbers, `true`, `false` and `null` are what they are in JSON.
     """
     if fields := _plain_words(text, first_line):
         return fields
     lines = text.split("\n")
     for _ in range(_MOST_REPAIRS):
         try:
-            return _Builder(lines, prose, lenient, first_line).document()
+            return _Builder(lines, prose, data, lenient, first_line).document()
         except MarkedYAMLError as error:
             if not _repair(lines, error, prose, lenient):
                 raise _explained(error, first_line) from None
@@ -65,6 +73,12 @@ def yes_or_no(text: str) -> bool | None:
     if word in ("true", "yes", "on", "y", "1"):
         return True
     return False if word in ("false", "no", "off", "n", "0") else None
+
+
+def _as_data(text: str) -> object:
+    if _NUMBER.fullmatch(text):
+        return int(text) if text.lstrip("+-").isdecimal() else float(text)
+    return _CONSTANTS.get(text.lower(), text)
 
 
 def _plain_words(text: str, first_line: int) -> Fields | None:
@@ -123,11 +137,16 @@ class _AnyCharacter(Reader):
 
 class _Builder:
     def __init__(
-        self, lines: list[str], prose: Collection[str], lenient: bool, first_line: int
+        self,
+        lines: list[str],
+        prose: Collection[str],
+        data: Collection[str],
+        lenient: bool,
+        first_line: int,
     ) -> None:
         self._lenient = lenient
         self._text = "\n".join(lines)
-        self._prose = prose
+        self._prose, self._data = prose, data
         self._first_line = first_line
         if "\0" in self._text:
             line = self._text.count("\n", 0, self._text.index("\0")) + first_line
@@ -146,17 +165,19 @@ class _Builder:
                 value = value if found is None else found
         return value
 
-    def _value(self, event: Any, depth: int) -> Any:
+    def _value(self, event: Any, depth: int, *, is_data: bool = False) -> Any:
         if isinstance(event, events.AliasEvent) or event.anchor or event.tag:
             hint = "put a value that starts with *, & or ! in quotes"
             raise self._error(event, "YAML aliases, anchors and tags are not allowed", hint)
         if depth > _DEEPEST:
             raise self._error(event, f"values nest more than {_DEEPEST} deep", "flatten them")
         if isinstance(event, events.ScalarEvent):
+            if is_data and not event.style:
+                return _as_data(event.value)
             return event.value if event.style else self._unquoted(event) or None
         if isinstance(event, events.SequenceStartEvent):
-            return [self._value(item, depth + 1) for item in self._members()]
-        return self._mapping(event, depth)
+            return [self._value(item, depth + 1, is_data=is_data) for item in self._members()]
+        return self._mapping(event, depth, is_data)
 
     def _unquoted(self, event: Any) -> str:
         rest = self._rest_of_line(event.end_mark.index) if self._lenient and event.value else ""
@@ -166,7 +187,7 @@ class _Builder:
         while not isinstance(event := next(self._events), events.CollectionEndEvent):
             yield event
 
-    def _mapping(self, start: Any, depth: int) -> Fields:
+    def _mapping(self, start: Any, depth: int, is_data: bool) -> Fields:
         fields = Fields()
         for event in self._members():
             key = self._value(event, depth + 1)
@@ -176,7 +197,9 @@ class _Builder:
                 raise self._error(event, f"{key[:80]!r} is given twice", "keep one of them")
             fields.lines[key] = event.start_mark.line + self._first_line
             value = next(self._events)
-            if field_name(key) in self._prose and not start.flow_style:
+            if is_data or field_name(key) in self._data:
+                fields[key] = self._value(value, depth + 1, is_data=True)
+            elif field_name(key) in self._prose and not start.flow_style:
                 fields[key] = self._prose_value(event, value, depth)
             else:
                 fields[key] = self._value(value, depth + 1)

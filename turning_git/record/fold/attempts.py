@@ -71,7 +71,7 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
     if not event.set_aside:
         state.ever_passed.update(event.passed)
     if event.state == "TODO":
-        progress.feedback = event.judgement
+        progress.feedback, progress.answer = event.judgement, event.result
         rules = state.definition.rules
         progress.escalated |= any(r.escalate and r.name == event.root_cause for r in rules)
     else:
