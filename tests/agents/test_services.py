@@ -13,7 +13,9 @@ from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Usage
 
 KEY = "sk-not-a-real-key"
-every_service = pytest.mark.parametrize("name", ["ollama", "xai", "gemini-api", "openai"])
+every_service = pytest.mark.parametrize(
+    "name", ["ollama", "xai", "gemini-api", "openai", "anthropic"]
+)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def model():
 @pytest.fixture
 def place(tmp_path, model):
     addresses = {
-        **dict.fromkeys(("OLLAMA_HOST", "GOOGLE_GEMINI_BASE_URL"), model.url),
+        **dict.fromkeys(("OLLAMA_HOST", "GOOGLE_GEMINI_BASE_URL", "ANTHROPIC_BASE_URL"), model.url),
         **dict.fromkeys(("OPENAI_BASE_URL", "XAI_BASE_URL"), f"{model.url}/v1"),
     }
     keys = dict.fromkeys(("GEMINI_API_KEY", "OPENAI_API_KEY", "XAI_API_KEY"), "dummy")
@@ -111,6 +113,18 @@ def test_failures(name, step, kind, wait, place):
     assert (failure.kind, failure.retry_seconds) == (kind, wait)
 
 
+def test_anthropics_refusal_is_no_answer(answered_with):
+    reply = answered_with("anthropic", {"content": [], "stop_reason": "refusal"})
+    assert reply.failure.detail == "the model refused: it gave no reason"
+
+
+def test_reasoning_is_logged_and_is_no_answer(answered_with):
+    reply = answered_with("openai", completion("<think>Oslo?</think>Lima"))
+    assert (reply.text, reply.log) == ("Lima", "<think>Oslo?</think>")
+    reply = answered_with("openai", completion("<think>Oslo?"))
+    assert reply.failure.detail == "the reply was only reasoning"
+
+
 def test_time_runs_out(place):
     slow = scripted({"text": "late", "delay": 600})
     assert place.attempt(Agent("openai", "m"), slow, seconds=0.5).failure.kind == "timeout"
@@ -186,7 +200,12 @@ def test_the_forms_of_ollama_host(host, url):
 
 @pytest.mark.parametrize(
     ("name", "header", "value"),
-    [("openai", "Authorization", f"Bearer {KEY}"), ("gemini-api", "x-goog-api-key", KEY)],
+    [
+        ("openai", "Authorization", f"Bearer {KEY}"),
+        ("gemini-api", "x-goog-api-key", KEY),
+        ("anthropic", "x-api-key", KEY),
+        ("anthropic", "anthropic-version", "2023-06-01"),
+    ],
 )
 def test_the_key_is_sent_and_never_repeated(name, header, value, answered_with, server):
     reply = answered_with(name, {"error": {"message": f"Incorrect API key: {KEY}"}}, 400)
@@ -198,6 +217,7 @@ def test_the_key_is_sent_and_never_repeated(name, header, value, answered_with, 
     ("name", "body"),
     [
         ("openai", completion("half", "length", prompt_tokens=5)),
+        ("anthropic", {"content": [], "stop_reason": "max_tokens", "usage": {"input_tokens": 5}}),
         (
             "ollama",
             {
@@ -244,6 +264,21 @@ def test_a_refusal_is_no_answer_but_is_paid_for(message, answered_with):
     ("name", "body", "usage"),
     [
         ("openai", completion("yes"), Usage()),
+        (
+            "anthropic",
+            {
+                "content": [
+                    {"type": "thinking", "thinking": "hm"},
+                    {"type": "text", "text": "yes"},
+                ],
+                "usage": {
+                    "input_tokens": 1,
+                    "cache_read_input_tokens": 2,
+                    "cache_creation_input_tokens": 4,
+                },
+            },
+            Usage(7, cached_tokens=2),
+        ),
         ("openai", completion([{"type": "text", "text": "yes"}], cost=0.5), Usage(cost_usd=0.5)),
         (
             "xai",
@@ -289,6 +324,7 @@ def test_the_body_can_say_more_than_the_status(status, body, kind, answered_with
     ("agent", "env", "says"),
     [
         (Agent("xai", "m"), {}, "set XAI_API_KEY"),
+        (Agent("anthropic", "m"), {}, "set ANTHROPIC_API_KEY"),
         (Agent("ollama", "m", key_env="MINE"), {}, "set MINE"),
         (Agent("openai", "m"), {"OPENAI_API_KEY": "“quoted”"}, "set it again"),
         (Agent("ollama", "m"), {"OLLAMA_HOST": "box:port"}, "correct OLLAMA_HOST"),

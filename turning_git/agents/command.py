@@ -22,7 +22,7 @@ class Command:
                 hint="name one under `agents:` in .turning/config.yaml, "
                 "as in `fixer: {command: [python3, tools/fixer.py]}`",
             )
-        refuse_settings(agent, "base_url", "effort", "price")
+        refuse_settings(agent, "base_url", "effort", "price", "params")
         return agent
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:

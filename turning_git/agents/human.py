@@ -11,7 +11,7 @@ from turning_git.record.agents import Agent
 
 class Human:
     def complete(self, agent: Agent) -> Agent:
-        refuse_settings(agent, "model")
+        refuse_settings(agent, "model", "params")
         return replace(agent, memory="none")
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:

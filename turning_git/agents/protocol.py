@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure, Usage
@@ -33,6 +33,8 @@ class Request:
     """What the run's budget still allows."""
     report: Callable[["Reply"], object] = lambda so_far: None
     """Takes the `usage`, `meter` and `compacted` so far, which count if the attempt is cut off."""
+    schema: dict[str, Any] | None = None
+    """A JSON Schema that the answer must fit, for an agent that `takes_schema`."""
 
 
 @dataclass(frozen=True)

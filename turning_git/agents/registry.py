@@ -21,6 +21,7 @@ HARNESSES = {
     "xai": "turning_git.agents.services.xai",
     "gemini-api": "turning_git.agents.services.gemini",
     "openai": "turning_git.agents.services.openai",
+    "anthropic": "turning_git.agents.services.anthropic",
     "command": "turning_git.agents.command",
     "human": "turning_git.agents.human",
 }

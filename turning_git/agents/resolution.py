@@ -1,14 +1,18 @@
 """From a name in an expression to the agent that it stands for."""
 
+import json
 import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import reduce
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from turning_git.agents.plugin import plugged_names
 from turning_git.agents.registry import HARNESSES, harness_for
+from turning_git.agents.replies import Document
+from turning_git.agents.services.params import merged
 from turning_git.errors import TurningError, nearest
 from turning_git.record.agents import Access, Agent
 from turning_git.system.settings import AgentSettings
@@ -102,6 +106,7 @@ def _access_of_role(role: str | None, configured: Mapping[str, AgentSettings]) -
 
 
 def _configure(agent: Agent, layers: Sequence[AgentSettings]) -> Agent:
+    params: Document = reduce(merged, (layer.params for layer in reversed(layers)), {})
     return replace(
         agent,
         access=_first(layer.access for layer in layers) or agent.access,
@@ -112,6 +117,7 @@ def _configure(agent: Agent, layers: Sequence[AgentSettings]) -> Agent:
         key_env=_first(layer.key_env for layer in layers),
         effort=_first(layer.effort for layer in layers),
         price=_first(layer.price for layer in layers),
+        params=json.dumps(params) if params else None,
     )
 
 

@@ -38,6 +38,10 @@ class Agent(Struct, frozen=True, omit_defaults=True):
     key_env: str | None = None
     effort: str | None = None
     price: Price | None = None
+    params: str | None = None
+    """More fields for each request, as the text of a JSON object."""
+    takes_schema: bool = False
+    """Whether its harness can hold an answer to a JSON Schema."""
 
     @property
     def title(self) -> str:

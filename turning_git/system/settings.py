@@ -1,5 +1,6 @@
 """The settings files: the repository's over the user's."""
 
+import json
 import os
 import re
 import shlex
@@ -30,6 +31,7 @@ class AgentSettings(Struct, frozen=True):
     key_env: str | None = None
     effort: str | None = None
     price: Price | None = None
+    params: dict[str, Any] = {}
 
 
 class ForgeSettings(Struct, frozen=True):
@@ -85,7 +87,7 @@ def _read(folder: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        found = yaml_text.load(read_text(path), prose=("role",))
+        found = yaml_text.load(read_text(path), prose=("role",), data=("params",))
         return dict(typed(found or Fields(), Settings))
     except YamlError as error:
         raise TurningError(f"{path}, {error}", hint=error.hint) from None
@@ -99,6 +101,9 @@ def _convert(value: Any, kind: inspect.Type, name: str, line: int) -> Any:
     if isinstance(kind, inspect.StructType | inspect.DictType):
         if not isinstance(value, Fields):
             raise YamlError(line, f"{name} must hold `key: value` pairs", _example(kind))
+        if isinstance(kind, inspect.DictType) and isinstance(kind.value_type, inspect.AnyType):
+            _require_text(json.dumps(value, ensure_ascii=False), name, line)
+            return value
         found = _convert_fields(value, kind)
         for field in kind.fields if isinstance(kind, inspect.StructType) else ():
             if field.required and field.name not in found:
@@ -143,10 +148,14 @@ def _check_agent(agent: dict[str, Any], name: str, line: int) -> None:
         raise YamlError(line, f"{name} has both `{given[0]}` and `{given[1]}`", "keep one of them")
 
 
-def _convert_text(text: str, kind: inspect.Type, name: str, line: int) -> Any:
-    word = text.strip().lower()
+def _require_text(text: str, name: str, line: int) -> None:
     if re.search("[\0\ud800-\udfff]", text):
         raise YamlError(line, f"{name} has an escape that is not text", "remove it")
+
+
+def _convert_text(text: str, kind: inspect.Type, name: str, line: int) -> Any:
+    word = text.strip().lower()
+    _require_text(text, name, line)
     if isinstance(kind, inspect.BoolType):
         if (answer := yaml_text.yes_or_no(word)) is None:
             raise YamlError(line, f"{name} cannot be {text[:80]!r}", "write true or false")

@@ -21,7 +21,7 @@ class Acp:
                 hint="name one under `agents:` in .turning/config.yaml, "
                 "as in `coder: {acp: [opencode, acp]}`",
             )
-        refuse_settings(agent, "base_url", "effort")
+        refuse_settings(agent, "base_url", "effort", "params")
         return replace(agent, memory="own", has_tools=True)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:

@@ -65,7 +65,7 @@ class Program(ABC):
         """For a program that gives the cause of an error only in its log."""
 
     def complete(self, agent: Agent) -> Agent:
-        refuse_settings(agent, "base_url")
+        refuse_settings(agent, "base_url", "params")
         return replace(agent, memory="own", has_tools=True)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:

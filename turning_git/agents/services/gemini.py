@@ -14,15 +14,20 @@ class GeminiApi(Service):
     url = "https://generativelanguage.googleapis.com"
     url_env = "GOOGLE_GEMINI_BASE_URL"
     key_env = "GEMINI_API_KEY"
+    format_fields = ("responseMimeType", "responseSchema", "responseJsonSchema")
 
-    def authorization(self, key: str) -> dict[str, str]:
-        return {"x-goog-api-key": key}
+    def headers(self, key: str) -> dict[str, str]:
+        return {"x-goog-api-key": key} if key else {}
 
     def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         contents = [
             {"role": _ROLES[m["role"]], "parts": [{"text": m["content"]}]} for m in messages
         ]
         return f"/v1beta/models/{model}:generateContent", {"contents": contents}
+
+    def structured(self, schema: Document) -> Document:
+        wanted = {"responseMimeType": "application/json", "responseJsonSchema": schema}
+        return {"generationConfig": wanted}
 
     def read(self, body: Document) -> Completion | None:
         match body:

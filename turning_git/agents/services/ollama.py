@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from turning_git.agents.replies import Document
 from turning_git.agents.services.ollama_host import CLOUD, PORT, ollama_url
+from turning_git.agents.services.params import merged, names_in
 from turning_git.agents.services.service import ChatMessage, Completion, Server, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Agent, Usage
@@ -19,8 +20,10 @@ class Ollama(Service):
     url_env = "OLLAMA_HOST"
     key_env = "OLLAMA_API_KEY"
     needs_key = False
+    format_fields = ("format",)
 
     def __init__(self) -> None:
+        super().__init__()
         self._own_sizes: dict[tuple[str, str], int | None] = {}
 
     def complete(self, agent: Agent) -> Agent:
@@ -40,9 +43,14 @@ class Ollama(Service):
             "shift": False,
         }
 
+    def structured(self, schema: Document) -> Document:
+        return {"format": schema}
+
     def fitted(self, body: Document, server: Server) -> Document:
         """Names a size of context only where Ollama's own would be too small."""
-        model = body["model"]
+        model = str(body.get("model"))
+        if "num_ctx" in names_in(body):
+            return body  # the user's choice
         if server.url == CLOUD or model.endswith((":cloud", "-cloud")):
             return body  # these have the largest that the model allows
         size = sum(len(message["content"].encode()) for message in body["messages"])
@@ -54,7 +62,7 @@ class Ollama(Service):
         if needed <= (self._own_sizes[key] or 0):
             return body
         # Powers of two, since each new size reloads the model.
-        return body | {"options": {"num_ctx": 1 << needed.bit_length()}}
+        return merged(body, {"options": {"num_ctx": 1 << needed.bit_length()}})
 
     def read(self, body: Document) -> Completion | None:
         match body:

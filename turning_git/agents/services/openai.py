@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from turning_git.agents.replies import Document
+from turning_git.agents.services.schemas import is_strict
 from turning_git.agents.services.service import ChatMessage, Completion, Service
 from turning_git.agents.usage import tokens
 from turning_git.record.agents import Usage
@@ -15,9 +16,14 @@ class OpenAI(Service):
     url = "https://api.openai.com/v1"
     url_env = "OPENAI_BASE_URL"
     key_env = "OPENAI_API_KEY"
+    format_fields = ("response_format", "grammar", "json_schema")
 
     def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         return "/chat/completions", {"model": model, "messages": messages}
+
+    def structured(self, schema: Document) -> Document:
+        described = {"name": "answer", "schema": schema, "strict": is_strict(schema)}
+        return {"response_format": {"type": "json_schema", "json_schema": described}}
 
     def read(self, body: Document) -> Completion | None:
         match body:

@@ -1,12 +1,13 @@
 """The caller that all HTTP harnesses share. Each adds its request and reads its own response."""
 
 import dataclasses
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
-from typing import ClassVar, Literal, TypedDict
+from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -14,8 +15,17 @@ from msgspec.structs import replace
 from turning_git.agents.diagnosis import diagnose, wait_in_headers
 from turning_git.agents.protocol import Reply, Request, refuse_settings
 from turning_git.agents.replies import Document, document, our_session, settled, show, timed_out
+from turning_git.agents.services.params import names_in, params_of, require_usable, with_params
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Failure, Usage
+
+if TYPE_CHECKING:
+    from turning_git.agents.services.transport import Response
+
+_BAD_REQUEST = (400, 422, 500, 501)  # local servers fail on a schema that they cannot compile
+_ABOUT_SCHEMA = re.compile(
+    r"schema|(?<![a-z])format|grammar|structured|json.mode|output_config", re.I
+)
 
 
 class ChatMessage(TypedDict):
@@ -46,10 +56,19 @@ class Service(ABC):
     key_env: ClassVar[str]
     needs_key: ClassVar[bool] = True
     """At `url`. Another server may well need none."""
+    format_fields: ClassVar[tuple[str, ...]]
+    """With one of these in `params`, the user has chosen the format, and no schema is added."""
+
+    def __init__(self) -> None:
+        self._refused_schemas: set[tuple[str, Agent, str]] = set()
 
     @abstractmethod
     def call(self, model: str, messages: Sequence[ChatMessage]) -> tuple[str, Document]:
         """The path to post to, and the body."""
+
+    @abstractmethod
+    def structured(self, schema: Document) -> Document:
+        """The fields that hold the answer to a JSON Schema. Empty if it cannot be done."""
 
     @abstractmethod
     def read(self, body: Document) -> Completion | None:
@@ -59,8 +78,8 @@ class Service(ABC):
         """The body again, for a service that has questions for its server first."""
         return body
 
-    def authorization(self, key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"}
+    def headers(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
 
     def base_url(self, agent: Agent, env: Mapping[str, str]) -> str:
         return (agent.base_url or env.get(self.url_env) or self.url).rstrip("/")
@@ -71,7 +90,10 @@ class Service(ABC):
                 f"{agent.harness} needs a model's name", hint=f"write {agent.harness}/NAME"
             )
         refuse_settings(agent, "args", "wrap", "effort")
-        return replace(agent, memory="replayed", has_tools=False)
+        params = params_of(agent)
+        require_usable(params)
+        takes_schema = names_in(params).isdisjoint(self.format_fields)
+        return replace(agent, memory="replayed", has_tools=False, takes_schema=takes_schema)
 
     def check(self, agent: Agent, directory: Path, env: Mapping[str, str]) -> None:
         self._key(agent, env)
@@ -97,25 +119,40 @@ class Service(ABC):
         return dataclasses.replace(reply, session=our_session(request))
 
     def _ask(self, request: Request, key: str) -> Reply:
-        from turning_git.agents.services import transport  # httpx is slow to import
-
-        assert request.agent.model
-        path, body = self.call(request.agent.model, _conversation(request))
-        url, deadline = self.base_url(request.agent, request.env), monotonic() + request.seconds
-        headers = self.authorization(key) if key else {}
-
-        def send(path: str, body: object) -> transport.Response:
-            return transport.send(url + path, headers, body, deadline - monotonic())
-
+        """Without the schema if the server refuses it: many that imitate an API have only part."""
+        agent, deadline = request.agent, monotonic() + request.seconds
+        shape = self.structured(request.schema) if request.schema else {}
+        offer, note = (self.base_url(agent, request.env), agent, repr(shape)), ""
+        if offer in self._refused_schemas:
+            shape = {}
         try:
-            server = Server(url, lambda path, body: document(send(path, body).text))
-            response = send(path, self.fitted(body, server))
+            response = self._post(request, key, shape, deadline)
+            if shape and response.status in _BAD_REQUEST and _ABOUT_SCHEMA.search(response.text):
+                note = f"Asked again without structured output, after: {_text_of(response, key)}"
+                response = self._post(request, key, {}, deadline)
+                self._refused_schemas.update([offer] if response.status == 200 else [])
         except TimeoutError:
             return Reply(failure=timed_out(request))
         except ConnectionError as error:
             return Reply(failure=Failure("crash", str(error)))
-        # Some servers quote the key that they refuse.
-        log = response.text.replace(key, "[key]") if key else response.text
+        reply = self._reply(request, response, _text_of(response, key))
+        return dataclasses.replace(reply, log="\n".join(filter(None, (note, reply.log))))
+
+    def _post(self, request: Request, key: str, shape: Document, deadline: float) -> "Response":
+        from turning_git.agents.services import transport  # httpx is slow to import
+
+        assert request.agent.model
+        path, body = self.call(request.agent.model, _conversation(request))
+        body = with_params(body | shape, params_of(request.agent))
+        url = self.base_url(request.agent, request.env)
+
+        def send(path: str, body: object) -> transport.Response:
+            return transport.send(url + path, self.headers(key), body, deadline - monotonic())
+
+        server = Server(url, lambda path, body: document(send(path, body).text))
+        return send(path, self.fitted(body, server))
+
+    def _reply(self, request: Request, response: "Response", log: str) -> Reply:
         received = document(response.text)
         answer = self.read(received) if response.status == 200 else None
         if answer is None:
@@ -143,6 +180,11 @@ class Service(ABC):
         if not (key.isascii() and key.isprintable()):
             raise TurningError(f"{name} has characters that no key has", hint="set it again")
         return key
+
+
+def _text_of(response: "Response", key: str) -> str:
+    """Some servers quote the key that they refuse."""
+    return response.text.replace(key, "[key]") if key else response.text
 
 
 def _conversation(request: Request) -> list[ChatMessage]:
