@@ -7,6 +7,19 @@ from turning_git.gates.scene import BadSetting
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _WILDCARD = re.compile(r"[*?\[]")
+# Until a pattern is compiled, these are held as lone surrogates, which no other text here has.
+_HELD = {ord(special): 0xD800 + ord(special) for special in "\\*?[]{},!#~ \t\r\n"}
+_RELEASED = {held: special for special, held in _HELD.items()}
+_ESCAPED = {held: "\\" + chr(special) for special, held in _HELD.items()}
+
+
+def literal(text: str) -> str:
+    """The part of a pattern that matches this text and no other."""
+    return text.translate(_HELD)
+
+
+def shown(pattern: str) -> str:
+    return pattern.translate(_RELEASED)
 
 
 def matcher(patterns: Sequence[str], *, names_at_root: bool) -> Callable[[str], bool]:
@@ -16,7 +29,9 @@ def matcher(patterns: Sequence[str], *, names_at_root: bool) -> Callable[[str], 
     lines = [_as_gitignore(pattern, names_at_root) for pattern in without_braces(patterns)]
     # Brackets are also an ordinary part of names, as in app/[id]/page.tsx.
     both_ways = [form for line in lines for form in (line, line.replace("[", r"\["))]
-    return PathSpec.from_lines("gitignore", both_ways).match_file
+    return PathSpec.from_lines(
+        "gitignore", [line.translate(_ESCAPED) for line in both_ways]
+    ).match_file
 
 
 def without_braces(patterns: Iterable[str]) -> Iterator[str]:

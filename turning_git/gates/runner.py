@@ -3,23 +3,31 @@
 from collections.abc import Iterable
 
 from turning_git.errors import TurningError
+from turning_git.gates.facts import bounded
+from turning_git.gates.item_fields.paths import unusable_paths, with_paths
+from turning_git.gates.item_fields.values import FILLED_SETTINGS, values_for
 from turning_git.gates.kinds import KINDS, run
 from turning_git.gates.plugin import plugin_kind
 from turning_git.gates.results import RuleResult, result_of
 from turning_git.gates.scene import CannotRun, RuleKind, Scene
-from turning_git.record.rules import Rule
+from turning_git.record.rules import Check, Rule
 
 _LONGEST_SCHEMA_SHOWN = 60
 
 
 def run_rules(rules: Iterable[Rule], scene: Scene) -> tuple[RuleResult, ...]:
     """One result for each rule, in order. Safe to call from many threads. Raises CannotRun."""
-    return tuple(
-        run.result(rule, scene)
-        if rule.kind == "run"
-        else result_of(_kind_of(rule).check(rule, scene))
-        for rule in rules
-    )
+    return tuple(_result(rule, scene) for rule in rules)
+
+
+def _result(rule: Rule, scene: Scene) -> RuleResult:
+    if rule.kind == "run":
+        return run.result(rule, scene)
+    if rule.kind in FILLED_SETTINGS and (values := values_for(rule, scene.item)):
+        if faults := bounded(unusable_paths(rule, values)):
+            return result_of(Check(rule.name, faults))
+        rule = with_paths(rule, values)
+    return result_of(_kind_of(rule).check(rule, scene))
 
 
 def commands_of(rules: Iterable[Rule]) -> list[str]:

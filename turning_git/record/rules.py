@@ -29,6 +29,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     tolerate_base: bool = False
     prove: bool = False
     from_file: bool = False
+    reads_fields: bool = False
+    """Its `{{ item.NAME }}` were checked at `scan`, so an item without one is an error."""
 
     @property
     def screens_items(self) -> bool:

@@ -1,6 +1,6 @@
 """Noticing that the work changed the checks, so that their passing proves less than it seems."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Literal
@@ -10,7 +10,11 @@ from turning_git.gates.facts import bounded
 from turning_git.gates.guards.configuration import configuration_change
 from turning_git.gates.guards.scripts import Scripts
 from turning_git.gates.guards.suites import weakening
+from turning_git.gates.item_fields.commands import shown_with
+from turning_git.gates.item_fields.values import values_for
 from turning_git.gates.runner import commands_of
+from turning_git.gates.scene import CannotRun
+from turning_git.record.items import Item, field_named
 from turning_git.record.rules import Fact, Rule
 
 Change = Literal["added", "modified", "deleted"]
@@ -18,11 +22,12 @@ ReadBytes = Callable[[str], bytes]
 
 
 def touched_checks(
-    rules: Iterable[Rule],
+    rules: Sequence[Rule],
     changed: Mapping[str, Change],
     read_base: ReadBytes,
     read_now: ReadBytes,
     folder: str = "",
+    items: Sequence[Item] = (),
 ) -> tuple[Fact, ...]:
     """At most one fact for each changed path.
 
@@ -30,7 +35,7 @@ def touched_checks(
     raise OSError, LookupError or TurningError.
     """
     before, after = _as_text(read_base), _as_text(read_now)
-    scripts = Scripts(commands_of(rules), before, folder)
+    scripts = Scripts(_commands(rules, items if changed else ()), before, folder)
 
     def fault(path: str, change: Change) -> Fact | None:
         if scripts.include(path, added=change == "added"):
@@ -42,6 +47,18 @@ def touched_checks(
         return None
 
     return bounded(filter(None, (fault(path, changed[path]) for path in sorted(changed))))
+
+
+def _commands(rules: Sequence[Rule], items: Sequence[Item]) -> Iterator[str]:
+    """Also as they run for each item, but for its own file, which is the work and no check."""
+    yield from commands_of(rules)
+    for rule in (rule for rule in rules if rule.reads_fields and rule.kind == "run"):
+        for item in items:
+            own = item.fields.get(field_named("path", item.fields) or "path")
+            with suppress(CannotRun):
+                values = values_for(rule, item.fields)
+                others = {name: "item" if value == own else value for name, value in values.items()}
+                yield shown_with(rule.args["run"][0], others)
 
 
 def _as_text(read: ReadBytes) -> Callable[[str], str]:

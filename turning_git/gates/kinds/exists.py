@@ -24,7 +24,7 @@ def check(rule: Rule, scene: Scene) -> Check:
     patterns = rule.args["exists"]
     exceptions = [pattern for pattern in patterns if pattern.startswith("!")]
     facts = (
-        Fact(pattern, "to exist", "missing")
+        Fact(globs.shown(pattern), "to exist", "missing")
         for pattern in patterns
         if pattern not in exceptions and not _is_there(pattern, exceptions, scene.directory)
     )
@@ -32,7 +32,7 @@ def check(rule: Rule, scene: Scene) -> Check:
 
 
 def _is_there(pattern: str, exceptions: list[str], directory: Path) -> bool:
-    if os.path.exists(directory / pattern.lstrip("/")):  # noqa: PTH110  (never raises)
+    if os.path.exists(directory / globs.shown(pattern).lstrip("/")):  # noqa: PTH110  (never raises)
         return True
     wanted = globs.matcher([pattern, *exceptions], names_at_root=True)
     return any(wanted(path) and (directory / path).exists() for path in _files(directory, pattern))

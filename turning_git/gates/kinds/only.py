@@ -16,6 +16,6 @@ def prepare(args: Args, read: Read) -> Args:
 
 def check(rule: Rule, scene: Scene) -> Check:
     allowed = globs.matcher(rule.args["only"], names_at_root=True)
-    expected = f"changes only in {', '.join(rule.args['only'])}"
+    expected = f"changes only in {', '.join(map(globs.shown, rule.args['only']))}"
     strays = sorted(path for path in scene.changed if not allowed(path))
     return Check(rule.name, bounded(Fact(path, expected, "changed") for path in strays))

@@ -1,5 +1,6 @@
 """`run`: a command that must exit 0."""
 
+import errno
 import glob
 import json
 import os
@@ -9,7 +10,11 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from turning_git.gates import shell
+from turning_git.gates.item_fields.commands import script_with, shown_with
+from turning_git.gates.item_fields.values import values_for
 from turning_git.gates.output.faults import FaultList
 from turning_git.gates.output.findings import Findings
 from turning_git.gates.output.junit import Report
@@ -20,8 +25,9 @@ from turning_git.gates.runners.evidence import Evidence, Reading
 from turning_git.gates.runners.journal import read_journals
 from turning_git.gates.runners.registry import listening
 from turning_git.gates.runners.steps import Plan
-from turning_git.gates.scene import Args, CannotRun, Read, Scene, Shape, Subject
+from turning_git.gates.scene import Args, BadSetting, CannotRun, Read, Scene, Shape, Subject
 from turning_git.record.items import field_named
+from turning_git.record.reasoning import answer_in
 from turning_git.record.rules import Check, Fact, Rule
 from turning_git.system.processes.supervisor import Finished
 
@@ -41,7 +47,8 @@ def check(rule: Rule, scene: Scene) -> Check:
 
 
 def result(rule: Rule, scene: Scene) -> RuleResult:
-    [command] = rule.args["run"]
+    script, command = _filled_in(rule, scene)
+    rule = replace(rule, args=rule.args | {"run": (command,)})
     if not (scene.directory / scene.folder).is_dir():
         return result_of(Check(rule.name, (Fact(scene.folder, "to exist", "missing"),), command))
     plan = Plan(command, scene.directory / scene.folder)
@@ -57,7 +64,7 @@ def result(rule: Rule, scene: Scene) -> RuleResult:
     ):
         report = Report(scene.directory / scene.folder, rule.args.get("report", ()))
         env = listening(_environment(scene, Path(scratch)), plan.text, Path(scratch))
-        finished = _execute(rule, scene, env, Path(scratch), stdout, stderr)
+        finished = _execute(rule, script, scene, env, Path(scratch), stdout, stderr)
         invocations, cases = read_journals(Path(scratch)), report.read()
     evidence = Evidence(
         finished=finished,
@@ -74,6 +81,15 @@ def result(rule: Rule, scene: Scene) -> RuleResult:
     return with_sandbox_hint(found, finished.sandbox_hint)
 
 
+def _filled_in(rule: Rule, scene: Scene) -> tuple[str, str]:
+    """The command as the shell gets it, and as people and agents are shown it."""
+    [command], values = rule.args["run"], values_for(rule, scene.item)
+    try:
+        return script_with(command, values), shown_with(command, values)
+    except BadSetting as error:  # recorded before `scan` refused it
+        raise CannotRun(f"rule {rule.name!r}: {error}", hint=error.hint) from None
+
+
 def _own_file(scene: Scene, locations: Locations) -> str | None:
     """None, so that every fact counts, for an item that names no file."""
     item = scene.item or {}
@@ -83,6 +99,7 @@ def _own_file(scene: Scene, locations: Locations) -> str | None:
 
 def _execute(
     rule: Rule,
+    script: str,
     scene: Scene,
     env: dict[str, str],
     scratch: Path,
@@ -92,7 +109,7 @@ def _execute(
     [command] = rule.args["run"]
     try:
         finished = scene.supervisor.run(
-            shell.argv(command),
+            shell.argv(script),
             cwd=scene.directory / scene.folder,
             env=env,
             seconds=scene.seconds,
@@ -102,7 +119,11 @@ def _execute(
         )
     except OSError as error:
         message = f"rule {rule.name!r} cannot start: {error}"
-        raise CannotRun(message, hint="put that right, then try again") from None
+        is_long = error.errno == errno.E2BIG
+        hint = (
+            "read long fields from the file in TURNING_ITEM_FILE" if is_long else "put that right"
+        )
+        raise CannotRun(message, hint=f"{hint}, then try again") from None
     stdout.close()
     stderr.close()
     if program := shell.missing_program(command, finished, scene.env):
@@ -115,7 +136,7 @@ def _execute(
 
 def _environment(scene: Scene, scratch: Path) -> dict[str, str]:
     submission, item = scratch / "submission", scratch / "item.json"
-    submission.write_bytes(scene.submission.encode(errors="replace"))
+    submission.write_bytes(answer_in(scene.submission).encode(errors="replace"))
     item.write_text(json.dumps(dict(scene.item or {}), default=str))
     return {
         # A fixed seed keeps the order of sets in messages the same from run to run.
@@ -124,6 +145,7 @@ def _environment(scene: Scene, scratch: Path) -> dict[str, str]:
         "PYTHONDONTWRITEBYTECODE": "1",
         "TURNING_SUBMISSION": str(submission),
         "TURNING_ITEM_FILE": str(item),
+        **({} if scene.item_id is None else {"TURNING_ITEM": scene.item_id}),
     }
 
 

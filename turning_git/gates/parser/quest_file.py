@@ -3,11 +3,12 @@
 import re
 from posixpath import normpath
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from turning_git.errors import TurningError
 from turning_git.gates.parser.front_matter import FrontMatter, Keys, front_matter_of
 from turning_git.gates.parser.gate_file import parse_gate
+from turning_git.gates.parser.item_fields import fields_named_by
 from turning_git.gates.parser.outline import Malformed, sections_in
 from turning_git.gates.parser.quest_sections import QuestSection, parts_of
 from turning_git.gates.parser.settings import SHAPES, line_of
@@ -33,7 +34,7 @@ class QuestFile(Keys, frozen=True, kw_only=True):
     manual: str
     rules: tuple[Rule, ...]
     fields_used: dict[str, int]
-    """Each field that the task reads by name, and the first line on which it does."""
+    """Each field that the task or a rule reads by name, and the first line on which it does."""
     optional_fields: frozenset[str] = frozenset()
     """Those of them that the task can do without."""
 
@@ -53,6 +54,7 @@ def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
             optional_fields=optional_fields_of(task),
             rules=parse_gate(gate.text, source, quest=True, first_line=gate.line + 1, read=read),
         )
+        quest = _with_fields_of_rules(quest, gate)
         _check_export(front)
         _check_list_keys(front)
         _check_rules(quest, _format_in(front), gate)
@@ -61,6 +63,14 @@ def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
     except Malformed as error:
         raise TurningError(f"{source}, line {error.line + 1}: {error}", hint=error.hint) from None
     return quest
+
+
+def _with_fields_of_rules(quest: QuestFile, gate: QuestSection) -> QuestFile:
+    used = dict(quest.fields_used)
+    for rule, section in zip(quest.rules, sections_in(gate.text, SHAPES), strict=True):
+        for name, line in fields_named_by(rule, gate.line + line_of(section, rule.kind)).items():
+            used.setdefault(name, line + 1)
+    return replace(quest, fields_used=used)
 
 
 def _as_plain_text(manual: QuestSection) -> str:

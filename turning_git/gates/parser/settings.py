@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from typing import TypeVar
+
+from msgspec.structs import replace
 
 from turning_git.errors import nearest
+from turning_git.gates.item_fields.values import placeholders_in
 from turning_git.gates.kinds import KINDS
+from turning_git.gates.parser.item_fields import require_fillable
 from turning_git.gates.parser.outline import Malformed, Section, Setting
 from turning_git.gates.parser.values import values_in
 from turning_git.gates.plugin import plugged_names, plugin_kind
-from turning_git.gates.scene import Args, BadSetting, Read, RuleKind, Shape
+from turning_git.gates.scene import YES_OR_NO, Args, BadSetting, Read, RuleKind, Shape, choice
 from turning_git.record.rules import Level, Rule
 
-T = TypeVar("T")
 Kinds = Mapping[str, RuleKind]
 
 _COMMON: dict[str, Shape] = {
@@ -32,9 +34,9 @@ def _shapes(kinds: Kinds) -> dict[str, Shape]:
 
 
 SHAPES = _shapes(KINDS)
+_ONCE_FREE = {"optional"}  # a plugin for an earlier release may have taken these
 
 _LEVELS: dict[str, Level] = {"fail": "fail", "review": "review", "skip": "skip", "block": "block"}
-_YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 _WHEN = re.compile(r"finish|(turn)(?: +of +`?([\w.-]+)`?)?", re.IGNORECASE)
 
 
@@ -45,9 +47,11 @@ def rule_of(section: Section, *, quest: bool, read: Read) -> Rule:
         rule = _build(section, given, kinds, quest, read)
         _require_a_place(rule, kinds[rule.kind], quest)
         _require_comparable(rule)
+        if quest:
+            require_fillable(rule)
     except BadSetting as error:
         raise Malformed(line_of(section, error.key), str(error), hint=error.hint) from None
-    return rule
+    return replace(rule, reads_fields=quest and bool(placeholders_in(rule)))
 
 
 def line_of(section: Section, key: str) -> int:
@@ -58,7 +62,7 @@ def _plugged_kinds(section: Section) -> dict[str, RuleKind]:
     strange = (setting.key for setting in section.settings if setting.key not in SHAPES)
     kinds = {key: kind for key in strange if (kind := plugin_kind(key))}
     for name, kind in kinds.items():
-        if taken := sorted(kind.SETTINGS.keys() & SHAPES.keys()):
+        if taken := sorted(kind.SETTINGS.keys() & SHAPES.keys() - _ONCE_FREE):
             message = f"the plugin for `{name}` claims `{taken[0]}`, which is a built-in setting"
             raise BadSetting(name, message, hint="ask its author to rename that setting")
     return kinds
@@ -105,13 +109,13 @@ def _build(section: Section, given: Args, kinds: Kinds, quest: bool, read: Read)
         args=kinds[kind].prepare({k: given[k] for k in kinds[kind].SETTINGS if k in given}, read),
         when="turn" if when[1] else "finish",
         turn_of=when[2],
-        level=_choice(given, "level", _LEVELS, _LEVELS["fail"]),
+        level=choice(given, "level", _LEVELS, _LEVELS["fail"]),
         supersedes=given.get("supersedes", ()),
-        no_regress=_choice(given, "no-regress", _YES_OR_NO, False),
-        escalate=_choice(given, "escalate", _YES_OR_NO, False),
-        item_scope=_choice(given, "scope", {"item": True}, False),
-        tolerate_base=_choice(given, "tolerate", {"base": True, "none": False}, False),
-        prove=_choice(given, "prove", _YES_OR_NO, False),
+        no_regress=choice(given, "no-regress", YES_OR_NO, False),
+        escalate=choice(given, "escalate", YES_OR_NO, False),
+        item_scope=choice(given, "scope", {"item": True}, False),
+        tolerate_base=choice(given, "tolerate", {"base": True, "none": False}, False),
+        prove=choice(given, "prove", YES_OR_NO, False),
         coaching="\n\n".join(section.prose),
     )
 
@@ -122,25 +126,15 @@ def _kind_in(section: Section, given: Args, known: Kinds) -> str:
         message = f"rule {section.name!r} has both `{kinds[0]}` and `{kinds[1]}`"
         raise BadSetting(kinds[1], message, hint="give each its own rule under `## NAME`")
     for key in given:
-        owner = next((name for name, kind in known.items() if key in kind.SETTINGS), None)
-        if owner and owner not in kinds:
+        owners = [name for name, kind in known.items() if key in kind.SETTINGS]
+        if owners and set(owners).isdisjoint(kinds):
+            owner = owners[0]
             hint = f"use it in a rule that has `- {owner}: ...`"
             raise BadSetting(key, f"`{key}` means nothing without `{owner}`", hint=hint)
     if not kinds:
         hint = f"list one of {', '.join(KINDS)} under it, as in `- run: pytest -q`"
         raise Malformed(section.line, f"rule {section.name!r} checks nothing", hint=hint)
     return kinds[0]
-
-
-def _choice(given: Args, key: str, choices: Mapping[str, T], default: T) -> T:
-    if key not in given:
-        return default
-    [value] = given[key]
-    word = value.lower().strip("*.")
-    if word not in choices:
-        hint = f"{nearest(word, choices)}use {' or '.join(choices)}"
-        raise BadSetting(key, f"`{key}` cannot be {value!r}", hint=hint)
-    return choices[word]
 
 
 def _require_a_place(rule: Rule, kind: RuleKind, quest: bool) -> None:
