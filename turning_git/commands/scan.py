@@ -22,6 +22,7 @@ from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import TurningError
 from turning_git.gates.comparison.compare import RuleRun, compare
 from turning_git.gates.parser.gate_file import rules_from_flags
+from turning_git.gates.parser.item_fields import refuse_fields_in_flags, require_values
 from turning_git.gates.parser.quest_file import QuestFile, parse_quest
 from turning_git.gates.scene import CannotRun
 from turning_git.items.entries import MOST_ITEMS
@@ -63,7 +64,10 @@ def read_quest(
         read_text(path), str(path), read=lambda n: read_text(beside(path, n, checkout))
     )
     name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
-    return file, name, items_of(file, path, repository, options, reporter)
+    refuse_fields_in_flags([*options.checks, *options.protect])
+    items = items_of(file, path, repository, options, reporter)
+    require_values(file.rules, items)
+    return file, name, items
 
 
 def scan_items(
@@ -193,7 +197,7 @@ def _screen(main: Workspace, items: Sequence[Item]) -> dict[int, Judgement]:
     try:
         with main.worktree.judging(state.seq, state.code, state.code, state.code):
             for offset, item in enumerate(items):
-                results = main.runner.check(rules, main.worktree.path, (), item=item.fields)
+                results = main.runner.check(rules, main.worktree.path, (), item=item)
                 if any(result.check.fired for result in results):
                     pairs = zip(rules, results, strict=True)
                     checks = [compare(rule, None, [RuleRun(result)]) for rule, result in pairs]

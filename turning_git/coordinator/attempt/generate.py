@@ -10,6 +10,7 @@ from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Composed, Generated
+from turning_git.record.answer_schemas import schema_to_enforce
 from turning_git.record.events import AttemptStarted
 from turning_git.record.format import layout
 from turning_git.system.processes.clip import clipped
@@ -21,6 +22,8 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
     outbox = _begin(attempt)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
     reported = attempt.reported
+    # In a team, a reply also carries messages, which a schema would leave no room for.
+    is_only_an_answer = assignment.agent.takes_schema and attempt.state.mode.has_items
 
     def report(so_far: Reply) -> Reply:
         so_far = replace(so_far, usage=priced(assignment.agent, so_far.usage))
@@ -44,6 +47,7 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
         system_prompt=system_prompt(attempt.state, assignment.address),
         usd_left=attempt.state.usd_left,
         report=report,
+        schema=schema_to_enforce(assignment.rules) if is_only_an_answer else None,
     )
     harness = harness_for(assignment.agent.harness)
     # The last report is for an attempt that is cut off while it is being judged.

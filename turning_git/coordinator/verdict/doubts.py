@@ -143,4 +143,5 @@ def _touched_checks(state: State, objects: Objects) -> tuple[Fact, ...]:
         lambda p: base.read(p) or b"",
         lambda p: now.read(p) or b"",
         state.definition.directory,
+        state.items,
     )

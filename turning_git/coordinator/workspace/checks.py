@@ -3,7 +3,7 @@
 All of it blocks and none of it touches the log, so it may run beside the writer's thread.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from turning_git.gates.runner import commands_of, run_rules, runs_commands
 from turning_git.gates.scene import Scene
 from turning_git.record.agents import Agent
 from turning_git.record.definition import Definition, Sandbox
+from turning_git.record.items import Item
 from turning_git.record.rules import Rule
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files
@@ -97,14 +98,15 @@ class CheckRunner:
         directory: Path,
         changed: Collection[str],
         submission: str = "",
-        item: Mapping[str, object] | None = None,
+        item: Item | None = None,
     ) -> tuple[RuleResult, ...]:
         seconds = self._definition.limits.gate_seconds
         env, supervisor = self.inherited, self.supervisor
         if runs_commands(rules):
             env, supervisor = self.environment(directory), self._for_checks(directory)
         folder = self._definition.directory
-        scene = Scene(directory, changed, env, seconds, supervisor, submission, item, folder)
+        fields, id_ = (item.fields, item.id) if item else (None, None)
+        scene = Scene(directory, changed, env, seconds, supervisor, submission, fields, folder, id_)
         return self.redactor.within(run_rules(rules, scene))
 
     def foreign_code(self, rules: Sequence[Rule], directory: Path) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ from turning_git.record.events import (
     CodeEvent,
 )
 from turning_git.record.format import layout
+from turning_git.record.items import Item
 from turning_git.record.mode import Publication
 from turning_git.record.rules import Rule
 from turning_git.store.checkouts.agent_settings.obeyed import ObeyedSettings
@@ -75,6 +76,8 @@ class Workspace:
         self.users_checkout = users_checkout or UsersCheckout(
             journal.refs, worktree.info.included, self.state.mode.export
         )
+        self.item_results: dict[tuple[str, str], RuleResult] = {}
+        """The last results of the rules with `scope: item`, by rule and tree."""
         self._obey(self.state.base.tree)
 
     def _obey(self, base: str) -> None:
@@ -205,7 +208,7 @@ class Workspace:
         judged: str,
         base: str | None = None,
         submission: str = "",
-        item: Mapping[str, object] | None = None,
+        item: Item | None = None,
     ) -> tuple[RuleResult, ...]:
         """Judge the tree `judged` here, where the tree `files` is, and leave that as it was."""
         if not rules:
