@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import cache
 
+from msgspec.structs import replace
+
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged
 from turning_git.coordinator.verdict.acceptance import judge_after_turn
+from turning_git.coordinator.verdict.item_edits import ItemEdits
 from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.markers import markers_between
 from turning_git.coordinator.verdict.rule_runs import rule_key
@@ -26,17 +29,10 @@ async def judge(attempt: Attempt, result: Collected | Judged) -> Judged:
     workspace, files = attempt.workspace, collected.found.snapshot.tree
     is_new = state.mode.checks_every_change and code != state.accepted_code
     try:
-        results = await workspace.check(
-            assignment.rules,
-            files=files,
-            judged=code,
-            submission=collected.reply.text,
-            item=assignment.item.fields if assignment.item else None,
-        )
+        checks = await _checks(attempt, code, files, collected.reply.text)
         acceptance = await judge_after_turn(JudgedTree(workspace, code, files)) if is_new else None
     except CannotRun as fault:
         return Judged(collected, Judgement("ERROR"), gate_fault=fault)
-    checks = [_check(attempt, *pair) for pair in zip(assignment.rules, results, strict=True)]
     checks += _ratchets(attempt, code, acceptance or state.acceptance)
     examined = state.mode.examine(state, assignment.turn, _reader(attempt, code))
     own = list(examined.checks)
@@ -48,13 +44,34 @@ async def judge(attempt: Attempt, result: Collected | Judged) -> Judged:
     return Judged(collected, judgement, acceptance if has_news else None, part)
 
 
-def _check(attempt: Attempt, rule: Rule, result: RuleResult) -> Check:
-    assignment, log = attempt.assignment, ""
-    if result.check.fired and result.output.strip() and assignment.agent.has_tools:
-        name = f"{rule_key(rule)}.log.txt"
-        log = layout.try_file(assignment.address, assignment.turn, attempt.progress.tries + 1, name)
-        attempt.workspace.journal.attached[log] = result.output.encode()
-    return compare(rule, None, [RuleRun(result, log)])
+async def _checks(attempt: Attempt, code: str, files: str, reply: str) -> list[Check]:
+    workspace, rules, item = attempt.workspace, attempt.assignment.rules, attempt.assignment.item
+    before = attempt.progress.code_before
+    edits = ItemEdits(workspace, item, before=before, after=code, files=files) if item else None
+    results = await (
+        edits.results(rules, reply)
+        if edits
+        else workspace.check(rules, files=files, judged=code, submission=reply)
+    )
+    checks = []
+    for rule, result in zip(rules, results, strict=True):
+        run = RuleRun(result, _log_file(attempt, rule, result))
+        check = compare(rule, None, [run])
+        if edits and rule.item_scope:
+            check = replace(check, facts=check.facts + await edits.new_faults(rule, run, reply))
+        if check.fired and run.log:
+            workspace.journal.attached[run.log] = result.output.encode()
+        checks.append(check)
+    return checks
+
+
+def _log_file(attempt: Attempt, rule: Rule, result: RuleResult) -> str:
+    """Where the rule's output goes if it fires. Nowhere, for an agent that could not read it."""
+    assignment = attempt.assignment
+    if not (result.output.strip() and assignment.agent.has_tools):
+        return ""
+    name = f"{rule_key(rule)}.log.txt"
+    return layout.try_file(assignment.address, assignment.turn, attempt.progress.tries + 1, name)
 
 
 def _reader(attempt: Attempt, tree: str) -> Callable[[str], str | None]:
