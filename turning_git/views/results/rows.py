@@ -10,6 +10,7 @@ from msgspec import json
 from turning_git.errors import TurningError
 from turning_git.record.events import Standing
 from turning_git.record.items import Item
+from turning_git.record.reasoning import answer_in
 from turning_git.record.rules import Fact
 from turning_git.record.state import Outcome, State
 from turning_git.views.results.answers import value_of
@@ -41,7 +42,7 @@ class ResultRow:
 
     @property
     def reply(self) -> str:
-        return self.outcome.answer.strip() if self.outcome else ""
+        return answer_in(self.outcome.answer).strip() if self.outcome else ""
 
     @cached_property
     def answer(self) -> object:
