@@ -44,6 +44,7 @@ def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bo
             state.definition,
             rules=_amended(state, options, refs.repository.checkout),
             sandbox=_sandbox(state, options, refs.repository.checkout),
+            task=options.task or state.definition.task,
         )
         if amended == state.definition:
             return
@@ -122,7 +123,11 @@ async def _record(definition: Definition, context: RunContext) -> None:
         raise TurningError(f"{error}, so the gate stays as it was", hint=error.hint) from None
     journal.add(
         GateAmended(
-            rules=definition.rules, sandbox=sandbox, base_checks=base_checks, acceptance=acceptance
+            rules=definition.rules,
+            sandbox=sandbox,
+            task=definition.task if definition.task != state.definition.task else None,
+            base_checks=base_checks,
+            acceptance=acceptance,
         )
     )
     grant_trust(journal)

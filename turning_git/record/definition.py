@@ -49,6 +49,18 @@ class Quest(Struct, frozen=True):
     """From the root of the user's checkout."""
 
 
+class Task(Struct, frozen=True):
+    """The task of a plan that a run was started for."""
+
+    plan: str
+    """The plan's path from the root of the user's checkout, or its file's name if it is outside."""
+    name: str
+    digest: str
+    """Stands for the task's text and its issue."""
+    flags: dict[str, str]
+    """Those that the plan gave it, apart from budgets, each with its value as JSON."""
+
+
 class Definition(Struct, frozen=True, kw_only=True):
     expression: str
     goal: str
@@ -79,6 +91,7 @@ class Definition(Struct, frozen=True, kw_only=True):
     """If so, no agent or check gets a forge's token."""
     issue: int | None = None
     """The one that the goal came from."""
+    task: Task | None = None
     quest: Quest | None = None
     reviews: dict[str, str] = {}
     """The protocol of each team that is a review, by address."""

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from turning_git.errors import TurningError
 from turning_git.record.agents import Failure, Usage
-from turning_git.record.definition import Budget, Definition, Sandbox
+from turning_git.record.definition import Budget, Definition, Sandbox, Task
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Fact, Judgement, Rule, Verdict
 
@@ -391,6 +391,8 @@ class GateAmended(Event, frozen=True, kw_only=True, tag="gate_amended"):
     """The whole gate from now on."""
     sandbox: Sandbox | None = None
     """The sandbox from now on, if that changes."""
+    task: Task | None = None
+    """The task as its plan now has it, if an edit to the plan made this amendment."""
     base_checks: Judgement
     acceptance: Judgement
     """How the code fares under it."""

@@ -89,4 +89,5 @@ def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) 
         declines_sandbox=options.sandbox is False,
         uses_forge=options.uses_forge,
         issue=options.issue_number,
+        task=options.task,
     )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
-from turning_git.record.definition import Budget, Sandbox
+from turning_git.record.definition import Budget, Sandbox, Task
 from turning_git.store.repository import Repository
 from turning_git.system.settings import Settings
 
@@ -39,6 +39,7 @@ class Options:
     """None leaves it to the settings."""
     uses_forge: bool = False
     issue_number: int | None = None
+    task: Task | None = None
     until_pass: bool = False
     all_rounds: bool = False
     is_shipped_team: bool = False

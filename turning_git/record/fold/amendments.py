@@ -37,7 +37,8 @@ def _gate_amended(event: e.GateAmended, state: State) -> None:
     before = state.definition.rules
     state.amendments.append((before, event))
     sandbox = event.sandbox or state.definition.sandbox
-    state.definition = replace(state.definition, rules=event.rules, sandbox=sandbox)
+    task = event.task or state.definition.task
+    state.definition = replace(state.definition, rules=event.rules, sandbox=sandbox, task=task)
     state.base_checks, state.round_doubts = event.base_checks, ()
     state.ever_passed &= {rule.name for rule in before if rule in event.rules}
     state.ever_passed |= passing_on_base(event.rules, event.base_checks)
