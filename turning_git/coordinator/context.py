@@ -1,5 +1,6 @@
 """What belongs to a whole run while it is driven, whichever workspace is at work."""
 
+import threading
 from dataclasses import dataclass, field
 
 from turning_git.coordinator.throttle import Throttle
@@ -21,6 +22,8 @@ class RunContext:
     throttle: Throttle = field(default_factory=Throttle)
     is_concluding: bool = False
     """While the verdict is being reached, nothing may add turns."""
+    interrupted: threading.Event = field(default_factory=threading.Event)
+    """Stands in for Ctrl-C when the run is driven off the main thread, which gets no signals."""
 
     @property
     def state(self) -> State:

@@ -62,6 +62,8 @@ async def _run(context: RunContext, work: Work) -> None:
 async def _listen(context: RunContext, watcher: Watcher, woken: asyncio.Event) -> None:
     while True:
         woken.clear()
+        if context.interrupted.is_set():
+            raise asyncio.CancelledError
         if context.journal.log.lease:
             context.journal.log.lease.check()
         watcher.renew()

@@ -25,10 +25,10 @@ def with_forge(
     if issue is None:
         forge.default_branch()
         return options, forge
-    return _with_issue(options, issue, repository, forge, reporter), forge
+    return with_issue(options, issue, repository, forge, reporter), forge
 
 
-def _with_issue(
+def with_issue(
     options: Options, typed: str, repository: Repository, forge: Forge, reporter: Reporter
 ) -> Options:
     if options.goal is not None:
