@@ -18,6 +18,7 @@ from turning_git.errors import Interrupted, OperationalError, TurningError
 # The modules that hold commands, in the order of `--help`.
 _MODULES = (
     "start",
+    "tasks",
     "setup",
     "drive",
     "steer",

@@ -25,7 +25,7 @@ def title_of(state: State) -> str:
 def description(state: State) -> str:
     is_doubted = state.status == "needs_review"
     sections = {
-        "Evidence": _evidence(state),
+        "Evidence": evidence(state),
         "The critic's verdict": "\n\n".join(_verdicts(state)),
         "Doubts and loose ends" if is_doubted else "Loose ends": _doubts(state),
     }
@@ -66,7 +66,7 @@ def reply(state: State, since: int, pushed: str | None) -> str:
     return inert(excerpt("\n\n".join(parts), _LONGEST // 2))
 
 
-def _evidence(state: State) -> str:
+def evidence(state: State) -> str:
     checks = state.ending.checks if state.ending else ()
     lines = []
     for check in checks:

@@ -1,0 +1,2 @@
+agents:
+  coder: {command: [python3, scripted_agent.py]}

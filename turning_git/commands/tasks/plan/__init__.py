@@ -1,0 +1,1 @@
+"""Reading a plan: from Markdown to tasks in an order that can be followed."""
