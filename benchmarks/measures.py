@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import backlogs
 import peers
 import quests
 import trials
@@ -22,6 +23,8 @@ TRIALS = {
     "last items": (quests.attempts, 100_000, True),
     "eight jobs": (quests.side_by_side, 64, 8),
     "one job": (quests.side_by_side, 64, 1),
+    "tasks at once": (backlogs.independent_tasks, 8, 4),
+    "tasks in turn": (backlogs.independent_tasks, 8, 1),
     "start-up": (trials.start_up,),
     "confined": (trials.confined_command,),
     "short run": (trials.long_run, 10),
@@ -76,6 +79,8 @@ MEASURES = [
             ("long run", "mib"), ("run", "mib"), 1.5, 1.1),
     Measure("64 one-second items, 8 jobs", "1 job", "s",
             ("eight jobs", "seconds"), ("one job", "seconds"), 1 / 6.5),
+    Measure("8 two-second tasks, 4 jobs", "1 job", "s",
+            ("tasks at once", "seconds"), ("tasks in turn", "seconds"), 0.45, 0.3),
     Measure("10 MB of short lines on stderr", "one line", "s",
             ("lines on stderr", "seconds"), ("line on stderr", "seconds"), 2, 1),
     Measure("10 MB of short lines on stdout", "one line", "s",

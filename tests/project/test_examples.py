@@ -100,3 +100,9 @@ def test_a_turn_that_regresses_fails_and_is_set_aside(blank):
     assert blank.status()["status"] == "needs_review"
     blank.turning("land")
     assert blank.sh([sys.executable, "-m", "unittest", "checks"]).code == 0
+
+
+def test_the_backlog_lands_a_commit_for_each_task(blank):
+    copy(blank, "backlog")
+    blank.turning("tasks", "tonight.md", "--jobs", "2")
+    assert blank.git("rev-list", "--count", "main..tasks/tonight") == "3"

@@ -112,13 +112,17 @@ def carry_on(project):
     return ("resume",) if exists else RUN
 
 
-def inject(project, fault, at):
-    """From the step numbered `at` on, die, or fail as a full disk does."""
+def inject(project, fault, at, threads=False):
+    """From the step numbered `at` on, die, or fail as a full disk does.
+
+    With `threads`, the steps of every thread count, since a backlog drives each run on its own.
+    """
     steps = itertools.count(1)
     reached = os.open(project.notes / "reached", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
 
     def step():
-        if threading.current_thread() is threading.main_thread() and next(steps) >= at:
+        counts = threads or threading.current_thread() is threading.main_thread()
+        if counts and next(steps) >= at:
             os.write(reached, b"x")
             if fault == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -37,7 +37,7 @@ def _with_the_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
 def tasks(
     context: Context,
     plan: Annotated[Path, Argument(metavar="PLAN.md", help="A heading or a box for each task.")],
-    jobs: Annotated[int, Option(min=1, help="Work on this many tasks at once. Default: 1.")] = 1,
+    jobs: Annotated[int, Option(min=1, help="Work on this many tasks at once.")] = 1,
     into: Annotated[
         str | None, Option(metavar="BRANCH", help="Where the tasks land. Default: tasks/PLAN.")
     ] = None,

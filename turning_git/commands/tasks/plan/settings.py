@@ -49,7 +49,7 @@ def require_known(setting: Setting, keys: Collection[str]) -> None:
 
 def _is_meant_as_setting(text: str, keys: Collection[str], is_first: bool) -> bool:
     if not (found := _SETTING.match(text)):
-        return False
+        return is_first and text.startswith(f"{AFTER} ")  # with its colon left out
     key, known = key_of(found[2]), [*keys, *_MEANT_AS_AFTER]
     if is_first:
         return found[2] == key or bool(get_close_matches(key, known, cutoff=0.8))
