@@ -41,6 +41,7 @@ def test_a_failure_holds_back_only_its_dependents_and_an_edit_carries_on(project
     done = project.turning("tasks", "plan.md", "--jobs", "2", expect=1, cause="3 of 5 tasks landed")
     assert "held: it waits for broken" in done.out and "turning status plan-broken" in done.out
     assert "turning tasks plan.md --jobs 2" in done.out and "a      | run landed on" in done.err
+    assert "merged tasks/plan" in done.err and "checking the new base" not in done.err
     assert files(project) == ["a", "app.txt", "b", "late"]
     assert project.git("rev-list", "--count", "main..tasks/plan") == "3"
     assert calls(project) == ["plan-a DO", "plan-b DO", "plan-broken DO", "plan-late DO"]

@@ -12,7 +12,7 @@ from tests.support.project import Project
 from turning_git.store.land import Landing
 
 pytestmark = pytest.mark.slow
-STRIDE = 1 if THOROUGH else 29
+STRIDE = 1 if THOROUGH else 37
 COMMAND = ["tasks", "plan.md", "--jobs", "2"]
 # Both start from the same code, so whichever is second has to be merged.
 PLAN = "## a\nDO{touch a}\n## b\nDO{touch b}\n"

@@ -40,6 +40,7 @@ def read(text):
         ("", ""),
         ("\n", "\r\n"),
         ("\n", "  \n"),
+        (" ", "\N{NO-BREAK SPACE}"),
         ("\n", "\n\n"),
         ("---\ncheck", "\n# Tonight\n\n---\ncheck"),
         ("check: pytest -q", "Check: ['pytest -q']"),
@@ -127,6 +128,7 @@ def test_a_checklist_is_a_chain_whose_names_outlast_ticks():
         (PLAN, "- [ ] a\n- [?] b", "line 2: '[?] b' has no box that is known"),
         (PLAN, "- [ ] a\n-[ ] b", "line 2: '-[ ] b' is not in a list"),
         (PLAN, "- [ ] a\n  - check: x", "line 2: a checklist's task takes no `check`"),
+        (PLAN, "\x1b[32m- [ ] a\n- [ ] b", "- [ ] a' is not in a list"),
         (PLAN, "Just words", "plan.md has no tasks"),
     ],
 )

@@ -17,6 +17,7 @@ from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options, budget_with, with_directory
 from turning_git.commands.sync import sync_to
 from turning_git.commands.tasks.budget import Amounts, spent_by, with_share
+from turning_git.commands.tasks.landed_results import LandedResults
 from turning_git.commands.tasks.standing import (
     Standing,
     changed_flags,
@@ -44,13 +45,14 @@ _MEND = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shared:
     """What all the jobs of a plan have in common."""
 
     branch: TaskBranch
     landing: threading.Lock = field(default_factory=threading.Lock)
     """Held from the merge to the landing, so that no task has to resolve a conflict twice."""
+    last_results: LandedResults | None = None
     interrupted: threading.Event = field(default_factory=threading.Event)
 
 
@@ -130,19 +132,24 @@ class Job:
         state, branch, tip = context.state, self._branch, self._branch.tip
         if tip is None:
             raise Refused(f"the branch {branch.name} is gone", hint="run the same command again")
+        ancestry = Ancestry(context.journal)
         if _may_land(context):
+            known = self._shared.last_results
+            if known and tip != state.base.head and known.tree == ancestry.code_of(tip):
+                known.hand_to(context.journal)
             sync_to(context, branch.name, tip)
             self._mend(context)
         self._stop_if_interrupted()
         if not _may_land(context):
             return
         branch.require_not_checked_out()
-        shared = Ancestry(context.journal).last_shared(tip)
+        shared = ancestry.last_shared(tip)
         digest = (state.definition.task or self._task.record).digest
         trailer = TaskTrailer(self._task.id, digest, state.run, state.work[:12])
         message = f"{landing_message(state, shared.seq if shared else 0)}\n{trailer.line}\n"
         options = LandOptions(message=message, branch=branch.name, update=True, approves=False)
         Lander(context.journal, context.main.runner, options).land()
+        self._shared.last_results = LandedResults.of(context.journal)
 
     def _record_landing(self, refs: RunRefs, commit: str, work: str) -> None:
         with open_journal(take_lock(refs, _COMMAND), self._reporter) as journal:

@@ -114,7 +114,7 @@ def _prose(lines: list[str], first: int, end: int) -> Iterator[Block]:
         if re.match(r"\s*##[^#]", line):
             hint = "leave a blank line above it, and put a plain space after `##`"
             raise Malformed(number, f"{line.strip()[:60]!r} is not a heading", hint=hint)
-        if re.match(r"\s*(?:[-*+•]\s*)?\[[ xX]?\]\s", line):
+        if re.match(r"(?:[^\w>`]|\d+m)*\[[ xX]?\]\s", line):
             hint = "begin the line with `- [ ] `"
             raise Malformed(number, f"{line.strip()[:60]!r} is not in a list", hint=hint)
     if source.strip():

@@ -1,6 +1,7 @@
 """A whole plan, checked, with its tasks in the order in which they can start."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,6 +40,8 @@ class Plan:
 def parse_plan(
     text: str, source: str, plan_keys: Collection[str], task_keys: Collection[str]
 ) -> Plan:
+    # Text that is copied from a web page has no-break spaces, which Markdown takes for letters.
+    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
     lines = [line.rstrip() for line in re.split(r"\r\n?|\n", text)]
     with located_in(source):
         defaults, start = front_matter(lines)
