@@ -52,7 +52,7 @@ def test_a_failure_holds_back_only_its_dependents_and_an_edit_carries_on(project
     write_plan(project, NIGHT.replace("touch late", "touch later"))
     log = project.git("rev-parse", "turning/plan-broken/log")
     tasks = work(project, expect=1)
-    assert statuses(tasks) == dict.fromkeys("a b late".split(), "landed") | {
+    assert statuses(tasks) == dict.fromkeys(["a", "b", "late"], "landed") | {
         "broken": "failed",
         "held": "blocked",
     }

@@ -129,6 +129,8 @@ def test_a_checklist_is_a_chain_whose_names_outlast_ticks():
         (PLAN, "- [ ] a\n-[ ] b", "line 2: '-[ ] b' is not in a list"),
         (PLAN, "- [ ] a\n  - check: x", "line 2: a checklist's task takes no `check`"),
         (PLAN, "\x1b[32m- [ ] a\n- [ ] b", "- [ ] a' is not in a list"),
+        (PLAN, "- [ ] a\n- [x] b\n  - [ ] c", "line 2: the boxes below this line belong to no"),
+        (PLAN, "- [ ] a\n- Later\n  - [ ] c", "line 2: the boxes below this line belong to no"),
         (PLAN, "Just words", "plan.md has no tasks"),
     ],
 )

@@ -12,6 +12,8 @@ from turning_git.gates.parser.outline import Malformed
 from turning_git.record.format.trailers import checksum
 
 _BOX = re.compile(r"\[([ xX✓]?)\](?:\s+|$)")
+_OPEN_BOX = re.compile(r"\[ ?\]")
+_NESTED_OPEN_BOX = re.compile(r"\n\s*[-*+] \[ \]")
 _ANY_BOX = re.compile(r"\[.{0,2}\](?!\()")
 
 
@@ -52,6 +54,10 @@ def tasks_in(
             "between a task's heading and its boxes",
         )
     rest = [b for b in blocks if b not in boxes] if boxes else outside.blocks
+    for item in (*rest, *(box for box in boxes if not _OPEN_BOX.match(box.text))):
+        if item.kind == "item" and _NESTED_OPEN_BOX.search(item.text):
+            hint = "give this line an empty box, or do not indent the boxes below it"
+            raise Malformed(item.line, "the boxes below this line belong to no task", hint=hint)
     settings, notes = split_settings([b for b in rest if b.kind != "heading"], keys)
     if settings:
         hint = "put them in the front matter, or below a task's heading, such as `## parser`"
