@@ -1,7 +1,10 @@
 """Reading a plan, as people and other tools write it."""
 
 import pytest
+from typer.main import get_command
 
+from turning_git.cli.main import build_app
+from turning_git.cli.plan_flags import USED
 from turning_git.commands.tasks.plan.reader import parse_plan
 from turning_git.errors import TurningError
 
@@ -138,3 +141,8 @@ def test_a_fault_is_refused_with_its_line(old, new, cause):
     with pytest.raises(TurningError) as caught:
         parse(PLAN.replace(old, new))
     assert cause in str(caught.value)
+
+
+def test_no_flag_that_is_taken_from_run_is_ignored():
+    flags = {option.name for option in get_command(build_app()).commands["tasks"].params}
+    assert "checks" in flags and not flags - USED

@@ -1,7 +1,10 @@
 """A plan's settings are the flags of `turning tasks`, and mean what they would if typed."""
 
+import inspect
+import io
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,6 +33,9 @@ _TYPED_ONLY = ("plan", "dry_run", "json")
 _OF_THE_WHOLE_PLAN = ("jobs", "into", "base", "pr")
 _SHARED_CAPS = tuple(f"max_{name}" for name in SHARED)
 _ISSUE = "issue"
+# A flag of `run` is either a field of Options, or changes the team as a further parameter here.
+_SHAPE_THE_TEAM = tuple(inspect.signature(read_expression).parameters)[2:]
+USED = {*_TYPED_ONLY, *_OF_THE_WHOLE_PLAN, "team", *_SHAPE_THE_TEAM, *Options.__annotations__}
 
 
 def read_backlog(context: Context, path: Path) -> tuple[Backlog, bool]:
@@ -52,7 +58,7 @@ def read_backlog(context: Context, path: Path) -> tuple[Backlog, bool]:
     defaults = _without(flags, *_TYPED_ONLY, *_OF_THE_WHOLE_PLAN, *_SHARED_CAPS)
     name = _name_of(path, repository)
     tasks = [
-        _task(task, name, plan.notes, defaults | _flags_from(task.settings, options, context))
+        _task(task, name, plan.notes, defaults, _flags_from(task.settings, options, context))
         for task in plan.tasks
     ]
     stem = "-".join(path.stem.split())
@@ -101,12 +107,9 @@ def _value(text: str, setting: Setting, option: Any, context: Context) -> Any:
     return is_on != (f"--{setting.key}" in option.secondary_opts)
 
 
-def _task(task: PlannedTask, plan: str, notes: str, flags: Flags) -> Task:
-    try:
-        # The goal is given apart, since a task's text may begin with an @.
-        expression, _, is_ours = read_expression(flags.get("team", "default"), "", quiet=True)
-    except TurningError as error:
-        raise Malformed(task.line, f"in {task.name!r}, {error}", hint=error.hint) from None
+def _task(task: PlannedTask, plan: str, notes: str, defaults: Flags, own: Flags) -> Task:
+    flags = (_without(defaults, *_SHAPE_THE_TEAM) if "team" in own else defaults) | own
+    expression, is_ours = _team(task, flags)
     notes = notes and f"This is one task of a plan, which says of them all:\n\n{notes}"
     goal = "\n\n".join(filter(None, [task.text, notes])) or None
     issue = flags.get(_ISSUE)
@@ -123,6 +126,17 @@ def _task(task: PlannedTask, plan: str, notes: str, flags: Flags) -> Task:
     )
     options = replace(_options(flags), goal=goal, is_shipped_team=is_ours)
     return Task(task.name, task.line, task.after, expression, options, issue, record)
+
+
+def _team(task: PlannedTask, flags: Flags) -> tuple[str, bool]:
+    """The goal is given apart, since a task's text may begin with an @."""
+    shape = {name: flags[name] for name in _SHAPE_THE_TEAM if name in flags}
+    try:
+        with redirect_stderr(io.StringIO()):  # or it would print a preset for every task
+            expression, _, is_ours = read_expression(flags.get("team", "default"), "", **shape)
+    except TurningError as error:
+        raise Malformed(task.line, f"in {task.name!r}, {error}", hint=error.hint) from None
+    return expression, is_ours
 
 
 def _options(flags: Flags) -> Options:
