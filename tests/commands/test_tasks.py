@@ -100,6 +100,7 @@ DO{await landed first; echo unresolved > app.txt}
     assert files(project) == ["app.txt", "first", "mended"]
     assert project.git("show", "tasks/plan:app.txt") == "both"
     assert "clash" in project.code("plan-stubborn")
+    assert not project.events("attempt_recorded", "plan-stubborn")[0]["notes"]
     assert [call for call in calls(project) if "DO" not in call] == [
         "plan-mended MEND",
         "plan-resolved RESOLVE",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from turning_git.record.format.task_trailer import KEY
 from turning_git.store.git import Git, split_paths
 from turning_git.store.repository import RunRefs
 
@@ -49,10 +50,18 @@ class RepositoryState:
             notes.append(f"the repository's git config changed: {', '.join(keys) or 'its layout'}")
         for ref in sorted({ref for ref, _ in before.refs.items() ^ self.refs.items()}):
             if not ref.startswith(("refs/heads/turning/", "refs/tags/turning/")):
-                notes.append(_ref_note(ref, before.refs.get(ref), self.refs.get(ref)))
+                was, now = before.refs.get(ref), self.refs.get(ref)
+                if not (was and now and _only_tasks_landed(git, was, now)):
+                    notes.append(_ref_note(ref, was, now))
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"and {len(notes) - _MOST_NOTES} more changes to the repository"]
         return notes
+
+
+def _only_tasks_landed(git: Git, old: str, new: str) -> bool:
+    """A backlog lands on its branch while its other tasks are at work."""
+    others = ("rev-list", "--count", "--invert-grep", f"--grep=^{KEY}: ", f"{old}..{new}")
+    return git.lookup(*others) == "0" and git.lookup("merge-base", old, new) == old
 
 
 def _settings(git: Git, config: bytes) -> set[str]:
