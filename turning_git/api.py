@@ -51,7 +51,7 @@ class Run:
         max_usd: float | None = None,
         max_tokens: int | None = None,
         max_minutes: float | None = None,
-        jobs: int = 1,
+        jobs: int | None = None,
     ) -> str:
         """Drive the run until it ends, waits or halts, and return its status."""
         budgets = Options(max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes)

@@ -1,1 +1,1 @@
-t("GOAL", 3, builder, t:audit(critic:correctness, critic:security), editor)
+t("GOAL", 3, builder, p:audit(critic:correctness, critic:security), editor)

@@ -20,7 +20,8 @@ function check() {
 
 function showTeam(root) {
   const counts = (written) =>
-    `${counted(root.leaves, "agent")}, ${counted(root.turns, "turn", written)}`;
+    `${counted(root.leaves, "agent")}, ${counted(root.turns, "turn", written)}` +
+    (root.steps < root.turns ? `, ${counted(root.steps, "step", written)}` : "");
   setValid(true);
   byId("counts").textContent = counts(String);
   showRows("tree", root.leaves, "agent", (limit) => treeView(root, limit));

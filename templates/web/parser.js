@@ -4,6 +4,10 @@ const SPACE = /[ \t\r\n]*/y;
 const DIGITS = /[0-9]+/y;
 const MODEL = /[A-Za-z_][A-Za-z0-9_.@+/-]*/y;
 const LABEL = /[A-Za-z0-9_][A-Za-z0-9_.-]*/y;
+const KINDS = new Map(
+  Object.entries({ team: "team", p: "parallel", parallel: "parallel", best: "best" }),
+);
+const AFTER_KEYWORD = new RegExp(`(?::${LABEL.source})?\\(`, "y");
 const REST_OF_WORD = /[A-Za-z_.@+/-]/y;
 const BLANK = /^[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$/;
 const LONE_SURROGATES = /\p{Surrogate}/gu;
@@ -21,7 +25,7 @@ const GOAL_PIECE = new RegExp(
 );
 const TOO_MANY_TURNS = 10n ** BigInt(LIMITS.turnDigits);
 
-/** The root team, or an ExpressionError. `rounds`, `leaves` and `turns` are BigInts. */
+/** The root team, or an ExpressionError. Its counts are BigInts. */
 function parse(text) {
   return new Parser(text).expression();
 }
@@ -40,25 +44,38 @@ class Parser {
     if (bytes.length > LIMITS.bytes) throw this.#error("tooLong", 0);
     this.#match(SPACE);
     const start = this.#at;
-    if (this.#match(MODEL) !== "t") throw this.#diagnosed(mistakes.insteadOfRoot, start);
-    const root = this.#team("root", start, 1);
+    const kind = this.#kindOpenedBy(this.#match(MODEL));
+    if (!kind) throw this.#diagnosed(mistakes.insteadOfRoot, start);
+    if (kind !== "team") throw this.#error("groupAsRoot", start);
+    const root = this.#team(kind, "root", start, 1);
     this.#match(SPACE);
     if (this.#at < this.#text.length) throw this.#diagnosed(mistakes.afterRoot);
     return root;
   }
 
-  #team(address, start, depth) {
+  #kindOpenedBy(word) {
+    if (word === "t") return "team";
+    AFTER_KEYWORD.lastIndex = this.#at;
+    return AFTER_KEYWORD.test(this.#text) ? KINDS.get(word) : undefined;
+  }
+
+  #team(kind, address, start, depth) {
     const label = this.#label();
     if (!this.#punctuation("(")) throw this.#diagnosed(mistakes.insteadOfOpening);
     if (depth > LIMITS.depth) throw this.#error("tooDeep", start);
     const goal = this.#goal();
     if (goal === null && depth === 1) throw this.#diagnosed(mistakes.insteadOfGoal);
+    const isGroup = kind !== "team";
+    if (isGroup && /[0-9]/.test(this.#text.charAt(this.#at))) throw this.#error("roundsInGroup");
     const rounds = this.#rounds(start);
-    const members = this.#members(address, depth);
+    const members = isGroup && this.#sees(")") ? [] : this.#members(address, depth);
+    if (isGroup && members.length < 2) throw this.#error("smallGroup", start);
     const total = (field) => members.reduce((sum, member) => sum + member[field], 0n);
     const turns = rounds * total("turns");
     if (turns >= TOO_MANY_TURNS) throw this.#error("tooManyTurns", start);
-    return { kind: "team", address, label, goal, rounds, members, leaves: total("leaves"), turns };
+    const longest = members.reduce((most, { steps }) => (steps > most ? steps : most), 0n);
+    const steps = isGroup ? longest : rounds * total("steps");
+    return { kind, address, label, goal, rounds, members, leaves: total("leaves"), turns, steps };
   }
 
   #goal() {
@@ -108,10 +125,12 @@ class Parser {
     const start = this.#at;
     const model = this.#match(MODEL);
     if (!model) throw this.#diagnosed(mistakes.insteadOfMember);
-    if (model === "t") return this.#team(address, start, depth + 1);
+    const kind = this.#kindOpenedBy(model);
+    if (kind) return this.#team(kind, address, start, depth + 1);
     const ordinal = ++this.#leaves;
     if (ordinal > LIMITS.leaves) throw this.#error("tooWide", start);
-    return { kind: "leaf", address, model, label: this.#label(), ordinal, leaves: 1n, turns: 1n };
+    const label = this.#label();
+    return { kind: "leaf", address, model, label, ordinal, leaves: 1n, turns: 1n, steps: 1n };
   }
 
   #label() {

@@ -4,6 +4,8 @@ const LONGEST_NAME = 60;
 const LONGEST_GOAL = 300;
 const LONGEST_NUMBER = 24;
 const EXCERPT_REACH = 120;
+const KEYWORDS = { team: "t", parallel: "p", best: "best" };
+const GROUP_NOTES = { parallel: "at once, then merged", best: "at once, and one is kept" };
 
 /** For numbers that may be repeated on hundreds of rows. */
 function abridged(number) {
@@ -20,8 +22,8 @@ function clipped(text, longest) {
 function nameView(node) {
   const name = element(
     "span",
-    `name ${node.kind}`,
-    textElement("b", "", clipped(node.model ?? "t", LONGEST_NAME)),
+    `name ${node.kind === "leaf" ? "leaf" : "team"}`,
+    textElement("b", "", clipped(node.model ?? KEYWORDS[node.kind], LONGEST_NAME)),
     node.label && textElement("span", "", `:${clipped(node.label, LONGEST_NAME)}`),
   );
   if (node.kind === "leaf") name.dataset.colour = ((node.ordinal - 1) % AGENT_COLOURS) + 1;
@@ -33,12 +35,13 @@ function treeView(root, limit) {
   let agentsShown = 0;
 
   function branch(node) {
-    const isTeam = node.kind === "team";
+    const isTeam = node.kind !== "leaf";
+    const note = isTeam && (GROUP_NOTES[node.kind] ?? counted(node.rounds, "round", abridged));
     const row = element(
       "div",
       "row",
       nameView(node),
-      isTeam && textElement("span", "rounds", counted(node.rounds, "round", abridged)),
+      isTeam && textElement("span", "rounds", note),
       textElement("span", "address", node.address),
     );
     if (!isTeam) {
@@ -60,7 +63,7 @@ function scheduleView(root, limit) {
   const rounds = element("div", "");
   const ofAll = `of ${abridged(root.rounds)}`;
   const lists = [];
-  for (const { turn, round, leaf } of firstTurns(root, limit)) {
+  for (const { turn, step, round, leaf } of firstTurns(root, limit)) {
     if (round > lists.length) {
       lists.push(Object.assign(element("ol", ""), { start: turn }));
       rounds.appendChild(textElement("h3", "", `Round ${round} ${ofAll}`));
@@ -68,7 +71,8 @@ function scheduleView(root, limit) {
     }
     const number = textElement("span", "turn", turn);
     const address = textElement("span", "address", leaf.address);
-    lists.at(-1).appendChild(element("li", "row", number, nameView(leaf), address));
+    const when = root.steps < root.turns && textElement("span", "rounds", `step ${step}`);
+    lists.at(-1).appendChild(element("li", "row", number, nameView(leaf), when, address));
   }
   return rounds;
 }

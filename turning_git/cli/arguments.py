@@ -84,6 +84,14 @@ MaxMinutes = Annotated[float | None, Option(help="Halt once attempts have taken 
 Trust = Annotated[
     bool, Option("--trust", help="Allow a run from another repository to run its commands.")
 ]
+Jobs = Annotated[
+    int | None,
+    Option(help="Run this many agents at once. Default: 4 in a group, and 1 in a quest."),
+]
+BestOf = Annotated[
+    str | None,
+    Option(metavar="A,B,C", help="In a preset, have these agents each try as the builder."),
+]
 Detach = Annotated[bool, Option("--detach", help="Leave the loop going in the background.")]
 Temporal = Annotated[
     str | None, Option(metavar="HOST:PORT", help="Have a fleet do the work, through this server.")
@@ -114,16 +122,21 @@ def recorded_run(name: str | None) -> "RecordedRun":
     return open_run(name)
 
 
-def read_expression(typed: str, goal: str | None) -> tuple[str, str | None, bool]:
+def read_expression(
+    typed: str, goal: str | None, best_of: str | None = None
+) -> tuple[str, str | None, bool]:
     """The expression and the goal that EXPR and --goal stand for, and whether we chose the team."""
     from turning_git.language.intent import looks_like_call
 
     if goal is not None and goal.startswith("@"):
         goal = read_source(goal[1:]).strip("\n")
-    if typed == "-" or typed.startswith("@"):
-        return read_source(typed.removeprefix("@")), goal, False
-    is_expression = looks_like_call(typed) or not typed.strip()
-    return (typed, goal, False) if is_expression else _preset(typed, goal)
+    is_file = typed == "-" or typed.startswith("@")
+    if not (is_file or looks_like_call(typed) or not typed.strip()):
+        return _preset(typed, goal, best_of)
+    if best_of is not None:
+        hint = 'write the group in it, as in t("Fix it", best(claude, codex), critic)'
+        raise TurningError("--best-of is for a preset, and this is an expression", hint=hint)
+    return read_source(typed.removeprefix("@")) if is_file else typed, goal, False
 
 
 def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
@@ -135,8 +148,9 @@ def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
     return read_text(Path(name), limit)
 
 
-def _preset(typed: str, goal: str | None) -> tuple[str, str | None, bool]:
+def _preset(typed: str, goal: str | None, best_of: str | None) -> tuple[str, str | None, bool]:
     from turning_git.cli.terminal.output import progress
+    from turning_git.language.best_of import with_best_of
     from turning_git.system.templates import enclosing_checkout, presets
     from turning_git.views.text import one_line
 
@@ -147,7 +161,7 @@ def _preset(typed: str, goal: str | None) -> tuple[str, str | None, bool]:
             hint = f"{nearest(typed, known)}the presets are {', '.join(known)}"
             raise TurningError(f"{typed[:80]!r} is neither an expression nor a preset", hint=hint)
         typed, goal = "default", typed
-    expression = shown = known[typed]
+    expression = shown = known[typed] if best_of is None else with_best_of(known[typed], best_of)
     if _GOAL_SLOT in expression:
         if goal is None:
             raise TurningError(f"the preset {typed!r} needs a goal", hint='add --goal "what to do"')

@@ -26,7 +26,7 @@ def resume(
         bool, Option("--discard", help="Put the code back to the last recorded attempt.")
     ] = False,
     trust: a.Trust = False,
-    jobs: Annotated[int, Option(help="Work on this many items of a quest at once.")] = 1,
+    jobs: a.Jobs = None,
     checks: Annotated[
         list[str] | None,
         Option("--check", metavar="CMD", help="Replace the run's --check commands. Repeatable."),
@@ -68,7 +68,7 @@ def resume(
 
         if discard:
             raise TurningError("a fleet cannot --discard", hint="do that here, without --temporal")
-        if jobs != 1:
+        if jobs not in (None, 1):
             raise TurningError("a fleet takes no --jobs", hint="`scan --shards` spreads its work")
         FleetCommands(temporal, remote, follow=not detach, json=json).resume(run, budgets)
     refs = find_run(run, Path.cwd())

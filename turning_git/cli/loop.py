@@ -32,7 +32,7 @@ def drive(
     detach: bool = False,
     trust: bool = False,
     discard: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
 ) -> NoReturn:
     if budgets and budgets.max_usd:
         for caveat in cost_caveats(read_run(refs).state.definition):
@@ -40,7 +40,9 @@ def drive(
     if trust:
         require_user("resume --trust")
     if detach:
-        flags = [f"--jobs={jobs}"] + ["--trust"] * trust + ["--discard"] * discard
+        flags = (
+            [f"--jobs={jobs}"] * (jobs is not None) + ["--trust"] * trust + ["--discard"] * discard
+        )
         _detach(refs, budgets, flags)
         print_status(read_run(refs), json=json)
         raise Exit(0)

@@ -41,6 +41,7 @@ def demo(
 def plan(
     expression: a.Expression,
     goal: a.Goal = None,
+    best_of: a.BestOf = None,
     limit: Annotated[int, Option(min=0, help="How many turns to list.")] = 1000,
     json: a.Json = False,
 ) -> None:
@@ -48,7 +49,7 @@ def plan(
     from turning_git.language.parser import parse_with_goal
     from turning_git.views.plan import plan_data, plan_text
 
-    team = parse_with_goal(*a.read_expression(expression, goal)[:2])
+    team = parse_with_goal(*a.read_expression(expression, goal, best_of)[:2])
     say_json(plan_data(team, limit)) if json else say(plan_text(team, limit))
 
 
@@ -64,6 +65,8 @@ def _begin(
     base: a.Base = None,
     dirty: a.Dirty = False,
     agent: a.AgentName = None,
+    best_of: a.BestOf = None,
+    jobs: a.Jobs = None,
     setup: a.Setup = None,
     checks: a.Checks = None,
     quick_checks: a.QuickChecks = None,
@@ -105,7 +108,7 @@ def _begin(
 
         options, forge = with_forge(options, issue, Path.cwd(), Terminal())
     text, goal, is_ours = a.read_expression(
-        "default" if expression is None else expression, options.goal
+        "default" if expression is None else expression, options.goal, best_of
     )
     options = replace(options, goal=goal, is_shipped_team=is_ours)
     if is_for_fleet:

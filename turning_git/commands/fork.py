@@ -1,6 +1,7 @@
 """`fork`: a new run that has lived the same life up to a turn."""
 
 import uuid
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
@@ -20,9 +21,11 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import closing_log, open_journal, take_lock
 from turning_git.errors import NothingToDo, TurningError
 from turning_git.language.tree import is_within, leaves_of
+from turning_git.modes.registry import mode_of
 from turning_git.record import events as e
+from turning_git.record import fold
 from turning_git.record.definition import Definition
-from turning_git.record.format.layout import artifact_tag, is_attachment
+from turning_git.record.format.layout import artifact_tag, is_attachment, is_named_by_seq, numbered
 from turning_git.store.history import History
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
@@ -35,10 +38,12 @@ def fork(
     run: RecordedRun, turn: int, name: str | None, agents: Sequence[str], reporter: Reporter
 ) -> RunRefs:
     state = run.state
-    if turn != 0 and turn not in state.outcomes:
+    last = state.turns_done if state.mode.has_items else state.next_turn - 1
+    is_done = turn in state.outcomes and (state.mode.has_items or turn <= last)
+    if turn != 0 and not is_done:
         raise TurningError(
             f"run {run.name!r} has not finished turn {turn}",
-            hint=f"give --at a turn from 0 (the base) to {state.turns_done}",
+            hint=f"give --at a turn from 0 (the base) to {last}",
         )
     definition = _with_agents(run, agents)
     for line in agent_lines(definition):
@@ -93,9 +98,11 @@ def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) 
         with closing_log(Log(refs, objects, started.base, exists=False, warn=quiet.warn)) as log:
             commits = History(objects, run.tip).commits(started.base)
             journal = Journal.begin(refs, log, started, quiet, _attachments(objects, commits, 1))
-            for event in _events_up_to(run, turn):
+            numbers = [1]
+            for event in _without_later_turns(run, turn):
                 attachments = _attachments(objects, commits, event.seq)
-                journal.add(_renamed(event, refs.run), attachments)
+                numbers.append(event.seq)
+                journal.add(*_renumbered(_renamed(event, refs.run), attachments, numbers))
             for address in list(journal.state.sessions) if run.state.mode.keeps_sessions else []:
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
             grant_trust(journal)
@@ -111,23 +118,52 @@ def _attachments(objects: Objects, commits: list[str], seq: int) -> dict[str, by
 
 def _events_up_to(run: RecordedRun, turn: int) -> Iterator[e.Event]:
     """After the first event, up to the turn's last attempt and the handoffs made with it."""
-    reached = turn == 0
+    reached, due = turn == 0, {turn} if run.state.mode.has_items else {*range(1, turn + 1)}
     for event in run.events():
         if reached and event.seq > 1 and not _is_follow_up(event):
             return
         if event.seq > 1:
             yield event
         if isinstance(event, e.AttemptRecorded) and event.state != "TODO":
-            reached |= event.turn == turn
+            due.discard(event.turn)
+            reached = not due
+
+
+def _without_later_turns(run: RecordedRun, turn: int) -> Iterator[e.Event]:
+    """In a group, some may have come first in the record."""
+    state, ahead, unsent = fold.begin(run.state.started, mode_of), set[str](), set[str]()
+    for event in _events_up_to(run, turn):
+        member = state.seen_by(event.concerns).member
+        fold.apply(state, event)
+        when = getattr(event, "resolving_turn", None) or getattr(event, "turn", 0)
+        is_in_group = member is not None or isinstance(event, e.Joined)
+        follows = any(is_within(member or "", each) for each in ahead)
+        if (is_in_group and when > turn) or follows or getattr(event, "reply_to", None) in unsent:
+            ahead |= {member} if member else set()
+            unsent |= {event.id} if isinstance(event, e.Message) else set()
+        else:
+            yield event
+
+
+def _renumbered(
+    event: e.Event, attachments: dict[str, bytes], numbers: list[int]
+) -> tuple[e.Event, dict[str, bytes]]:
+    """`numbers` has the old `seq` of each event that is kept, up to this one."""
+    if isinstance(event, e.AttemptRecorded):
+        event = replace(event, saw=bisect_right(numbers, event.saw))
+    old, new = numbered(event.seq), numbered(len(numbers))
+    return event, {
+        path.replace(old, new) if is_named_by_seq(path) else path: data
+        for path, data in attachments.items()
+    }
 
 
 def _is_follow_up(event: e.Event) -> bool:
     is_handoff = isinstance(event, e.Message) and not event.claim
-    is_ledger = (
-        isinstance(event, e.Artifact) and event.name.startswith("ledger") and not event.claim
-    )
+    is_ledger = isinstance(event, e.Artifact) and "ledger" in event.name and not event.claim
     return (
         is_handoff
+        or isinstance(event, e.Joined)
         or is_ledger
         or isinstance(event, e.ItemsAdded)
         or getattr(event, "driver", None) == "scan"

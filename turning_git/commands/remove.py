@@ -53,7 +53,8 @@ def _record_last_edits(journal: Journal, *, purge: bool, force: bool) -> None:
     state = journal.state
     if recovery.may_have_unrecorded_work(journal):
         with recovery.open_context(journal) as context:
-            recovery.record_hand_edits(context.main)
+            for workspace in context.lasting:
+                recovery.record_hand_edits(workspace)
         if state.unrecorded and not force:
             raise Refused(
                 f"the worktree has work that git does not: {listed(state.unrecorded)}",
@@ -73,4 +74,4 @@ def has_unlanded_work(refs: RunRefs, state: State) -> bool:
         pull = state.pull_request
         is_merged = pull and (pull.state, pull.commit) == ("merged", landed.commit)
         return not (is_merged or refs.repository.is_on_a_branch(landed.commit))
-    return state.code != state.base.tree
+    return any(each.code != state.base.tree for each in state.with_members())

@@ -32,10 +32,11 @@ def resume(
     *,
     trust: bool = False,
     discard: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
 ) -> RecordedRun:
-    if jobs != 1:
-        require_jobs_fit(read_run(refs).state, jobs)
+    if jobs not in (None, 1):
+        state = read_run(refs).state
+        require_jobs_fit(state.mode, state.team, jobs or 0)
     lock = take_lock(refs, "resume", drives=True)
     with (
         open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
@@ -52,13 +53,13 @@ def drive_journal(
     *,
     trust: bool,
     discard: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
 ) -> None:
     state = journal.state
     budget = budget_with(state.budget, budgets)
     with _taken_up(journal, trust=trust) as context:
-        if discard:
-            recovery.discard_interrupted_work(context.main)
+        for workspace in context.lasting if discard else ():
+            recovery.discard_interrupted_work(workspace)
         if state.status != "cancelled":
             if budget != state.budget:
                 journal.record(LimitsChanged(budget=budget))
@@ -84,7 +85,7 @@ def driving(
         yield context
 
 
-def drive(context: RunContext, jobs: int = 1) -> None:
+def drive(context: RunContext, jobs: int | None = None) -> None:
     seq = context.state.seq
     if context.state.status != "cancelled":
         run_event_loop(context, partial(run_to_end, jobs=jobs))
@@ -96,5 +97,6 @@ def _taken_up(journal: Journal, *, trust: bool) -> Iterator[RunContext]:
     serve(journal)
     require_sandbox(journal.state.definition)
     with recovery.open_context(journal, trust=trust) as context:
-        recovery.record_hand_edits(context.main)
+        for workspace in context.lasting:
+            recovery.record_hand_edits(workspace)
         yield context

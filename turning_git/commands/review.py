@@ -53,7 +53,10 @@ def start_review(
     if len(agents) > len(labels):
         hint = "name as many --lenses, or fewer agents"
         raise TurningError(f"there are {len(agents)} agents for {len(labels)} seats", hint=hint)
-    members = ", ".join(f"{agent}:{label}" for agent, label in zip(cycle(agents), labels))
+    seats = [f"{agent}:{label}" for agent, label in zip(cycle(agents), labels)]
+    if mode == "converge" and len(seats) > 2:
+        seats[:-1] = [f"p({', '.join(seats[:-1])})"]
+    members = ", ".join(seats)
     goal = json.dumps(one_line(question, 200), ensure_ascii=False)
     expression = f"t({goal}, {review.rounds}, {members})"
     reporter.note(expression)

@@ -27,8 +27,9 @@ def load_attempt(run: RecordedRun, event: AttemptRecorded, tries: int) -> ShownA
     with run.history() as history:
         names = [layout.attempt_file(event, tries, name) for name in ("envelope.md", "log.txt")]
         envelope, log, patch = (_text(history.read(p)) for p in (*names, layout.patch(event)))
+        members = _text(history.read(layout.member_work(event.seq)))
     command = ("diff-tree", "-p", f"{commit}^", commit, "--", f":(exclude){layout.RUN_DIR}")
-    diff = _text(run.refs.repository.git.run(*command)) if event.change else ""
+    diff = members or (_text(run.refs.repository.git.run(*command)) if event.change else "")
     return ShownAttempt(event, envelope, log, diff, patch)
 
 

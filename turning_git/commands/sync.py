@@ -50,9 +50,12 @@ def sync_to(context: RunContext, name: str, tip: str) -> None:
 
 
 def merge_and_drive(context: RunContext, merge: Work) -> None:
-    if context.state.has_conflict:
+    state = context.state
+    if state.has_conflict or state.group:
         drive(context)  # one at a time, or markers would be merged with markers
-        if context.state.has_conflict:
+        if state.group:
+            context.journal.reporter.warn("nothing was merged, since a group is not joined yet")
+        if state.has_conflict or state.group:
             return
     run_event_loop(context, merge)
     drive(context)

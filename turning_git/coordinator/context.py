@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field
 
 from turning_git.coordinator.throttle import Throttle
+from turning_git.coordinator.workspace.member_workspaces import MemberWorkspaces
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.record.events import Stop
@@ -24,10 +25,19 @@ class RunContext:
     """While the verdict is being reached, nothing may add turns."""
     interrupted: threading.Event = field(default_factory=threading.Event)
     """Stands in for Ctrl-C when the run is driven off the main thread, which gets no signals."""
+    members: MemberWorkspaces = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.members = MemberWorkspaces(self.main, self.guard)
 
     @property
     def state(self) -> State:
         return self.journal.state
+
+    @property
+    def lasting(self) -> list[Workspace]:
+        """Those whose files count: the main one, and those of the members of an open group."""
+        return [self.main, *self.members.in_use.values()]
 
     def record_stop(self, event: Stop) -> None:
         """Unless the run had already stopped for that."""

@@ -68,7 +68,7 @@ async def _listen(context: RunContext, watcher: Watcher, woken: asyncio.Event) -
             context.journal.log.lease.check()
         watcher.renew()
         context.main.worktree.beat()
-        workspaces = [context.main, *context.jobs]
+        workspaces = [*context.lasting, *context.jobs]
         for each in workspaces:
             each.take_in(patient=True)
         _take_orders(context)
@@ -93,7 +93,8 @@ def _take_orders(context: RunContext) -> None:
 
 def _record_what_was_cut_off(context: RunContext) -> None:
     record_interruption(context)
-    context.main.take_in()
+    for workspace in context.lasting:
+        workspace.take_in()
 
 
 @contextmanager

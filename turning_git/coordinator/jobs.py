@@ -12,19 +12,24 @@ from turning_git.coordinator.workspace import job_workspaces
 from turning_git.coordinator.workspace.checks import SetupFailed
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.errors import TurningError
+from turning_git.language.tree import Team, groups_in
 from turning_git.record.events import Stop
-from turning_git.record.state import State
+from turning_git.record.mode import Mode
 from turning_git.system.processes.supervisor import allow_open_files
 
 MOST_JOBS = 128
 _OWN_FILES, _FILES_PER_JOB = 64, 16
 
 
-def require_jobs_fit(state: State, jobs: int) -> None:
+def require_jobs_fit(mode: Mode, team: Team, jobs: int) -> None:
     if not 1 <= jobs <= MOST_JOBS:
         raise TurningError(f"--jobs cannot be {jobs}", hint=f"give 1 to {MOST_JOBS}")
-    if jobs > 1:
-        state.mode.require_independent_turns()
+    if jobs > 1 and not groups_in(team):
+        mode.require_independent_turns()
+
+
+def allow_files_for(jobs: int) -> None:
+    allow_open_files(_OWN_FILES + jobs * _FILES_PER_JOB)
 
 
 class ParallelJobs:
@@ -37,7 +42,7 @@ class ParallelJobs:
     async def work(self, jobs: int) -> Stop | None:
         """Until no item is left or there is a reason to stop, and all attempts have ended."""
         context = self._context
-        allow_open_files(_OWN_FILES + jobs * _FILES_PER_JOB)
+        allow_files_for(jobs)
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._job(context.main))

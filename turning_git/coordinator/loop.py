@@ -5,29 +5,35 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.groups import DEFAULT_JOBS, work_in_group
 from turning_git.coordinator.integration.merge_in import follow_hand_merge
-from turning_git.coordinator.jobs import ParallelJobs
+from turning_git.coordinator.jobs import ParallelJobs, allow_files_for
 from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
 from turning_git.views.text import headline
 
 
-async def run_to_end(context: RunContext, jobs: int = 1) -> None:
+async def run_to_end(context: RunContext, jobs: int | None = None) -> None:
     state = context.state
+    at_once = jobs or state.definition.jobs or DEFAULT_JOBS
+    context.throttle.allow(at_once)
     while not state.schedule_over:
         if halt := await follow_hand_merge(context.main):
             return context.record_stop(halt)
         assignment = next(state.mode.upcoming(state), None)
         if reason := _reason_to_wait(context):
             return context.record_stop(reason)
-        if assignment is None:
+        if assignment is None and not state.group:
             break
         if await stop_early(context):
             return None
-        if halt := overspent(state):
+        if assignment and (halt := overspent(state)):
             return context.record_stop(halt)
-        if jobs > 1:
+        if assignment is None or state.group or state.due_group:
+            allow_files_for(at_once)
+            stop = await work_in_group(context, context.main)
+        elif jobs and jobs > 1 and state.mode.has_items:
             items = ParallelJobs(
                 context, lambda: bool(_reason_to_wait(context) or overspent(state))
             )

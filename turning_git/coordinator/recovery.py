@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from time import monotonic
 
 import psutil
+from msgspec.structs import replace
 
 from turning_git.coordinator.attempt.reported import ReportedFile
 from turning_git.coordinator.context import RunContext
@@ -16,6 +17,7 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.record.events import AttemptInterrupted, UserEdit
+from turning_git.record.groups import open_members
 from turning_git.store.checkouts.snapshots import Snapshot
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.system.processes.orphan_guard import OrphanGuard
@@ -39,7 +41,10 @@ def open_context(journal: Journal, *, trust: bool = False) -> Iterator[RunContex
         context = RunContext(journal, guard, Workspace(journal, worktree, runner))
         if state.in_flight:
             context.main.users_checkout.recall(min(a.seq for a in state.in_flight.values()))
+        members = [context.members.find(member, died_ns) for member in open_members(state)]
         record_interruption(context, gone_ns)
+        for workspace in filter(None, members):
+            workspace.take_in()
         if state.progress:
             context.main.take_in()
         guard.forget_last_holder()
@@ -50,12 +55,6 @@ def record_interruption(context: RunContext, died_ns: int | None = None) -> None
     state, main, now = context.state, context.main, monotonic()
     clear_job_workspaces(main, context.jobs)
     for started in list(state.in_flight.values()):
-        found = main.inspect()
-        kept = found.snapshot.tree
-        if state.definition.agents[started.address].access == "read":
-            # Its own edits go, but those that a person has made since are kept.
-            theirs = main.worktree.changed_before(state.code, died_ns)
-            kept = main.worktree.reverted(kept, state.code, theirs)
         file = ReportedFile(context.journal.refs, started)
         reported = file.read()
         event = AttemptInterrupted(
@@ -68,25 +67,43 @@ def record_interruption(context: RunContext, died_ns: int | None = None) -> None
             compacted=reported.compacted,
             seconds=round(now - context.throttle.began.get(started.turn, now), 3),
         )
-        main.record_files(event, found, kept)
+        actor = state.seen_by(started.address)
+        if workspace := context.members.in_use.get(actor.member) if actor.member else main:
+            _record_cut_off_work(workspace, event, died_ns)
+        else:  # the member's workspace is on another machine, or has been deleted
+            context.journal.record(replace(event, agent_settings=actor.agent_settings))
         file.remove()
 
 
-def record_hand_edits(main: Workspace) -> None:
-    found, state = main.inspect(), main.state
+def _record_cut_off_work(
+    workspace: Workspace, event: AttemptInterrupted, died_ns: int | None
+) -> None:
+    state, found = workspace.state, workspace.inspect()
+    kept = found.snapshot.tree
+    if state.definition.agents[event.address].access == "read":
+        # Its own edits go, but those that a person has made since are kept.
+        theirs = workspace.worktree.changed_before(state.code, died_ns)
+        kept = workspace.worktree.reverted(kept, state.code, theirs)
+    workspace.record_files(event, found, kept)
+
+
+def record_hand_edits(workspace: Workspace) -> None:
+    found, state = workspace.inspect(), workspace.state
     is_edited = found.snapshot != Snapshot(state.code, state.unrecorded)
-    is_edited |= main.has_unrecorded_settings(found.snapshot.tree)
+    is_edited |= workspace.has_unrecorded_settings(found.snapshot.tree)
     if is_edited or found.repairs.merged or found.unshown:
-        main.record_files(UserEdit(), found, found.snapshot.tree)
+        workspace.record_files(UserEdit(member=state.member), found, found.snapshot.tree)
     else:
-        main.worktree.settle(state.seq, state.code)
-    main.take_in()
+        workspace.settle()
+    workspace.take_in()
 
 
-def discard_interrupted_work(main: Workspace) -> None:
-    target = main.state.code_before_interruption
-    if target and target != main.state.code:
-        main.record_files(UserEdit(discard=True), main.inspect(), target)
+def discard_interrupted_work(workspace: Workspace) -> None:
+    target = workspace.state.code_before_interruption
+    if target and target != workspace.state.code:
+        workspace.record_files(
+            UserEdit(discard=True, member=workspace.state.member), workspace.inspect(), target
+        )
 
 
 def may_have_unrecorded_work(journal: Journal) -> bool:

@@ -1,7 +1,8 @@
 """When attempts may begin. All of a loop's jobs share this."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -14,6 +15,27 @@ class Throttle:
     held_until: float = 0
     began: dict[int, float] = field(default_factory=dict)
     """When each attempt under way did, by its turn."""
+    _free: asyncio.Semaphore = field(default_factory=asyncio.Semaphore)
+    _holders: set[object] = field(default_factory=set)
+
+    def allow(self, jobs: int) -> None:
+        """How many members of groups may be at work at a time."""
+        self._free = asyncio.Semaphore(jobs)
+
+    @asynccontextmanager
+    async def job(self) -> AsyncIterator[None]:
+        await self._free.acquire()
+        self._holders.add(asyncio.current_task())
+        try:
+            yield
+        finally:
+            self.give_way()
+
+    def give_way(self) -> None:
+        """Let another member work in this task's place."""
+        if asyncio.current_task() in self._holders:
+            self._holders.remove(asyncio.current_task())
+            self._free.release()
 
     def pause(self) -> None:
         self.is_paused = True

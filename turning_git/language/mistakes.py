@@ -34,6 +34,15 @@ BLANK_GOAL = Mistake(
     "say what the team is to do; a nested team may leave its goal out, quotes and all",
 )
 NO_MEMBERS = Mistake("a team needs at least one member", f"name who does the work: {_EXAMPLE}")
+SMALL_GROUP = Mistake(
+    "a group needs at least two members", "name who works side by side, as in best(claude, codex)"
+)
+ROUNDS_IN_GROUP = Mistake(
+    "a group has no rounds", "give them to a team around it or in it, as in t(3, p(api, ui))"
+)
+GROUP_AS_ROOT = Mistake(
+    "the root must be a team", 'put the group in one, as in t("Fix the bug", best(claude, codex))'
+)
 TRAILING_COMMA = Mistake("trailing comma", "remove it, or put a member after it")
 SECOND_SUFFIX = Mistake(
     "a name takes only one ':' suffix",
@@ -101,7 +110,10 @@ def after_member(text: str, at: int) -> Mistake:
             return _SPACED_COLON
         return _label_after_team()
     if text[at] == "(":
-        return Mistake("only t opens a team", "write t(...), or t:label(...) to name the team")
+        hint = (
+            "write t(...) or t:label(...); a group is p(...) or best(...), with no space before ("
+        )
+        return Mistake("only t opens a team", hint)
     if text[at - 1] in " \t\r\n)":
         hint = "put commas between members, and double quotes around a goal"
     else:

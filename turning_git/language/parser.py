@@ -12,7 +12,7 @@ from turning_git.language import mistakes
 from turning_git.language.intent import looks_like_call
 from turning_git.language.location import ExpressionError
 from turning_git.language.mistakes import Mistake
-from turning_git.language.tree import ROOT, Leaf, Node, Team, member_address, with_goal
+from turning_git.language.tree import ROOT, Kind, Leaf, Node, Team, member_address, with_goal
 
 __all__ = ["ExpressionError", "looks_like_call", "parse", "parse_with_goal"]
 
@@ -25,8 +25,11 @@ _TOO_MANY_TURNS: int = 10**MAX_TURN_DIGITS
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _DIGITS = re.compile(r"[0-9]+")
-_MODEL = re.compile(r"[A-Za-z_][A-Za-z0-9_.@+/-]*")
+MODEL = re.compile(r"[A-Za-z_][A-Za-z0-9_.@+/-]*")
 _LABEL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
+_KINDS: dict[str, Kind] = {"team": "team", "p": "parallel", "parallel": "parallel", "best": "best"}
+# Anywhere else those words are names, as they were before they meant anything.
+_AFTER_KEYWORD = re.compile(rf"(?::{_LABEL.pattern})?\(")
 _REST_OF_WORD = re.compile(r"[A-Za-z_.@+/-]")
 _BLANK = re.compile(
     r"[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*"
@@ -78,16 +81,23 @@ class _Parser:
             raise self._error(_TOO_LONG, at=0)
         self._match(_SPACE)
         start = self._at
-        if self._match(_MODEL) != "t":
-            raise self._error(mistakes.instead_of_root(text, start), at=start)
-        root = self._team(ROOT, start, depth=1)
+        kind = self._kind_opened_by(self._match(MODEL))
+        if kind != "team":
+            mistake = mistakes.GROUP_AS_ROOT if kind else mistakes.instead_of_root(text, start)
+            raise self._error(mistake, at=start)
+        root = self._team(kind, ROOT, start, depth=1)
         self._match(_SPACE)
         if self._at < len(text):
             raise self._error(mistakes.after_root(text, self._at))
         return root
 
-    def _team(self, address: str, start: int, depth: int) -> Team:
-        """What follows a `t` that stands at `start`."""
+    def _kind_opened_by(self, word: str) -> Kind | None:
+        if word == "t":
+            return "team"
+        return _KINDS.get(word) if _AFTER_KEYWORD.match(self._text, self._at) else None
+
+    def _team(self, kind: Kind, address: str, start: int, depth: int) -> Team:
+        """What follows a keyword that stands at `start`."""
         label = self._label()
         if not self._punctuation("("):
             raise self._error(mistakes.instead_of_opening(self._text, self._at))
@@ -96,8 +106,13 @@ class _Parser:
         goal = self._goal()
         if goal is None and depth == 1:
             raise self._error(mistakes.instead_of_goal(self._text, self._at))
+        if kind != "team" and _DIGITS.match(self._text, self._at):
+            raise self._error(mistakes.ROUNDS_IN_GROUP)
         rounds = self._rounds(start)
-        team = Team(address, label, goal, rounds, self._members(address, depth))
+        members = () if kind != "team" and self._sees(")") else self._members(address, depth)
+        if kind != "team" and len(members) < 2:
+            raise self._error(mistakes.SMALL_GROUP, at=start)
+        team = Team(address, label, goal, rounds, members, kind)
         if team.turns >= _TOO_MANY_TURNS:
             raise self._error(_TOO_MANY_ROUNDS, at=start)
         return team
@@ -154,11 +169,11 @@ class _Parser:
 
     def _member(self, address: str, depth: int) -> Node:
         start = self._at
-        model = self._match(_MODEL)
+        model = self._match(MODEL)
         if not model:
             raise self._error(mistakes.instead_of_member(self._text, start))
-        if model == "t":
-            return self._team(address, start, depth + 1)
+        if kind := self._kind_opened_by(model):
+            return self._team(kind, address, start, depth + 1)
         self._leaves += 1
         if self._leaves > MAX_LEAVES:
             raise self._error(_TOO_WIDE, at=start)

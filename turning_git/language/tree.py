@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 ROOT = "root"
+Kind = Literal["team", "parallel", "best"]
+_SHORT_NAMES = {"team": "t", "parallel": "p", "best": "best"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,7 @@ class Leaf:
 
     leaves: ClassVar[int] = 1
     turns: ClassVar[int] = 1
+    steps: ClassVar[int] = 1
 
     @property
     def title(self) -> str:
@@ -26,32 +29,51 @@ class Leaf:
 
 @dataclass(frozen=True, slots=True)
 class Team:
-    """Members that act in order, `rounds` times over. A goal of None is inherited."""
+    """Members that act in order, `rounds` times over. A goal of None is inherited.
+
+    One of another kind is a group: its members act side by side, for one round.
+    """
 
     address: str
     label: str | None
     goal: str | None
     rounds: int
     members: tuple["Node", ...]
-
+    kind: Kind = "team"
     leaves: int = field(init=False, repr=False, compare=False)
     turns: int = field(init=False, repr=False, compare=False)
+    steps: int = field(init=False, repr=False, compare=False)
     # The turns that pass in a round before each member starts; the last is the round's length.
     starts: tuple[int, ...] = field(init=False, repr=False, compare=False)
+    # The same in steps. In a group, all start at once.
+    step_starts: tuple[int, ...] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         starts = tuple(accumulate((member.turns for member in self.members), initial=0))
+        lengths = [member.steps for member in self.members]
+        at_once = (*[0] * len(lengths), max(lengths))
+        step_starts = at_once if self.is_group else tuple(accumulate(lengths, initial=0))
         object.__setattr__(self, "starts", starts)
+        object.__setattr__(self, "step_starts", step_starts)
         object.__setattr__(self, "turns", self.rounds * starts[-1])
+        object.__setattr__(self, "steps", self.rounds * step_starts[-1])
         object.__setattr__(self, "leaves", sum(member.leaves for member in self.members))
 
     @property
     def title(self) -> str:
-        return f"t:{self.label}" if self.label else "t"
+        return _SHORT_NAMES[self.kind] + (f":{self.label}" if self.label else "")
+
+    @property
+    def is_group(self) -> bool:
+        return self.kind != "team"
 
     @property
     def turns_per_round(self) -> int:
         return self.starts[-1]
+
+    @property
+    def steps_per_round(self) -> int:
+        return self.step_starts[-1]
 
 
 Node: TypeAlias = Leaf | Team
@@ -90,6 +112,21 @@ def leaves_of(team: Team) -> list[Leaf]:
     return [node for node in walk(team) if isinstance(node, Leaf)]
 
 
+def groups_in(team: Team) -> list[Team]:
+    return [node for node in walk(team) if isinstance(node, Team) and node.is_group]
+
+
+def teammates(team: Team) -> list[Node]:
+    """Its members, with each group replaced by those in it."""
+    return [
+        each
+        for member in team.members
+        for each in (
+            teammates(member) if isinstance(member, Team) and member.is_group else [member]
+        )
+    ]
+
+
 def find(team: Team, address: str) -> Node | None:
     """The node at exactly this address. Any text is safe to ask for."""
     if not is_within(address, team.address):
@@ -106,7 +143,7 @@ def find(team: Team, address: str) -> Node | None:
 
 
 def ancestors(team: Team, address: str) -> list[Team]:
-    """The teams around a node, outermost first. KeyError if there is no such node."""
+    """The teams and groups around a node, outermost first. KeyError if there is no such node."""
     if find(team, address) is None:
         raise KeyError(address)
     around: list[Team] = []
@@ -116,6 +153,11 @@ def ancestors(team: Team, address: str) -> list[Team]:
         around.append(node)
         node = node.members[int(step) - 1]
     return around
+
+
+def team_around(team: Team, address: str) -> Team:
+    """The team that a node belongs to, whatever groups lie between them."""
+    return next(outer for outer in reversed(ancestors(team, address)) if not outer.is_group)
 
 
 def goal_of(team: Team, address: str) -> str:

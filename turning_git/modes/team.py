@@ -1,21 +1,23 @@
-"""A team: agents take the turns of a schedule, one at a time."""
+"""A team: agents take the turns of a schedule, one at a time unless they are in a group."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
 from turning_git.errors import TurningError
-from turning_git.language.tree import Leaf, Team, ancestors, parent_of
+from turning_git.language.tree import Leaf, Team, ancestors, is_within, team_around, teammates
 from turning_git.modes.reviews import review
 from turning_git.record.conflicts import marker_pattern
 from turning_git.record.events import (
+    USER,
     AttemptRecorded,
-    BranchMerged,
     Event,
     LooseEnd,
+    MergeEvent,
     Message,
     Standing,
 )
 from turning_git.record.format.pages import Read
+from turning_git.record.groups import due_turns
 from turning_git.record.mode import Assignment, Examination, Publication
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import Result, State
@@ -49,8 +51,7 @@ class TeamMode:
         return Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
-        if state.turns_done < state.turns_total:
-            yield self.assignment(state, state.next_turn)
+        return (self.assignment(state, turn) for turn in due_turns(state))
 
     def envelope(self, state: State, assignment: Assignment, read: Read, *, cold: bool) -> str:
         brief = review.brief(state, assignment.turn, cold=cold)
@@ -58,7 +59,7 @@ class TeamMode:
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
         if merge := state.conflicted.get(turn):
-            return Examination(tuple(_unresolved(merge, read)))
+            return Examination(tuple(unresolved(merge, read)))
         return review.examine(state, turn, read)
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
@@ -69,9 +70,7 @@ class TeamMode:
     def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
         yield from review.publications(state, recorded)
         if recorded.state != "TODO":
-            for team in state.schedule.passes_ending_at(recorded.turn):
-                if handoff := _handoff(state, team, recorded.turn):
-                    yield handoff
+            yield from handoffs(state, recorded.turn)
 
     def criteria(self, state: State) -> list[Check]:
         return list(review.criteria(state))
@@ -87,11 +86,14 @@ class TeamMode:
             found.append(LooseEnd("more was asked of the team, and it changed no code"))
         endings = {"REVIEW": "was sent to review", "DONE": "ran out of tries"}
         found += [unheard(event) for event in state.unheard if _BLOCKER.search(event.original)]
+        found += map(LooseEnd, state.not_joined.values())
         return found + [
             LooseEnd(f"turn {turn} of {title(state, outcome.address)} {endings[outcome.state]}")
-            for turn, outcome in state.outcomes.items()
+            for turn, outcome in sorted(state.outcomes.items())
             # Markers that are left fail the run in any case, and may have been removed since.
-            if outcome.state in endings and turn not in state.conflicted
+            if outcome.state in endings
+            and turn not in state.conflicted
+            and turn not in state.disregarded
         ]
 
     def result(self, state: State, checks: Sequence[Check]) -> str:
@@ -101,8 +103,8 @@ class TeamMode:
         pass
 
     def require_independent_turns(self) -> None:
-        hint = "leave it out, or start several runs"
-        raise TurningError("--jobs is for quests; a team takes turns", hint=hint)
+        hint = "leave it out, or put members side by side with p(...) or best(...)"
+        raise TurningError("--jobs is for quests and groups; this team takes turns", hint=hint)
 
 
 def names_of(team: Team, leaf: Leaf) -> set[str]:
@@ -113,7 +115,7 @@ def names_of(team: Team, leaf: Leaf) -> set[str]:
     return {name.lower() for name in (leaf.address, leaf.label, leaf.model, *around) if name}
 
 
-def _unresolved(merge: BranchMerged, read: Callable[[str], str | None]) -> Iterator[Check]:
+def unresolved(merge: MergeEvent, read: Callable[[str], str | None]) -> Iterator[Check]:
     facts = [
         Fact(each.path, "no conflict markers", "an unresolved conflict")
         for each in merge.conflicts
@@ -123,33 +125,46 @@ def _unresolved(merge: BranchMerged, read: Callable[[str], str | None]) -> Itera
         yield Check("conflict-markers", tuple(facts[:_MOST_FACTS]))
 
 
+def handoffs(state: State, turn: int, group: str | None = None) -> Iterator[Message]:
+    """From the teams that end with this turn, or with the join of a `group` that held it."""
+    for team in state.schedule.passes_ending_at(turn, group):
+        if handoff := _handoff(state, team, turn):
+            yield handoff
+
+
 def _handoff(state: State, team: Team, turn: int) -> Message | None:
     """Each member's last word in this pass, unless one of them wrote a handoff."""
-    members = {member.address for member in team.members}
+    first, _ = state.schedule.began(team.address, turn)
+    last_joins = {join.group: join for join in state.joins}.values()
+    losers = [row.address for join in last_joins for row in join.ranking[1:]]
+    members = [m.address for m in teammates(team)]
     last_words: dict[str, str] = {}
     for news in reversed(state.news):
         if isinstance(news, Result):
-            if news.event.turn <= turn - team.turns:
+            if news.event.turn < first:
                 break
             last_words.setdefault(news.event.address, news.event.result)
         elif isinstance(news, Message) and news.kind == "handoff":
-            if news.turn <= turn - team.turns:
+            if news.turn < first:
                 continue
             if news.sender in members and news.claim:
                 if news.to[0] not in members:  # one for a teammate does not sum the pass up
                     return None
                 continue
-            last_words.setdefault(parent_of(news.sender) if news.claim else news.sender, news.body)
+            by_agent = news.claim and news.sender != USER
+            whose = team_around(state.team, news.sender).address if by_agent else news.sender
+            last_words.setdefault(whose, news.body)
     share = max(_HANDOFF_CHARACTERS // len(members), 200)
     parts = (
-        f"{title(state, member.address)}:\n{excerpt(last_words.get(member.address, ''), share)}"
-        for member in team.members
+        f"{title(state, member)}:\n{excerpt(last_words.get(member, ''), share)}"
+        for member in members
+        if not any(is_within(member, loser) for loser in losers)
     )
     return Message(
-        id=f"m{len(state.messages) + 1}",
+        id=state.next_message_id,
         sender=team.address,
         kind="handoff",
-        to=(parent_of(team.address),),
+        to=(team_around(state.team, team.address).address,),
         body="\n\n".join([f"Last results of {title(state, team.address)}", *parts]),
         turn=turn,
     )

@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from turning_git.errors import TurningError, nearest
-from turning_git.language.tree import Leaf, find, is_within, parent_of
+from turning_git.language.tree import Leaf, find, is_within, parent_of, team_around
 from turning_git.record.events import KINDS, USER, Kind, Message
+from turning_git.record.groups import MemberState
 from turning_git.record.state import State
 
 _ALWAYS_ON_BOARD: tuple[Kind, ...] = ("question", "blocker", "decision", "handoff", "steer")
@@ -35,29 +36,30 @@ def accept(state: State, sender: str, draft: Draft, turn: int) -> Message:
         unknown = f", not in {', '.join(list(draft.extra)[:5])}" if draft.extra else ""
         raise TurningError("the message is empty", hint=f"write its text as the body{unknown}")
     earlier = _replied_to(state, draft.reply_to)
-    request = state.requests.get(earlier.id) if earlier else None
+    request = state.open_requests.get(earlier.id) if earlier else None
 
-    to = [state.names.resolve(name) for name in draft.to]
+    to = [_resolve(state, sender, name) for name in draft.to]
     if not to:
         to = [earlier.sender if earlier and kind == "answer" else "all"]
     reassigns = kind == "steer" and request is not None and draft.owner is not None
     needs_reply = not reassigns and (draft.needs_reply or kind in ("question", "blocker"))
     owner = None
     if draft.owner:
-        named = state.names.resolve(draft.owner)
+        named = _resolve(state, sender, draft.owner)
         owner = _owner(state, sender, [named])
         to += [owner] if named == USER or not _includes(to, sender, owner) else []
     elif needs_reply:
         owner = USER if kind == "blocker" and USER in to else _owner(state, sender, to)
     to += state.names.mentioned(draft.body)
-    if kind == "handoff" and "all" not in to and sender.count("/") > 1:
-        to.append(parent_of(parent_of(sender)))
+    team = "root" if sender == USER else team_around(state.team, sender).address
+    if kind == "handoff" and "all" not in to and team != "root":
+        to.append(team_around(state.team, team).address)
 
     out_of_turn = sender != USER and not state.has_the_floor(sender, turn)
     # While someone else is acting, the file may well be theirs.
     trusted = not (out_of_turn and state.acting)
     return Message(
-        id=f"m{len(state.messages) + 1}",
+        id=state.next_message_id,
         sender=sender,
         kind=kind,
         to=tuple(dict.fromkeys(to)),
@@ -94,11 +96,26 @@ def is_overdue(state: State, message: Message) -> bool:
 def blocker_for_user(state: State) -> Message | None:
     """An open blocker that the run must wait for."""
     if state.definition.on_blocker == "wait":
-        for request in state.requests.values():
+        for request in state.open_requests.values():
             message = request.message
             if message.kind == "blocker" and request.owner == USER and USER in message.to:
                 return message
     return None
+
+
+def _resolve(state: State, sender: str, name: str) -> str:
+    """In a group, `team` is the team around the group, which only its address can say."""
+    found = state.names.resolve(name)
+    team = team_around(state.team, sender).address if found == "team" and sender != USER else None
+    return team if team and team != parent_of(sender) else found
+
+
+def _may_know(state: State, message: Message) -> bool:
+    """A member of a group knows nothing of what the others have sent since it started."""
+    group = state.whole_run.group
+    if not (group and isinstance(state, MemberState)):
+        return True
+    return message.seq < group.seq or message.seq in state.seen
 
 
 def _includes(to: tuple[str, ...] | list[str], sender: str, address: str) -> bool:
@@ -126,9 +143,11 @@ def _replied_to(state: State, typed: str | None) -> Message | None:
     if not typed:
         return None
     number = re.fullmatch(r"[@#]?m?([0-9]+)", typed.strip().lower())
-    if number and (found := state.messages.get(f"m{number[1]}")):
+    found = state.messages.get(f"m{number[1]}") if number else None
+    if found and _may_know(state, found):
         return found
-    known = f"m1 to m{len(state.messages)}" if state.messages else "none yet"
+    numbers = [int(id_[1:]) for id_, each in state.messages.items() if _may_know(state, each)]
+    known = f"m{min(numbers)} to m{max(numbers)}" if numbers else "none yet"
     raise TurningError(
         f"reply_to names no message: {typed[:80]!r}", hint=f"give one message's id ({known})"
     )
@@ -148,7 +167,7 @@ def _owner(state: State, sender: str, to: list[str]) -> str:
         return to[0]
     if not state.mode.keeps_sessions:
         return USER
-    after = state.current_turn if state.acting else state.turns_done
+    after = state.current_turn - (not state.acting)
     turns = (_next_other_turn(state, scope, sender, after) for scope in scopes)
     soonest = min(filter(None, turns), default=None)
     return state.schedule.slot_at(soonest).leaf.address if soonest else USER

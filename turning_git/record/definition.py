@@ -77,6 +77,9 @@ class Definition(Struct, frozen=True, kw_only=True):
     on_blocker: Literal["wait", "continue"] = "wait"
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
+    serial_checks: bool = False
+    jobs: int | None = None
+    """How many agents of its groups may run at a time, if the user said."""
     until_pass: bool = False
     rounds_of: str = "root"
     """The team whose rounds an early stop and `extend` count. It is the root or its last member."""

@@ -7,7 +7,8 @@ def is_between_rounds(state: State) -> bool:
     team, before = state.repeating
     is_at_an_end = (state.planned_done - before) % team.turns_per_round == 0 and not state.progress
     is_new = state.planned_done > before and state.turns_done > state.judged_after
-    return state.definition.until_pass and is_at_an_end and is_new and not state.has_conflict
+    is_merging = state.has_conflict or state.group is not None
+    return state.definition.until_pass and is_at_an_end and is_new and not is_merging
 
 
 def may_complete(state: State) -> bool:

@@ -133,6 +133,11 @@ class Event(Struct, frozen=True, kw_only=True, tag_field="type"):
         return getattr(self, "address", None) or getattr(self, "sender", None)
 
     @property
+    def concerns(self) -> str | None:
+        """The address that decides which member of a group under way it belongs to, if any."""
+        return getattr(self, "member", None) or self.actor
+
+    @property
     def second_parent(self) -> str | None:
         """Of its commits, so that the log alone holds every base."""
         return None
@@ -230,24 +235,79 @@ class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_inte
 
 class UserEdit(CodeEvent, frozen=True, kw_only=True, tag="user_edit"):
     discard: bool = False
+    member: str | None = None
+    """Of a group, if it was in that member's workspace."""
 
 
-class BranchMerged(CodeEvent, frozen=True, kw_only=True, tag="branch_merged"):
+class MergeEvent(CodeEvent, frozen=True, kw_only=True):
     name: str
+    """Of what came in."""
+    conflicts: tuple[Conflict, ...] = ()
+    resolver: str | None = None
+    """Who resolves them, in a turn that is added to the schedule as `resolving_turn`."""
+    resolving_turn: int | None = None
+
+
+class BranchMerged(MergeEvent, frozen=True, kw_only=True, tag="branch_merged"):
     commit: str
     base: Base | None = None
     """The new base, if it moves."""
     base_checks: Judgement | None = None
     subjects: tuple[str, ...] = ()
     """Of the newest commits that came in."""
-    conflicts: tuple[Conflict, ...] = ()
-    resolver: str | None = None
-    """Who resolves them, in a turn that is added to the schedule as `resolving_turn`."""
-    resolving_turn: int | None = None
 
     @property
     def second_parent(self) -> str | None:
         return self.base.commit if self.base else None
+
+
+class GroupStarted(Event, frozen=True, kw_only=True, tag="group_started"):
+    group: str
+    turn: int
+    """Its first."""
+
+    @property
+    def concerns(self) -> str:
+        return self.group
+
+
+class MemberConflicted(MergeEvent, frozen=True, kw_only=True, tag="member_conflicted"):
+    """The code that a member's work must go onto was merged into that work, with conflicts."""
+
+    member: str
+    onto: str
+    """The tree that came in."""
+
+
+class Candidate(Struct, frozen=True, kw_only=True):
+    """A row of the ranking of a `best` group."""
+
+    address: str
+    verdict: Verdict
+    doubts: tuple[str, ...]
+    others_tests: tuple[int, int] | None = None
+    """How many of the other candidates' new tests it passes, of how many. None if not tried."""
+    lines: int
+    """Added and removed."""
+    tree: str
+
+
+class Joined(CodeEvent, frozen=True, kw_only=True, tag="joined"):
+    group: str
+    first_turn: int
+    turn: int
+    """The last that its members took."""
+    kept: tuple[str, ...]
+    """The members whose work is in the code."""
+    unresolved: dict[str, tuple[str, ...]] = {}
+    """The members whose work was left out, each with the files that still conflicted."""
+    chosen: str | None = None
+    ranking: tuple[Candidate, ...] = ()
+    acceptance: Judgement | None = None
+
+    @property
+    def concerns(self) -> str:
+        return self.group
 
 
 class Attached(Struct, frozen=True):
@@ -463,6 +523,9 @@ AnyEvent = (
     | AttemptInterrupted
     | UserEdit
     | BranchMerged
+    | GroupStarted
+    | MemberConflicted
+    | Joined
     | Message
     | MessageRejected
     | Artifact

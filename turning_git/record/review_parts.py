@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from turning_git.language.tree import parent_of
+from turning_git.language.tree import team_around
 from turning_git.record.events import Message
 from turning_git.record.items import field_named
 from turning_git.record.state import ReviewPart, State
@@ -50,7 +50,8 @@ class Premise(NamedTuple):
 
 def parts_in(state: State, team: str, since_turn: int = 1) -> list[ReviewPart]:
     """Only turns that passed are here, so nothing that the gate refused is ever shown."""
-    return [p for p in state.parts if parent_of(p.address) == team and p.turn >= since_turn]
+    recent = (part for part in state.parts if part.turn >= since_turn)
+    return [part for part in recent if team_around(state.team, part.address).address == team]
 
 
 def has(data: Any, name: str) -> bool:

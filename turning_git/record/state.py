@@ -1,18 +1,23 @@
 """Where a run stands. Only the fold changes it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from turning_git.language.tree import Team
+from turning_git.language.tree import Team, ancestors, is_within
 from turning_git.record import events as e
 from turning_git.record.agents import Usage
 from turning_git.record.definition import Budget, Definition
+from turning_git.record.format.layout import WHOLE_CHANGE
 from turning_git.record.items import Item
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
 from turning_git.record.rules import Fact, Judgement, Rule
 from turning_git.record.schedule import Schedule
+
+if TYPE_CHECKING:
+    from turning_git.record.groups import OpenGroup
 
 Status = Literal[
     "ready",
@@ -41,7 +46,21 @@ class Result:
         return self.event.seq
 
 
-News = e.Message | e.MessageRejected | e.Artifact | Result | e.UserEdit | e.BranchMerged
+News = e.Message | e.MessageRejected | e.Artifact | Result | e.UserEdit | e.BranchMerged | e.Joined
+
+
+class ChangeNote(NamedTuple):
+    """A change to the code, and the file of the record that shows it."""
+
+    seq: int
+    author: str
+    diff: str
+    only_for: str = "root"
+    not_for: str = ""
+
+    def is_for(self, address: str) -> bool:
+        is_meant = is_within(address, self.only_for) and not is_within(address, self.not_for)
+        return is_meant and address != self.author
 
 
 @dataclass(slots=True)
@@ -168,8 +187,20 @@ class State:
     ever_passed: set[str] = field(default_factory=set)
     flaky: set[str] = field(default_factory=set)
     """The tests that have both passed and failed on some one tree."""
-    changes: list[tuple[int, str]] = field(default_factory=list)
-    """The `seq` and the author of each change to the code."""
+    changes: list[ChangeNote] = field(default_factory=list)
+    whole_change: str = WHOLE_CHANGE
+    """The file of the record that has the diff from the base."""
+    member: str | None = None
+    """The address of the member of a group whose view this is. None in the run's own state."""
+    group: "OpenGroup | None" = None
+    """The one that has started here and is not joined yet."""
+    joins: list[e.Joined] = field(default_factory=list)
+    releases: dict[int, list[tuple[str, int]]] = field(default_factory=dict)
+    """By the `seq` of news: each member that it came out of, and the `seq` of that join."""
+    disregarded: set[int] = field(default_factory=set)
+    """The turns whose work is no part of this code, since another member's is."""
+    not_joined: dict[str, str] = field(default_factory=dict)
+    """By member, what it made that did not get through a join."""
     objections: dict[str, e.AttemptRecorded] = field(default_factory=dict)
     """By critic, the last report that asked for changes, unless it has approved since."""
     approved: str | None = None
@@ -184,7 +215,7 @@ class State:
     code_before_interruption: str | None = None
     merged: str | None = None
     """A commit that somebody brought into the worktree, until the base has followed it."""
-    conflicted: dict[int, e.BranchMerged] = field(default_factory=dict)
+    conflicted: dict[int, e.MergeEvent] = field(default_factory=dict)
     """By the turn that was added to resolve its conflicts."""
     resumed_for_conflict: bool = False
     """The schedule was over, and will be again once the conflicts have had their turns."""
@@ -202,6 +233,10 @@ class State:
 
     news: list[News] = field(default_factory=list)
     messages: dict[str, e.Message] = field(default_factory=dict)
+    message_number: int = 1
+    """The next message's."""
+    message_stride: int = 1
+    """Members of a group use numbers in turn, so that none depends on who is quickest."""
     requests: dict[str, OpenRequest] = field(default_factory=dict)
     unheard: list[e.MessageRejected] = field(default_factory=list)
     """Rejections that the sender has neither been told of nor mended."""
@@ -243,6 +278,52 @@ class State:
         return self.started.run
 
     @property
+    def whole_run(self) -> "State":
+        return self
+
+    def seen_by(self, address: str | None) -> "State":
+        """This state, or that of the innermost member of an open group that holds the address."""
+        for member in self.group.members if self.group and address else ():
+            if is_within(address or "", member.address):
+                return member.seen_by(address)
+        return self
+
+    def with_members(self) -> Iterator["State"]:
+        """This state, and every one that has branched from it and is not joined yet."""
+        yield self
+        for member in (self.group.start, *self.group.members) if self.group else ():
+            yield from member.with_members()
+
+    def heard_at(self, news: News, address: str | None = None) -> int:
+        """The `seq` at which news could first reach an agent; by default, the last to get it."""
+        joins = self.releases.get(news.seq, ())
+        outside = (seq for member, seq in joins if not is_within(address or "", member))
+        return max(outside, default=news.seq)
+
+    @property
+    def open_requests(self) -> dict[str, OpenRequest]:
+        """With those that the members of an open group have made."""
+        return {id_: r for state in self.with_members() for id_, r in state.requests.items()}
+
+    @property
+    def next_message_id(self) -> str:
+        return f"m{self.message_number}"
+
+    @property
+    def due_turn(self) -> int | None:
+        return self.next_turn if self.turns_done < self.turns_total else None
+
+    @property
+    def due_group(self) -> Team | None:
+        """The group that must start before the next turn can."""
+        turn = self.due_turn
+        if self.group or turn is None or turn in self.conflicted or self.mode.has_items:
+            return None
+        around = ancestors(self.team, self.schedule.slot_at(turn).leaf.address)
+        inside = (outer for outer in around if is_within(outer.address, self.member or "root"))
+        return next((outer for outer in inside if outer.is_group), None)
+
+    @property
     def schedule(self) -> Schedule:
         return Schedule(self.team, {turn: m.resolver or "" for turn, m in self.conflicted.items()})
 
@@ -282,6 +363,11 @@ class State:
     @property
     def turns_total(self) -> int:
         return self.mode.turns_total(self)
+
+    @property
+    def turns_known(self) -> int:
+        """`turns_total`, as far as an agent may know."""
+        return self.turns_total
 
     @property
     def current_turn(self) -> int:

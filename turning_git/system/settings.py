@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True):
     on_blocker: Literal["wait", "continue"] = "wait"
     judge: Literal["checkout", "worktree"] = "checkout"
     guard_checks: bool = True
+    serial_checks: bool = False
     sandbox: bool | Sandbox = False
     forge: ForgeSettings = ForgeSettings()
 

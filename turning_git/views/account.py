@@ -33,7 +33,14 @@ def account_of(state: State, since: int = 0) -> Account:
         else [n for n, parts in enumerate(texts) if len(parts) > 1 and parts[-1].strip()]
     )
     if written:
-        text, later = texts[written[-1]][-1], texts[written[-1] + 1 :]
+        # Members of a group each wrote theirs knowing nothing of the others' work.
+        last = reports[written[-1]]
+        unseen = [
+            n
+            for n in range(written[-1])
+            if state.heard_at(reports[n], last.event.address) > last.event.saw
+        ]
+        text, later = texts[written[-1]][-1], [texts[n] for n in unseen] + texts[written[-1] + 1 :]
     else:
         text, later = next((parts[0] for parts in texts), ""), texts[1:]
     subject, body = _split(text)
@@ -52,7 +59,8 @@ def account_of(state: State, since: int = 0) -> Account:
 def reports_on_code(state: State, since: int) -> list[Result]:
     results = (news for news in state.news if isinstance(news, Result) and news.seq > since)
     changed = (r for r in results if r.file_count and not r.event.set_aside)
-    return [result for result in changed if result.event.turn not in state.conflicted]
+    apart = state.disregarded | state.conflicted.keys()
+    return [result for result in changed if result.event.turn not in apart]
 
 
 def without_commit_message(report: str) -> str:

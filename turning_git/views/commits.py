@@ -3,10 +3,12 @@
 from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
+from turning_git.views.account import reports_on_code
 from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import feedback
 from turning_git.views.files.final_page import amendment_lines
-from turning_git.views.subjects import subject
+from turning_git.views.joins import ranking_table
+from turning_git.views.subjects import subject, title
 from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
 
 _LONGEST_TEXT = 16_000
@@ -50,9 +52,20 @@ def work_text(state: State, event: e.CodeEvent) -> e.CommitText:
         first = headline(event.result) or f"Take turn {event.turn}"
         first = f"{one_line(event.item, 60)}: {first}" if event.item else first
         text = event.result if event.result.strip() != first else ""
+    elif isinstance(event, e.Joined):
+        first, text = subject(event, state), _reports_of_those_kept(state, event)
     else:
         first, text = subject(event, state), ""
     return e.CommitText(*author(state, event), _paragraphs(first, _text(text), _folded(event)))
+
+
+def _reports_of_those_kept(state: State, event: e.Joined) -> str:
+    """`state` is as it was before the join."""
+    group = state.seen_by(event.group).group
+    assert group
+    kept = (member for member in group.members if member.address in event.kept)
+    reports = (report.event for member in kept for report in reports_on_code(member, group.seq))
+    return "\n".join(f"{title(state, r.address)}: {headline(r.result)}" for r in reports)
 
 
 def tag_text(state: State, event: e.Artifact) -> e.CommitText:
@@ -69,6 +82,8 @@ def _body(state: State, event: e.Event) -> list[str]:
             parts = [quoted(f"{event.claim.file}: {event.reason}\nhint: {event.hint}")]
         case e.RunHalted():
             parts = [quoted(f"{event.detail}\nhint: {event.hint}")]
+        case e.Joined(chosen=str()):
+            parts = [ranking_table(state, event)]
         case e.GateAmended():
             parts = ["\n".join(amendment_lines(*state.amendments[-1]))]
         case e.Ending() | e.RoundJudged():

@@ -2,9 +2,17 @@
 
 import json
 
-from turning_git.record.events import Artifact, BranchMerged, Message, MessageRejected, UserEdit
+from turning_git.record.events import (
+    Artifact,
+    BranchMerged,
+    Joined,
+    Message,
+    MessageRejected,
+    UserEdit,
+)
 from turning_git.record.format import layout
 from turning_git.record.state import News, Result, State
+from turning_git.views.joins import join_entry
 from turning_git.views.subjects import route, title
 from turning_git.views.text import headline, listed, one_line, quoted
 
@@ -24,6 +32,8 @@ def entry(state: State, news: News) -> str:
             where = f"{layout.RUN_DIR}/{layout.artifact(news.tag)}"
             name = one_line(news.name, 200)
             return f"### {news.sender} published {name} v{news.version}\nNewest version: {where}"
+        case Joined():
+            return join_entry(state, news)
         case UserEdit():
             files = listed(news.change.files, news.change.count) if news.change else "no code"
             return f"### The user edited the worktree\nChanged: {files}"

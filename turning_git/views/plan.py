@@ -12,6 +12,7 @@ _GOAL_WIDTH = 60
 _TITLE_WIDTH = 60
 # A longer cell sticks out, rather than widening thousands of other rows.
 _WIDEST_COLUMN = 40
+GROUP_NOTES = {"parallel": "at once, then merged", "best": "at once, and one is kept"}
 
 
 def plan_data(team: Team, limit: int = 1000) -> dict[str, Any]:
@@ -20,11 +21,13 @@ def plan_data(team: Team, limit: int = 1000) -> dict[str, Any]:
     return {
         "leaves": team.leaves,
         "turns": team.turns,
+        "steps": team.steps,
         "tree": _node_data(team),
         "truncated": len(shown) < team.turns,
         "schedule": [
             {
                 "turn": slot.turn,
+                "step": slot.step,
                 "address": slot.leaf.address,
                 "model": slot.leaf.model,
                 "label": slot.leaf.label,
@@ -38,8 +41,9 @@ def plan_data(team: Team, limit: int = 1000) -> dict[str, Any]:
 def plan_text(team: Team, limit: int = 1000) -> str:
     """The text form, with no final line break."""
     shown = first_slots(team, limit)
+    steps = f", {_count(team.steps, 'step')}" if team.steps < team.turns else ""
     sections = [
-        f"{_count(team.leaves, 'agent')}, {_count(team.turns, 'turn')}",
+        f"{_count(team.leaves, 'agent')}, {_count(team.turns, 'turn')}{steps}",
         "\n".join(_aligned(list(_tree_rows(team, "", "")))),
         *_round_sections(team, shown),
     ]
@@ -53,13 +57,14 @@ def _node_data(node: Node) -> dict[str, Any]:
     if isinstance(node, Leaf):
         return {"kind": "leaf", "address": node.address, "model": node.model, "label": node.label}
     return {
-        "kind": "team",
+        "kind": node.kind,
         "address": node.address,
         "label": node.label,
         "goal": node.goal,
         "rounds": node.rounds,
         "leaves": node.leaves,
         "turns": node.turns,
+        "steps": node.steps,
         "members": [_node_data(member) for member in node.members],
     }
 
@@ -70,7 +75,7 @@ def _tree_rows(node: Node, branch: str, indent: str) -> Iterator[tuple[str, ...]
         yield name, node.address, ""
         return
     goal = "" if node.goal is None else f": {one_line(node.goal, _GOAL_WIDTH)}"
-    yield name, node.address, _count(node.rounds, "round") + goal
+    yield name, node.address, GROUP_NOTES.get(node.kind, _count(node.rounds, "round")) + goal
     for member in node.members[:-1]:
         yield from _tree_rows(member, f"{indent}├─ ", f"{indent}│  ")
     yield from _tree_rows(node.members[-1], f"{indent}└─ ", f"{indent}   ")
@@ -80,7 +85,12 @@ def _round_sections(team: Team, shown: list[Slot]) -> Iterator[str]:
     digits = len(str(len(shown)))
     lines = _aligned(
         [
-            (f"  {slot.turn:>{digits}}", slot.leaf.address, one_line(slot.leaf.title, _TITLE_WIDTH))
+            (
+                f"  {slot.turn:>{digits}}",
+                slot.leaf.address,
+                one_line(slot.leaf.title, _TITLE_WIDTH),
+                f"step {slot.step}" if team.steps < team.turns else "",
+            )
             for slot in shown
         ]
     )

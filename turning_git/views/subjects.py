@@ -22,7 +22,9 @@ def upcoming(state: State) -> str | None:
     """The address, or the item's id, of the turn under way or the next."""
     if state.schedule_over or state.cancellation or state.turns_done == state.turns_total:
         return None
-    due = state.mode.assignment(state, state.next_turn)
+    due = next(state.mode.upcoming(state), None)
+    if due is None:  # only a join is left
+        return None
     return due.item_id if due.item else due.address
 
 
@@ -98,6 +100,30 @@ def _branch_merged(event: e.BranchMerged, state: State) -> str:
         f"conflicts in {listed(paths, most=3)}" * bool(paths),
     ]
     return f"merged {event.name} at {event.commit[:12]}{_bracketed(remarks)}"
+
+
+@subject.register
+def _group_started(event: e.GroupStarted, state: State) -> str:
+    return f"group {title(state, event.group)} starts"
+
+
+@subject.register
+def _member_conflicted(event: e.MemberConflicted, state: State) -> str:
+    paths = listed([conflict.path for conflict in event.conflicts], most=3)
+    return f"{title(state, event.member)} conflicts with {event.name} in {paths}"
+
+
+@subject.register
+def _joined(event: e.Joined, state: State) -> str:
+    what = f"merged {counted(len(event.kept), 'member')}"
+    if event.chosen:
+        what = f"chose {title(state, event.chosen)}, {event.ranking[0].verdict}"
+    remarks = [
+        *(f"left out {title(state, address)}" for address in event.unresolved),
+        *_code_remarks(event),
+        tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else "",
+    ]
+    return f"joined {title(state, event.group)}: {what}{_bracketed(remarks)}"
 
 
 @subject.register

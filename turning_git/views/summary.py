@@ -39,7 +39,7 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "next": upcoming(state),
         "open_requests": [
             {"id": id_, "owner": request.owner, "kind": request.message.kind}
-            for id_, request in state.requests.items()
+            for id_, request in state.open_requests.items()
         ],
         "checks": {check.rule: not check.fired for check in state.acceptance.checks},
         "tests": {group: tests_in(state.acceptance.checks, group) for group in _IN_JSON},
@@ -83,6 +83,8 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
 def _who(state: State, status: Status) -> str | None:
     if status == "running" and (items := [a.item for a in state.in_flight.values() if a.item]):
         return listed(items, most=8)
+    if status == "running" and len(state.in_flight) > 1:
+        return listed([title(state, a.address) for _, a in sorted(state.in_flight.items())], most=8)
     who = upcoming(state)
     return who and title(state, who)
 

@@ -12,6 +12,7 @@ from turning_git.record import events as e
 from turning_git.record.rules import Judgement
 from turning_git.system.processes.clip import clipped
 from turning_git.views.feedback import feedback
+from turning_git.views.joins import ranking_table
 from turning_git.views.text import listed, plain
 from turning_git.views.usage import attempt_usage
 from turning_git.web.run_cache import RunCache
@@ -55,6 +56,10 @@ def _sections(cache: RunCache, seq: int) -> dict[str, str]:
         case e.Ending():
             verdict = feedback(event.judgement)
             return {"Verdict": verdict, "Doubts": "\n".join(d.what for d in event.doubts)}
+        case e.Joined():
+            checks = _checks(event.acceptance) if event.acceptance else ""
+            ranking = ranking_table(run.state, event) if event.ranking else ""
+            return {"Summary": row["text"], "Ranking": ranking, "Checks": checks}
         case e.ItemsAdded():
             return {"Items": listed([item.id for item in event.items], most=100)}
     return {"Summary": row["text"], "Event": _json(msgspec.to_builtins(event))}

@@ -16,7 +16,9 @@ def row_of(event: e.Event, state: State) -> Row:
     row = {"seq": event.seq, "at": event.at, "type": event.type, **_particulars(event, state)}
     if "text" not in row:
         row["text"] = subject(event, state)
-    if isinstance(event, e.RunStarted | e.ItemsAdded | e.AttemptRecorded | e.Ruling | e.Ending):
+    if isinstance(
+        event, e.RunStarted | e.ItemsAdded | e.AttemptRecorded | e.Joined | e.Ruling | e.Ending
+    ):
         row["point"] = _point(event, state)
     return {key: value for key, value in row.items() if value is not None}
 
@@ -73,6 +75,6 @@ def _point(event: e.Event, state: State) -> dict[str, float | None]:
         if isinstance(event, e.AttemptRecorded) and event.state == "TODO":
             turn += 1  # a failed try is spent on the item that ends next
     elif isinstance(event, e.AttemptRecorded):
-        turn = event.turn
+        turn += event.state == "TODO"  # as for items, since a group's turns end in any order
     spend = {"usd": state.cost_usd, "tokens": state.tokens, "seconds": round(state.seconds, 2)}
     return {"turn": turn, "passing": passing, "of": out_of, **spend}

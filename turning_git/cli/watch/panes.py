@@ -12,6 +12,7 @@ from turning_git.record.board import is_on_board
 from turning_git.record.rules import Check
 from turning_git.record.state import State
 from turning_git.views.feedback import item_counts, tally
+from turning_git.views.plan import GROUP_NOTES
 from turning_git.views.subjects import route
 from turning_git.views.text import counted, headline, one_line
 
@@ -108,20 +109,22 @@ def activity(lines: list[Line]) -> Pane:
 def board(state: State) -> Pane:
     """Open requests come last, where newer messages cannot push them out."""
     newest_first = filter(is_on_board, reversed(state.messages.values()))
-    settled = (message for message in newest_first if message.id not in state.requests)
+    settled = (message for message in newest_first if message.id not in state.open_requests)
     messages = [*islice(settled, _MOST_MESSAGES)][::-1]
-    messages += [request.message for request in state.requests.values()]
+    messages += [request.message for request in state.open_requests.values()]
 
     def row_at(index: int) -> Text:
         message = messages[index]
-        request = state.requests.get(message.id)
+        request = state.open_requests.get(message.id)
         return row(
             (f"open for {request.owner}: " if request else "", "bold yellow"),
             (route(message), "cyan"),
             f" {headline(message.body, _WIDEST)}",
         )
 
-    open_requests = f": {counted(len(state.requests), 'open request')}" if state.requests else ""
+    open_requests = (
+        f": {counted(len(state.open_requests), 'open request')}" if state.open_requests else ""
+    )
     title = f"Board{open_requests}" if messages else "Board: no messages"
     return Pane(title, len(messages), row_at, focus=len(messages))
 
@@ -134,7 +137,8 @@ def checks(state: State) -> Pane:
 def _about_team(node: Team, current_round: int | None) -> str:
     rounds = f"round {current_round} of {node.rounds}" if current_round else f"{node.rounds} rounds"
     goal = headline(node.goal) if node.goal and node.address != ROOT else ""
-    return "".join(f"  {part}" for part in (rounds if node.rounds > 1 else "", goal) if part)
+    note = GROUP_NOTES.get(node.kind, rounds if node.rounds > 1 else "")
+    return "".join(f"  {part}" for part in (note, goal) if part)
 
 
 def _check(check: Check) -> Text:

@@ -40,6 +40,7 @@ class Options:
     uses_forge: bool = False
     issue_number: int | None = None
     task: Task | None = None
+    jobs: int | None = None
     until_pass: bool = False
     all_rounds: bool = False
     is_shipped_team: bool = False

@@ -80,6 +80,11 @@ def _check_commit(
                 work_commit(objects, state, event) == event.change.commit,
                 "the event does not match the work commit that it names",
             )
+            if state.seen_by(event.concerns) is not state:
+                _require(
+                    bool(after.read(layout.member_work(event.seq))) == bool(event.change.count),
+                    "the patch with its member's work is missing",
+                )
         fold.apply(state, event)
     commit = objects.commit(after.tip)
     parents = (before.tip if before else state.started.base, event.second_parent)

@@ -15,6 +15,7 @@ from turning_git.record.events import AttemptStarted
 from turning_git.record.format import layout
 from turning_git.system.processes.clip import clipped
 from turning_git.views.prompts.system import system_prompt
+from turning_git.views.subjects import title
 
 
 async def generate(attempt: Attempt, prompt: Composed) -> Generated:
@@ -86,7 +87,9 @@ def _begin(attempt: Attempt) -> Path:
 
 
 def _show(attempt: Attempt, line: str) -> None:
-    whose = f"item {attempt.assignment.turn}: " if len(attempt.state.in_flight) > 1 else ""
+    state, assignment = attempt.state, attempt.assignment
+    who = f"item {assignment.turn}" if assignment.item else title(state, assignment.address)
+    whose = f"{who}: " if len(state.in_flight) > 1 else ""
     attempt.workspace.journal.reporter.activity(
         whose + attempt.workspace.runner.redactor.text(line)
     )

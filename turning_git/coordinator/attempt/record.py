@@ -5,7 +5,7 @@ from time import monotonic
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged, Recorded, error_in
 from turning_git.gates.scene import CannotRun
-from turning_git.language.tree import parent_of
+from turning_git.language.tree import team_around
 from turning_git.record.agents import Failure, Usage
 from turning_git.record.critique import verdict_in_report
 from turning_git.record.events import AttemptRecorded, Critique, Standing
@@ -68,7 +68,9 @@ async def record_attempt(
 
 def _critique(attempt: Attempt, report: str, tree: str) -> Critique | None:
     definition = attempt.state.definition
-    is_in_review = parent_of(attempt.assignment.address) in definition.reviews
+    is_in_review = (
+        team_around(attempt.state.team, attempt.assignment.address).address in definition.reviews
+    )
     if is_in_review or not definition.critics_decide:
         return None
     verdict = verdict_in_report(report, by_critic=attempt.assignment.agent.role == "critic")

@@ -22,7 +22,8 @@ async def back_off(attempt: Attempt, recorded: Recorded) -> Recorded:
     seconds = min(seconds, max(_LONGEST_BACKOFF, limits.backoff_seconds))
     if failure:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
-        throttle.hold_all(seconds)
+        if not attempt.state.member:  # the others in a group may well use other accounts
+            throttle.hold_all(seconds)
     elif crash := failed_with(recorded, "crash"):
         seconds = max(seconds, min(crash.retry_seconds or 0, _LONGEST_BACKOFF))
     if (held := throttle.seconds_held) > seconds:  # by another job's rate limit
@@ -30,8 +31,11 @@ async def back_off(attempt: Attempt, recorded: Recorded) -> Recorded:
     until = datetime.now() + timedelta(seconds=seconds)
     cause = "rate limited" if limited else "backing off"
     whose = f" (item {attempt.assignment.turn})" if attempt.assignment.item and not limited else ""
+    if attempt.state.member:
+        whose = f" ({title(attempt.state, attempt.assignment.address)})"
     text = f"{cause}: waiting {seconds:g} s, until {until:%a %H:%M:%S}{whose}"
     attempt.workspace.journal.reporter.waiting(text, seconds)
+    throttle.give_way()
     await throttle.rest(seconds)
     return recorded
 

@@ -10,7 +10,7 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.journal import Journal, now
 from turning_git.errors import Refused
 from turning_git.gates.scene import CannotRun
-from turning_git.language.tree import parent_of
+from turning_git.language.tree import ancestors, team_around
 from turning_git.record.events import Base, BranchMerged, Conflict, RunHalted
 from turning_git.record.rules import Judgement
 from turning_git.record.state import State
@@ -67,7 +67,7 @@ def merged_by_hand(journal: Journal) -> str | None:
     No other branch counts, since an agent could then choose the code that it is compared with.
     """
     state = journal.state
-    if not state.merged or state.settled[0] != state.code:
+    if not state.merged or state.settled[0] != state.code or state.group:
         return None
     return _newer_base(
         journal, state.merged, tips_followed(journal.refs.repository, state.started.branch)
@@ -112,7 +112,7 @@ async def _record(
         base=base,
         base_checks=await _check_base(main, base) if base else None,
         subjects=main.runner.redactor.within(repository.subjects(since, tip, _MOST_SUBJECTS)),
-        conflicts=main.runner.redactor.within(_shortened(merged.conflicts)),
+        conflicts=main.runner.redactor.within(shortened(merged.conflicts)),
         resolver=resolver,
         resolving_turn=turn,
     )
@@ -139,16 +139,21 @@ def _resolver(state: State, name: str, merged: Merge) -> tuple[str, int]:
             hint="merge it yourself in the run's worktree, then `turning resume`",
         )
     turn = max([state.next_turn - 1, *state.progress, *state.conflicted]) + 1
-    while not state.schedule_over and _is_in_a_review(state, turn):
-        turn += 1  # its members count on following each other
+    while not state.schedule_over and _cannot_go_before(state, turn):
+        turn += 1
     return min(writers, key=lambda at: agents[at].harness == "human"), turn
 
 
-def _is_in_a_review(state: State, turn: int) -> bool:
-    address = state.schedule.slot_at(turn).leaf.address if turn <= state.turns_total else "root"
-    return address != "root" and parent_of(address) in state.definition.reviews
+def _cannot_go_before(state: State, turn: int) -> bool:
+    """The members of a review count on following each other, and those of a group act at once."""
+    if turn > state.turns_total:
+        return False
+    address = state.schedule.slot_at(turn).leaf.address
+    group = next((outer for outer in ancestors(state.team, address) if outer.is_group), None)
+    is_inside = group and state.schedule.began(group.address, turn)[0] < turn
+    return bool(is_inside) or team_around(state.team, address).address in state.definition.reviews
 
 
-def _shortened(conflicts: tuple[Conflict, ...]) -> tuple[Conflict, ...]:
+def shortened(conflicts: tuple[Conflict, ...]) -> tuple[Conflict, ...]:
     share = max(_ROOM_FOR_HUNKS // max(len(conflicts), 1), 100)
     return tuple(replace(each, hunks=excerpt(each.hunks, share)) for each in conflicts)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from turning_git.coordinator.messages.post import published_name
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.outbox.intake import read_regular_file
@@ -68,7 +69,7 @@ class Attachments:
         return self._redactor.data(content)
 
     def _dropped_in(self, turn: int, sender: str, name: str) -> Artifact | None:
-        for latest in self._state.artifacts.get(name, [])[-1:]:
+        for latest in self._state.artifacts.get(published_name(self._state, sender, name), [])[-1:]:
             if latest.claim and (latest.sender, latest.turn) == (sender, turn):
                 return latest
         return None

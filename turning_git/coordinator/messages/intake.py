@@ -9,12 +9,14 @@ from turning_git.coordinator.messages.attachments import Attachments, require_ar
 from turning_git.coordinator.messages.post import is_new_version, post, publish
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
+from turning_git.language.tree import is_within
 from turning_git.outbox.intake import Outbox, Taken
 from turning_git.outbox.message_files import LARGEST_MESSAGE, drafts_in_file, suffix_for
 from turning_git.outbox.replies import blocks_in_reply
 from turning_git.record import board
 from turning_git.record.events import Artifact, Claim, Message, MessageRejected
 from turning_git.record.format import layout
+from turning_git.record.state import State
 from turning_git.views.redaction import Redactor
 
 MOST_FILES = 5000
@@ -30,13 +32,20 @@ class Receipt(NamedTuple):
 
 class MessageIntake:
     def __init__(
-        self, journal: Journal, worktree: Path, redactor: Redactor, private: Collection[str]
+        self,
+        journal: Journal,
+        worktree: Path,
+        redactor: Redactor,
+        private: Collection[str],
+        member: State | None = None,
     ) -> None:
-        self.outbox = Outbox(
-            worktree / layout.RUN_DIR / layout.OUTBOX, journal.state.definition.agents
-        )
+        """In the workspace of a group's member, only that member's agents have an outbox."""
         self._journal = journal
-        self._state = journal.state
+        self._state = state = member or journal.state
+        self._senders = [
+            at for at in state.definition.agents if is_within(at, state.member or "root")
+        ]
+        self.outbox = Outbox(worktree / layout.RUN_DIR / layout.OUTBOX, {*self._senders})
         self._redactor = redactor
         self._attachments = Attachments(journal, worktree, redactor, private)
         self._count = self._begun = 0
@@ -47,7 +56,7 @@ class MessageIntake:
         return self._begun if self._begun in self._state.in_flight else self._state.current_turn
 
     def open_outboxes(self) -> None:
-        for address in self._state.definition.agents:
+        for address in self._senders:
             self.outbox.open_for(address)
 
     def begin_attempt(self, address: str, turn: int) -> Path:
@@ -85,7 +94,7 @@ class MessageIntake:
         if earlier := self._state.receipts.get(taken.claim):
             return _receipt(earlier)
         claim = Claim(taken.claim, self._redactor.text(taken.name))
-        sender = taken.sender or self._state.acting or "root"
+        sender = taken.sender or self._state.acting or self._state.member or "root"
         data = None
         self._count += 1
         try:
@@ -117,7 +126,7 @@ class MessageIntake:
         turn = self._turn
         # A list is taken whole or not at all, so that sending it again doubles nothing.
         for draft in drafts:
-            board.accept(self._state, sender, draft, turn)
+            board.accept(self._state.seen_by(sender), sender, draft, turn)
         files = self._attachments.named_by(sender, turn, drafts)
         claim = self._with_digest(claim, sender, data, *(content for _, content in files.values()))
         assert claim.digest

@@ -18,7 +18,7 @@ def post(
     journal: Journal, sender: str, turn: int, draft: Draft, files: Mapping[str, bytes], claim: Claim
 ) -> Message:
     """Add the events, without flushing. If the message is refused, none has been added."""
-    message = board.accept(journal.state, sender, draft, turn)
+    message = board.accept(journal.state.seen_by(sender), sender, draft, turn)
     attached = tuple(publish(journal, sender, turn, name, data) for name, data in files.items())
     return journal.add(replace(message, artifacts=attached, claim=claim))
 
@@ -26,7 +26,7 @@ def post(
 def publish(
     journal: Journal, sender: str, turn: int, name: str, data: bytes, claim: Claim | None = None
 ) -> Attached:
-    state = journal.state
+    state, name = journal.state, published_name(journal.state, sender, name)
     versions = state.artifacts.get(name, [])
     digest = hashlib.sha256(data).hexdigest()
     event = _already_published(state, versions, sender, turn, digest)
@@ -48,8 +48,14 @@ def publish(
     return Attached(event.name, event.version, event.tag)
 
 
+def published_name(state: State, sender: str, name: str) -> str:
+    """Members of a group each have their own, so that no version depends on who was first."""
+    member = state.whole_run.seen_by(sender).member
+    return f"{member.replace('/', '-')}-{name}" if member else name
+
+
 def is_new_version(state: State, sender: str, turn: int, name: str, data: bytes) -> bool:
-    digest = hashlib.sha256(data).hexdigest()
+    digest, name = hashlib.sha256(data).hexdigest(), published_name(state, sender, name)
     return _already_published(state, state.artifacts.get(name, []), sender, turn, digest) is None
 
 

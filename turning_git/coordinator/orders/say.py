@@ -27,7 +27,7 @@ def post_for_user(journal: Journal, name: str, order: Say) -> str:
     [message] = state.receipts[name]
     assert isinstance(message, e.Message)
     receipt = f"{message.kind} {message.id} {message.sender} → {listed(message.to, most=4)}"
-    request = state.requests.get(message.reply_to or "")
+    request = state.open_requests.get(message.reply_to or "")
     if message.kind == "answer" and request:
         return (
             f"{receipt}\n{request.message.id} stays open, since {request.owner} owns it; "

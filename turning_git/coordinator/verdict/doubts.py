@@ -11,6 +11,7 @@ from turning_git.gates.runner import commands_of
 from turning_git.record import events as e
 from turning_git.record.rules import Check, Fact, Judgement, tells_change_from_base, tests_in
 from turning_git.record.state import State
+from turning_git.store.checkouts.info import member_checkouts
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import LINK, Tree, differences
 from turning_git.views.agent_settings import settings_doubt
@@ -104,7 +105,7 @@ def _about_tests(
 def _untouched_conflicts(state: State, objects: Objects) -> Iterator[str]:
     """Without markers, nothing shows whether the version that git kept was anybody's choice."""
     code = Tree(objects, state.code)
-    for merge in state.conflicted.values():
+    for merge in (m for turn, m in state.conflicted.items() if _counts(state, turn, m)):
         for conflict in merge.conflicts:
             entry = code.get(conflict.path)
             if not conflict.hunks and (entry and entry.oid) == conflict.blob:
@@ -112,10 +113,18 @@ def _untouched_conflicts(state: State, objects: Objects) -> Iterator[str]:
                 yield f"{conflict.path} is as git left it after a conflict with {merge.name}: {why}"
 
 
+def _counts(state: State, turn: int, merge: e.MergeEvent) -> bool:
+    """Whether the merge is part of this code, and not of another member's."""
+    origin = state.whole_run.seen_by(merge.concerns)
+    return turn not in state.disregarded and (origin is state or origin.member is None)
+
+
 def _will_not_travel(main: Workspace) -> Iterator[str]:
     """Recorded changes that work here and would not in a clone."""
     state, objects = main.state, main.journal.log.objects
-    here = (main.worktree.path, main.journal.refs.repository.checkout)
+    refs = main.journal.refs
+    members = (checkout.path for checkout in member_checkouts(refs, main.worktree.info))
+    here = (main.worktree.path, refs.repository.checkout, *members)
     for path, _, new in differences(objects, state.base.tree, state.code):
         if new and new.mode == LINK:
             target = (

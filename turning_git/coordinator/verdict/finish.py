@@ -1,5 +1,7 @@
 """Ending a run. Finishing the schedule has no say in whether it is done."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from turning_git.coordinator.context import RunContext
@@ -8,6 +10,7 @@ from turning_git.coordinator.verdict.acceptance import judge_for_verdict
 from turning_git.coordinator.verdict.doubts import doubts_about, objections
 from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.proof import failing_old_tests
+from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.scene import CannotRun
 from turning_git.record import events as e
 from turning_git.record.early_stop import (
@@ -65,20 +68,25 @@ async def stop_early(context: RunContext) -> bool:
 
 
 async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
-    state, main = context.state, context.main
-    code = JudgedTree(main, state.code, state.code)
     context.is_concluding = True
     try:
-        judgement, foreign = await judge_for_verdict(code, state.mode.criteria(state))
-        is_guarded = state.definition.guard_checks and judgement.verdict != "FAIL"
-        disarmed = await failing_old_tests(code, judgement.checks) if is_guarded else []
+        return await verdict_on(context.main, context.state.mode.criteria(context.state))
     except CannotRun as error:
         return e.RunHalted(reason="gate", detail=str(error), hint=error.hint)
     finally:
         context.is_concluding = False
-    main.take_in()
+
+
+async def verdict_on(workspace: Workspace, criteria: Sequence[Check]) -> e.Ending:
+    """How a run would end with this workspace's recorded code. Raises CannotRun."""
+    state = workspace.state
+    code = JudgedTree(workspace, state.code, state.code)
+    judgement, foreign = await judge_for_verdict(code, criteria)
+    is_guarded = state.definition.guard_checks and judgement.verdict != "FAIL"
+    disarmed = await failing_old_tests(code, judgement.checks) if is_guarded else []
+    workspace.take_in()
     judgement = _not_fixed(judgement, disarmed)
-    doubts = [*doubts_about(main, judgement, disarmed), *map(e.LooseEnd, foreign)]
+    doubts = [*doubts_about(workspace, judgement, disarmed), *map(e.LooseEnd, foreign)]
     failed = judgement.verdict == "FAIL"
     kind = e.RunFailed if failed else e.ReviewRequested if doubts else e.RunCompleted
     return kind(
@@ -86,7 +94,7 @@ async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
         root_cause=judgement.root_cause,
         facts=judgement.facts,
         checks=judgement.checks,
-        doubts=tuple(main.runner.redactor.within(doubts)),
+        doubts=tuple(workspace.runner.redactor.within(doubts)),
         tree=state.code,
         commit=state.work,
     )

@@ -66,6 +66,36 @@ async def failing_old_tests(code: JudgedTree, checks: Sequence[Check]) -> list[s
     return sorted(failing - {*tests_in(checks, "still_failing"), *tests_in(checks, "flaky")})
 
 
+async def passes_new_tests_of(code: JudgedTree, other: JudgedTree) -> tuple[int, int]:
+    """How many of the tests that another change added pass on this code, and how many there are."""
+    place = other.definition.judge
+    ran = [rule for rule in other.definition.acceptance_rules if other.runs(rule, place)]
+    if _base_with_new_tests(other) == other.base:
+        return 0, 0
+    new = {rule.name: _new_tests(other, rule) for rule in _those_with_tests(other, ran, place)}
+    rules = [rule for rule in ran if new.get(rule.name) != set() and rule.name in new]
+    tree = _with_tests_from(code.objects, code.tree, other.tree, tests_are_newer=True)
+    results = await code.results_on(tree, rules, "running one candidate's tests on another")
+    passed = total = 0
+    for rule in rules:
+        result, names = results.get(rule.name), new[rule.name]
+        total += len(names) if names else 1
+        if result and names:
+            passed += sum(result.tests.get(name) == "passed" for name in names)
+        elif result:
+            passed += not result.check.fired
+    return passed, total
+
+
+def _new_tests(code: JudgedTree, rule: Rule) -> set[str] | None:
+    """None if the rule names no tests, so that its whole command counts as one."""
+    base, now = code.base_result(rule), code.runs(rule, code.definition.judge)[-1].result
+    if now.detail != "tests":
+        return None
+    ran = {name for name, outcome in now.tests.items() if outcome != "skipped"}
+    return ran - {*now.not_tests, *now.unexplained, *(base.tests if base else ())}
+
+
 def _those_with_tests(code: JudgedTree, rules: Sequence[Rule], place: Place) -> list[Rule]:
     """A linter's findings stand in for tests only where there are none."""
     commands = [rule for rule in rules if rule.kind == "run" and code.base_result(rule)]

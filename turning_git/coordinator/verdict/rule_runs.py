@@ -84,10 +84,11 @@ class RuleRunner:
             )
             workspace.journal.log.packs.write()
             path = workspace.worktree.info.spare("judge")
+            purpose = f"{workspace.worktree.checkout.purpose}-judge" if state.member else "judge"
             changed = workspace.changed_paths(self._base.tree, tree)
 
             def in_checkout() -> tuple[tuple[RuleResult, ...], tuple[str, ...]]:
-                with runner.fresh_checkout(path, commit):
+                with runner.fresh_checkout(path, commit, purpose):
                     results = runner.check(rules, path, changed)
                     return results, runner.foreign_code(rules, path)
 

@@ -3,8 +3,9 @@
 All of it blocks and none of it touches the log, so it may run beside the writer's thread.
 """
 
+import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from turning_git.coordinator.secrets import redactor_for
@@ -18,6 +19,7 @@ from turning_git.record.agents import Agent
 from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.items import Item
 from turning_git.record.rules import Rule
+from turning_git.store.check_lock import only_check_running
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files
 from turning_git.store.checkouts.submodules import fetch_submodules
@@ -29,6 +31,8 @@ from turning_git.system.processes.supervisor import Supervisor
 from turning_git.system.sandbox.confinement import Confinement
 
 _LAST_LINES = 15
+# A `setup` need not be safe to run beside itself.
+_ONE_SETUP = threading.Lock()
 
 
 class SetupFailed(TurningError):
@@ -36,13 +40,17 @@ class SetupFailed(TurningError):
 
 
 class CheckRunner:
-    def __init__(self, refs: RunRefs, definition: Definition, guard: OrphanGuard) -> None:
+    def __init__(
+        self, refs: RunRefs, definition: Definition, guard: OrphanGuard, number: int = 1
+    ) -> None:
+        """`number` tells the workspace from the run's others, as for a port or a build folder."""
         self.refs = refs
         self.supervisor = Supervisor(guard)
         self.redactor = redactor_for(refs, ())
         self.setup = definition.setup
         self._definition = definition
-        self.inherited = child_environment() | {"TURNING_RUN": refs.run}
+        self.inherited = child_environment()
+        self.inherited |= {"TURNING_RUN": refs.run, "TURNING_CHECKOUT": str(number)}
         for name in TOKEN_VARIABLES if definition.uses_forge else ():
             self.inherited.pop(name, None)
         self._sandboxes: Sandboxes | None = None
@@ -77,14 +85,15 @@ class CheckRunner:
     def set_up(self, checkout: Checkout, commit: str) -> None:
         if self.setup:
             try:
-                self._run_setup(checkout.path, self.setup)
+                with _ONE_SETUP:
+                    self._run_setup(checkout.path, self.setup)
             finally:
                 # What is judged must be what was recorded, whatever `setup` rewrote.
                 checkout.git.run("read-tree", "--reset", "-u", commit)
 
     @contextmanager
-    def fresh_checkout(self, path: Path, commit: str) -> Iterator[Path]:
-        checkout = Checkout(self.refs, path, "judge")
+    def fresh_checkout(self, path: Path, commit: str, purpose: str = "judge") -> Iterator[Path]:
+        checkout = Checkout(self.refs, path, purpose)
         try:
             checkout.create(commit)
             self.prepare(checkout, commit)
@@ -107,7 +116,9 @@ class CheckRunner:
         folder = self._definition.directory
         fields, id_ = (item.fields, item.id) if item else (None, None)
         scene = Scene(directory, changed, env, seconds, supervisor, submission, fields, folder, id_)
-        return self.redactor.within(run_rules(rules, scene))
+        must_queue = self._definition.serial_checks and runs_commands(rules)
+        with only_check_running(self.refs.repository) if must_queue else nullcontext():
+            return self.redactor.within(run_rules(rules, scene))
 
     def foreign_code(self, rules: Sequence[Rule], directory: Path) -> tuple[str, ...]:
         """Where these rules would test the user's copy of the code, and not this one."""

@@ -1,9 +1,9 @@
 """The diffs that prompts show. They are recorded, so that a prompt needs only the log."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from turning_git.gates.globs import matcher
-from turning_git.record.format import layout
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import SUBMODULE, Difference, Entry, Tree, differences
 from turning_git.views.diffs import Version, file_diff, marked_generated, summary_of
@@ -17,12 +17,11 @@ class Diffs:
         self._objects, self._redactor = objects, redactor
         self._of_file = lru_cache(maxsize=1024)(self._diff_of_file)
 
-    def files_for(self, seq: int, base: str, before: str | None, tree: str) -> dict[str, bytes]:
-        """For event `seq`, which makes `tree` the code. Without `before`, only the whole change."""
+    def files_for(self, base: str, olds: Mapping[str, str], tree: str) -> dict[str, bytes]:
+        """`olds` has, by the file that is to hold it, the tree from which each diff starts."""
         # The base's, since an agent must not be able to hide a file from its critic.
         marked = marked_generated(Tree(self._objects, base).read(".gitattributes") or b"")
-        olds = {layout.change(seq): before, layout.WHOLE_CHANGE: base}
-        return {path: self._between(old, tree, marked) for path, old in olds.items() if old}
+        return {path: self._between(old, tree, marked) for path, old in olds.items()}
 
     def _between(self, old: str, new: str, marked: tuple[str, ...]) -> bytes:
         parts, room = [], _MOST_CHARACTERS

@@ -14,7 +14,7 @@ from turning_git.system.processes.orphan_guard import OrphanGuard
 
 async def open_job_workspace(main: Workspace, guard: OrphanGuard, number: int) -> Workspace:
     journal, state, info = main.journal, main.state, main.worktree.info
-    runner = CheckRunner(journal.refs, state.definition, guard)
+    runner = CheckRunner(journal.refs, state.definition, guard, number)
     has_tools = any(agent.has_tools for agent in state.definition.agents.values())
     if not (has_tools or runs_commands(r for r in state.definition.rules if r.when == "turn")):
         runner.redactor = main.runner.redactor

@@ -24,7 +24,7 @@ def with_left_out(
     event: C, found: Sequence[Unshown], journal: Journal, worktree: Worktree, redactor: Redactor
 ) -> tuple[C, dict[str, bytes]]:
     """The event with `left_out` and `taken_in`, and the patches that go with it."""
-    state, objects = journal.state, journal.log.objects
+    state, objects = journal.state.seen_by(event.concerns), journal.log.objects
     agent = state.definition.agents.get(event.actor or "")
     is_rejected = bool(event.set_aside or (agent and agent.access == "read"))
     left_out, patches = [], {}

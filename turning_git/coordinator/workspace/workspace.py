@@ -1,6 +1,6 @@
 """One checkout, with its outbox and its child processes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +17,7 @@ from turning_git.coordinator.workspace.left_out import with_left_out
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
+from turning_git.modes.team import handoffs
 from turning_git.record.agents import Agent
 from turning_git.record.events import (
     AttemptInterrupted,
@@ -25,8 +26,12 @@ from turning_git.record.events import (
     Change,
     CheckoutChange,
     CodeEvent,
+    Event,
+    Joined,
+    MergeEvent,
 )
 from turning_git.record.format import layout
+from turning_git.record.groups import MemberState
 from turning_git.record.items import Item
 from turning_git.record.mode import Publication
 from turning_git.record.rules import Rule
@@ -66,13 +71,16 @@ class Workspace:
         worktree: Worktree,
         runner: CheckRunner,
         users_checkout: UsersCheckout | None = None,
+        member: MemberState | None = None,
     ) -> None:
         """Jobs share one `users_checkout`, so that each change to it is reported once."""
-        self.journal, self.state = journal, journal.state
+        self.journal, self.state = journal, member or journal.state
         self.worktree = worktree
         self.runner = runner
         self._diffs = Diffs(journal.log.objects, runner.redactor)
-        self.intake = MessageIntake(journal, worktree.path, runner.redactor, worktree.info.included)
+        self.intake = MessageIntake(
+            journal, worktree.path, runner.redactor, worktree.info.included, member
+        )
         self.users_checkout = users_checkout or UsersCheckout(
             journal.refs, worktree.info.included, self.state.mode.export
         )
@@ -100,7 +108,7 @@ class Workspace:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         checkout_change = self.users_checkout.ask() if self.state.in_flight else lambda: None
-        with self.worktree.repairer.repairing(self.state.work, journal.tags) as repairs:
+        with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
             snapshot = self.worktree.snapshot()
@@ -109,6 +117,8 @@ class Workspace:
             journal.restore_run_directory()
         for note in repairs.notes:
             journal.reporter.warn(note)
+        if self.state.member:  # the repairs are those of the run's own worktree
+            repairs.folded, repairs.merged = [], None
         return Inspection(snapshot, repairs, unshown, checkout_change())
 
     def changed_settings(self, code: str, files: str) -> list[str]:
@@ -135,8 +145,11 @@ class Workspace:
         journal, state = self.journal, self.state
         on_disk = found.snapshot.tree
         redacted = self.runner.redactor.within
-        # A merge brings code that is not on disk yet, and is a commit even if it brings none.
-        is_merge = isinstance(event, BranchMerged)
+        # A merge brings code that is not on disk yet. A branch's is a commit even without any.
+        is_merge, is_branch = (
+            isinstance(event, MergeEvent | Joined),
+            isinstance(event, BranchMerged),
+        )
         base = event.base if isinstance(event, BranchMerged) and event.base else state.base
         if base != state.base:
             self._obey(base.tree)
@@ -144,7 +157,7 @@ class Workspace:
         dropped = self.changed_paths(state.code if is_merge else kept, on_disk)
         files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(found.repairs.folded)
         details: dict[str, Any] = {
-            "change": Change(kept, files, len(changed), folded) if changed or is_merge else None,
+            "change": Change(kept, files, len(changed), folded) if changed or is_branch else None,
             "set_aside": tuple(dropped[:_FILES_IN_EVENT]),
             "unrecorded": found.snapshot.unrecorded,
             "notes": tuple(found.repairs.notes),
@@ -158,10 +171,10 @@ class Workspace:
             if dropped
             else {}
         )
-        if event.change and state.mode.keeps_sessions:
-            patch |= self._diffs.files_for(
-                event.seq, base.tree, None if is_merge else state.code, kept
-            )
+        if state.mode.keeps_sessions and (olds := self._diffs_due(event, base.tree, kept)):
+            patch |= self._diffs.files_for(base.tree, olds, kept)
+        if event.change and state.member:
+            patch[layout.member_work(event.seq)] = self.worktree.patch(state.code, kept)
         event, more = with_left_out(
             event, found.unshown, journal, self.worktree, self.runner.redactor
         )
@@ -172,28 +185,51 @@ class Workspace:
                 journal.reporter.warn(line)
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch, **more})
-        follow_ups = (
-            state.mode.follow_ups(state, event) if isinstance(event, AttemptRecorded) else ()
-        )
-        for follow_up in follow_ups:
+        for follow_up in self._follow_ups(event):
             if isinstance(follow_up, Publication):
                 sender, turn = follow_up.sender, state.current_turn
                 publish(journal, sender, turn, follow_up.name, follow_up.data)
             else:
                 journal.add(follow_up)
         journal.flush()
-        self.worktree.settle(state.seq, state.code)
+        self.settle()
         return event
 
-    async def prepare_again(self) -> None:
-        """After a merge, which may have moved a submodule or changed what `setup` installs."""
+    def settle(self) -> None:
+        """Make the files, and HEAD, those of the recorded code."""
+        self.worktree.follow(self.state.work)
+        self.worktree.settle(self.state.seq, self.state.code)
+
+    def _diffs_due(self, event: CodeEvent, base: str, kept: str) -> dict[str, str]:
+        state, olds = self.state, {}
+        if event.change:
+            olds[layout.whole_change(state.member)] = base
+        if event.change and not isinstance(event, BranchMerged):
+            olds[layout.change(event.seq)] = state.code
+        for member in state.group.members if state.group and isinstance(event, Joined) else ():
+            if member.code != kept:
+                olds[layout.change(event.seq, member.address)] = member.code
+        return olds
+
+    def _follow_ups(self, event: CodeEvent) -> Iterable[Event | Publication]:
+        state = self.state
+        if isinstance(event, Joined):
+            return handoffs(state, event.first_turn, event.group)
+        return state.mode.follow_ups(state, event) if isinstance(event, AttemptRecorded) else ()
+
+    async def prepare_again(self, merged: str | None = None) -> None:
+        """After a merge, which may have moved a submodule or changed what `setup` installs.
+
+        `merged` is its tree, if that is not the recorded code yet.
+        """
         state, worktree = self.state, self.worktree
         fetch_submodules(worktree.checkout)
         if self.runner.setup:
             self.journal.reporter.note(f"setting up: {one_line(self.runner.setup)}")
-            set_up = partial(self.runner.set_up, worktree.checkout, state.work)
+            commit = self.journal.log.scratch_commit(merged) if merged else state.work
+            set_up = partial(self.runner.set_up, worktree.checkout, commit)
             try:
-                with worktree.judging(state.seq, state.code, state.code, state.code):
+                with worktree.judging(state.seq, state.code, state.code, merged or state.code):
                     await in_background(self.runner.supervisor, set_up)
             except (
                 SetupFailed

@@ -70,13 +70,15 @@ class Journal:
         state = self.state
         event = replace(event, seq=state.seq + 1, at=event.at or now())
         if isinstance(event, CodeEvent) and event.change:
-            self.log.change_code(state.code, event.change.tree)
+            is_members = state.seen_by(event.concerns) is not state
             change = event.change
             # A fork's copy keeps its words, and so its id.
             words = format1.work_text if change.commit else commits.work_text
             change = replace(change, text=change.text or words(state, event))
             commit = work_commit(self.log.objects, state, replace(event, change=change))
-            self.log.derive(self.refs.work_ref, commit)
+            if not is_members:
+                self.log.change_code(state.code, change.tree)
+                self.log.derive(self.refs.work_ref, commit)
             event = replace(event, change=replace(change, commit=commit))
         elif isinstance(event, Artifact):
             event = replace(event, text=commits.tag_text(state, event))
@@ -128,9 +130,8 @@ def work_commit(objects: Objects, state: State, event: CodeEvent) -> str:
     assert event.change
     text = event.change.text or format1.work_text(state, event)
     author = Signature(text.author, text.email, event.at)
-    return objects.add_commit(
-        event.change.tree, state.work, author, text.message, event.second_parent
-    )
+    parent = state.seen_by(event.concerns).work
+    return objects.add_commit(event.change.tree, parent, author, text.message, event.second_parent)
 
 
 def tag_object(objects: Objects, state: State, event: Artifact, commit: str) -> str:

@@ -1,6 +1,7 @@
 """Converge: explorers test premises, weightiest first, and one editor keeps the ledger."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from turning_git.modes.reviews.quotations import quotation_faults
 from turning_git.modes.reviews.review_turn import Examined, ReadCode, ReviewTurn, Sent
@@ -28,6 +29,7 @@ def brief(state: State, at: ReviewTurn) -> dict[str, object]:
             f"{m.id}, {title(state, m.sender)}: {one_line(parts.text(m, 'premise'), 300)}"
             for m in _reports(state, at, at.round_began)
         ],
+        "place": at.place_in_group,
         "due": due and one_line(due.id or due.text, 1000),
         "due_label": due and _label(due),
     }
@@ -56,14 +58,15 @@ def _reports(state: State, at: ReviewTurn, since_turn: int = 1) -> list[Message]
 
 
 def _premise_due(state: State, at: ReviewTurn) -> Premise | None:
-    """The highest-ranked open one that nobody has taken this round."""
+    """The highest-ranked open one that is not taken this round. A group's members get one each."""
     taken = [parts.text(m, "premise") for m in _reports(state, at, at.round_began)]
-    for premise in parts.last_ledger(state, at.team.address):
-        if premise.status in parts.OPEN_STATUSES and not any(
-            parts.is_called(premise, t) for t in taken
-        ):
-            return premise
-    return None
+    free = (
+        premise
+        for premise in parts.last_ledger(state, at.team.address)
+        if premise.status in parts.OPEN_STATUSES
+        and not any(parts.is_called(premise, name) for name in taken)
+    )
+    return next(islice(free, (at.place_in_group or 1) - 1, None), None)
 
 
 def _premise_faults(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from turning_git.language.tree import parent_of
+from turning_git.language.tree import team_around
 from turning_git.modes.reviews import converge, debate
 from turning_git.modes.reviews.quotations import finding_faults
 from turning_git.modes.reviews.review_turn import ReadCode, ReviewProtocol, ReviewTurn, Sent
@@ -51,7 +51,7 @@ def examine(state: State, turn: int, read: ReadCode) -> Examination:
 
 
 def publications(state: State, recorded: AttemptRecorded) -> Iterator[Publication]:
-    team = parent_of(recorded.address)
+    team = team_around(state.team, recorded.address).address
     is_converge = recorded.part and state.definition.reviews[team] == "converge"
     if is_converge and ReviewTurn.at(state, recorded.turn).is_last_member:
         page = ledger_page(state, team, recorded.turn)
@@ -61,7 +61,13 @@ def publications(state: State, recorded: AttemptRecorded) -> Iterator[Publicatio
 def criteria(state: State) -> Iterator[Check]:
     """A review stands or falls by its last turn."""
     for team, mode in state.definition.reviews.items():
-        taken = [turn for turn, o in state.outcomes.items() if parent_of(o.address) == team]
+        taken = [
+            turn
+            for turn, o in state.outcomes.items()
+            if team_around(state.team, o.address).address == team
+        ]
+        if taken and max(taken) in state.disregarded:  # it was held on a candidate that lost
+            continue
         is_sound = any(part.turn == max(taken) for part in parts.parts_in(state, team))
         rule = PROTOCOLS[mode].CRITERION + ("" if team == "root" else f" in {team}")
         fact = Fact(team, f"a last turn that keeps to the {mode} protocol", "it did not")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from turning_git.language.tree import Team, ancestors, position_of
+from turning_git.language.tree import Team, parent_of, position_of, team_around
 from turning_git.record.events import Message
 from turning_git.record.rules import Fact
 from turning_git.record.state import Result, State
@@ -18,20 +18,23 @@ class ReviewTurn:
     address: str
     turn: int
     round: int
+    pass_began: int
+    round_began: int
 
     @classmethod
     def at(cls, state: State, turn: int) -> "ReviewTurn":
         slot = state.schedule.slot_at(turn)
         address = slot.leaf.address
-        return cls(ancestors(state.team, address)[-1], address, turn, slot.rounds[-1])
+        team = team_around(state.team, address)
+        began = (
+            (turn, turn) if turn in state.conflicted else state.schedule.began(team.address, turn)
+        )
+        return cls(team, address, turn, slot.rounds[team.address.count("/")], *began)
 
     @property
-    def round_began(self) -> int:
-        return self.turn - position_of(self.address) + 1
-
-    @property
-    def pass_began(self) -> int:
-        return self.round_began - (self.round - 1) * len(self.team.members)
+    def place_in_group(self) -> int | None:
+        """From 1, for a reviewer that works beside others."""
+        return None if parent_of(self.address) == self.team.address else position_of(self.address)
 
     @property
     def is_last_member(self) -> bool:

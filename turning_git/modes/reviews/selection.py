@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from turning_git.errors import TurningError, nearest
-from turning_git.language.tree import Leaf, Team, walk
+from turning_git.language.tree import Leaf, Team, teammates, walk
 from turning_git.modes.reviews.review import PROTOCOLS
 
 
@@ -27,10 +27,24 @@ def reviews_in(choices: Sequence[str], root: Team) -> dict[str, str]:
             raise TurningError(f"--review names no team: {name[:80]!r}", hint=hint)
         for team in named:
             sizes = PROTOCOLS[mode].SIZES
-            if len(team.members) not in sizes or not all(isinstance(m, Leaf) for m in team.members):
+            if not _can_hold(team, mode):
                 raise TurningError(
                     f"{team.address} cannot hold a {mode}",
-                    hint=f"give it from {sizes[0]} to {sizes[-1]:,} agents, and no nested team",
+                    hint=f"give it from {sizes[0]} to {sizes[-1]:,} agents, and no nested team; "
+                    "only the explorers of a converge may be in a p(...)",
                 )
             found[team.address] = mode
     return found
+
+
+def _can_hold(team: Team, mode: str) -> bool:
+    *others, last = team.members
+    groups = [member for member in others if isinstance(member, Team)]
+    are_explorers = all(
+        mode == "converge"
+        and group.kind == "parallel"
+        and all(isinstance(member, Leaf) for member in group.members)
+        for group in groups
+    )
+    is_sized = len(teammates(team)) in PROTOCOLS[mode].SIZES
+    return is_sized and are_explorers and isinstance(last, Leaf) and not team.is_group

@@ -12,11 +12,13 @@ from turning_git.record import events as e
 from turning_git.record.definition import Definition
 
 # Each of these registers the effects of its events.
-from turning_git.record.fold import amendments, attempts, branches, messages, stops  # noqa: F401
-from turning_git.record.fold.shared import passing_on_base, take_effect
+from turning_git.record.fold import amendments, attempts, branches, groups, messages, stops  # noqa: F401
+from turning_git.record.fold.shared import carry_critiques, passing_on_base, take_effect
+from turning_git.record.format import layout
+from turning_git.record.groups import MemberState
 from turning_git.record.mode import Mode
 from turning_git.record.names import Names
-from turning_git.record.state import State
+from turning_git.record.state import ChangeNote, State
 
 
 def fold(events: Iterable[e.Event], mode_of: Callable[[Definition], Mode]) -> State:
@@ -53,6 +55,10 @@ def apply(state: State, event: e.Event) -> None:
     if event.seq != state.seq + 1:
         raise e.DamagedRecord(f"event {event.seq} follows event {state.seq}")
     state.seq, state.last_at = event.seq, event.at
+    state = state.whole_run.seen_by(event.concerns)
+    for informed in state.with_members() if event.actor == e.USER else [state]:
+        if isinstance(informed, MemberState):
+            informed.seen.append(event.seq)
     if isinstance(event, e.CodeEvent):
         if isinstance(event, e.AttemptInterrupted):
             state.code_before_interruption = state.code_before_interruption or state.code
@@ -79,14 +85,19 @@ def apply(state: State, event: e.Event) -> None:
 def _code_changed(event: e.CodeEvent, change: e.Change, state: State) -> None:
     _carry_landing(event, change, state)
     before, state.code, state.work = state.code, change.tree, change.commit
-    state.round_doubts, state.last_news_turn = (), state.turns_done + 1
-    if isinstance(event, e.BranchMerged) or getattr(event, "turn", None) in state.conflicted:
-        _carry_critiques(before, state)
+    state.whole_change, is_join = layout.whole_change(state.member), isinstance(event, e.Joined)
+    state.round_doubts, state.last_news_turn = (), state.turns_done + (not is_join)
+    is_resolution = not is_join and getattr(event, "turn", None) in state.conflicted
+    if isinstance(event, e.MergeEvent) or is_resolution:
+        carry_critiques(before, state.code, state)
         return
     if state.revisions:
         state.revisions[-1].is_met = True
+    if is_join:  # the rest has been done for each member
+        return
     by_hand = getattr(event, "driver", None) == "submit"
-    state.changes.append((event.seq, e.USER if by_hand else event.actor or e.USER))
+    author = e.USER if by_hand else event.actor or e.USER
+    state.changes.append(ChangeNote(event.seq, author, layout.change(event.seq)))
     for request in state.requests.values():
         request.code_changed |= request.message.sender != event.actor
     turn = getattr(event, "turn", None)
@@ -101,11 +112,3 @@ def _carry_landing(event: e.CodeEvent, change: e.Change, state: State) -> None:
     if is_all_in_base and state.landed and state.has_landed and state.ending:
         state.landed = replace(state.landed, work=change.commit)
         state.ending = replace(state.ending, tree=change.tree, commit=change.commit)
-
-
-def _carry_critiques(before: str, state: State) -> None:
-    """A merge meets nobody's objection, although it changes the code."""
-    for address, report in state.objections.items():
-        if report.critique and report.critique.tree == before:
-            critique = replace(report.critique, tree=state.code)
-            state.objections[address] = replace(report, critique=critique)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
 from turning_git.record.fold.shared import note_judgement, passing_on_base, take_effect
+from turning_git.record.groups import open_members
 from turning_git.record.state import (
     Revision,
     State,
@@ -43,6 +44,9 @@ def _gate_amended(event: e.GateAmended, state: State) -> None:
     state.ever_passed &= {rule.name for rule in before if rule in event.rules}
     state.ever_passed |= passing_on_base(event.rules, event.base_checks)
     note_judgement(event.acceptance, state.code, state)
+    for member in open_members(state):
+        member.ever_passed, member.round_doubts = set(state.ever_passed), ()
+        member.acceptance, member.accepted_code = event.acceptance, state.code
     for progress in state.progress.values():
         progress.acceptance_before = event.acceptance
     if event.rules != before:  # rounds that an early stop left over are there to be used
@@ -60,7 +64,8 @@ def _extended(event: e.RunExtended, state: State) -> None:
 @take_effect.register
 def _revised(event: e.RunRevised, state: State) -> None:
     _add_rounds(event.rounds, state)
-    state.revisions.append(Revision(event))
+    for informed in state.with_members():
+        informed.revisions.append(Revision(event))
     state.definition = replace(state.definition, until_pass=True)
     # Every member hears of it before the run may stop.
     state.judged_after += state.repeating[0].turns_per_round - 1

@@ -1,5 +1,7 @@
 """The effects of messages and artifacts."""
 
+from collections.abc import Iterable
+
 from turning_git.record import events as e
 from turning_git.record.fold.shared import take_effect
 from turning_git.record.format.artifacts import spelling
@@ -15,25 +17,38 @@ _MOST_UNHEARD = 100
 def _message(event: e.Message, state: State) -> None:
     _post(event, state)
     state.messages[event.id] = event
+    state.message_number = int(event.id[1:]) + state.message_stride
+    if event.closes and event.reply_to not in state.open_requests:
+        raise KeyError(event.reply_to)
+    reassigns = event.kind == "steer" and event.owner and event.reply_to in state.open_requests
+    if event.kind == "steer" and not reassigns:
+        state.steers.append(event)
+    for informed in _informed(event, state):
+        if not reassigns:
+            _hear(event, informed)
+        elif event.owner and event.reply_to in informed.requests:
+            informed.requests[event.reply_to].owner = event.owner
+
+
+def _hear(event: e.Message, state: State) -> None:
     if state.unheard:
         state.unheard = [r for r in state.unheard if not _mends(event, r)]
-    if event.closes and event.reply_to:
-        request = state.requests.pop(event.reply_to)
+    if event.closes and event.reply_to and (request := state.requests.pop(event.reply_to, None)):
         is_only_words = not request.code_changed and event.sender not in (
             e.USER,
             request.message.sender,
         )
         if request.message.kind == "blocker" and is_only_words and state.definition.critics_decide:
             state.dismissed[event.reply_to] = event
-    if event.kind == "steer" and event.owner and event.reply_to in state.requests:
-        state.requests[event.reply_to].owner = event.owner
-        return
     if event.needs_reply and event.owner:
         state.requests[event.id] = OpenRequest(event, event.owner)
-    if event.kind == "steer":
-        state.steers.append(event)
-    elif event.kind == "decision":
+    if event.kind == "decision":
         state.decisions.append(event)
+
+
+def _informed(event: e.Event, state: State) -> Iterable[State]:
+    """The user reaches all the members of a group at once."""
+    return state.with_members() if event.actor == e.USER else [state]
 
 
 @take_effect.register
@@ -56,7 +71,8 @@ def _rejected(event: e.MessageRejected, state: State) -> None:
 
 
 def _post(event: e.Message | e.MessageRejected | e.Artifact, state: State) -> None:
-    state.news.append(event)
+    for informed in _informed(event, state):
+        informed.news.append(event)
     if event.claim:
         state.last_news_turn = state.turns_done + 1
         receipt = state.receipts.setdefault(event.claim.name, [])

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import singledispatch
 
+from msgspec.structs import replace
+
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement, Rule, tests_in
 from turning_git.record.state import (
@@ -23,3 +25,11 @@ def passing_on_base(rules: Iterable[Rule], base: Judgement) -> set[str]:
 def note_judgement(judgement: Judgement, tree: str, state: State) -> None:
     state.acceptance, state.accepted_code = judgement, tree
     state.flaky.update(tests_in(judgement.checks, "flaky"))
+
+
+def carry_critiques(before: str, after: str, state: State) -> None:
+    """A merge meets nobody's objection, although it changes the code."""
+    for address, report in state.objections.items():
+        if report.critique and report.critique.tree == before:
+            critique = replace(report.critique, tree=after)
+            state.objections[address] = replace(report, critique=critique)

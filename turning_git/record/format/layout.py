@@ -47,13 +47,27 @@ def patch(event: CodeEvent) -> str:
     return f"agents/{address}/patches/{numbered(event.seq)}.patch"
 
 
-def change(seq: int) -> str:
-    return f"changes/{numbered(seq)}.diff"
+def change(seq: int, member: str | None = None) -> str:
+    """With `member`, what a join made of the code that this member had."""
+    return f"changes/{numbered(seq)}{'-' + member.rpartition('/')[2] if member else ''}.diff"
+
+
+def whole_change(member: str | None) -> str:
+    return f"changes/{member}/all.diff" if member else WHOLE_CHANGE
+
+
+def member_work(seq: int) -> str:
+    """An exact patch. It is all that a clone has of a member's change before the join."""
+    return f"changes/{numbered(seq)}.patch"
+
+
+def rule_runs(tree: str) -> str:
+    return f"checks/{tree[:2]}/{tree[2:16]}"
 
 
 def rule_run(tree: str, rule: str, place: str, number: int) -> str:
     """With `.json` it has the results of one run of a rule, and with `.txt` the output."""
-    return f"checks/{tree[:2]}/{tree[2:16]}/{rule}-{place}-{number}"
+    return f"{rule_runs(tree)}/{rule}-{place}-{number}"
 
 
 def commit_patch(event: CodeEvent, number: int) -> str:
@@ -77,6 +91,12 @@ def is_attachment(path: str) -> bool:
     if path.startswith("agents/"):
         return path.endswith((".envelope.md", ".log.txt", ".patch"))
     return path.startswith(("artifacts/", "rejected/", "changes/", "checks/"))
+
+
+def is_named_by_seq(path: str) -> bool:
+    """Less the patches of commits, whose paths their events hold."""
+    is_patch = path.startswith("agents/") and "/patches/" in path and "-commit-" not in path
+    return is_patch or path.startswith(("changes/", "rejected/"))
 
 
 def artifact(tag: str) -> str:

@@ -37,6 +37,7 @@ class Checkout:
     def __init__(self, refs: RunRefs, path: Path, purpose: str) -> None:
         self.refs = refs
         self.path = path
+        self.purpose = purpose
         self.admin = refs.repository.common_dir / "worktrees" / f"turning.{purpose}.{refs.run}"
         self.private = refs.private / f"{purpose}.private"
         """For files that no agent should reach and that go when the checkout does."""

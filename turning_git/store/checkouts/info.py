@@ -115,9 +115,9 @@ def choose_worktree(refs: RunRefs, setting: str | None) -> WorktreeInfo:
     return WorktreeInfo(str(free), str(repository.common_dir))
 
 
-def save_info(refs: RunRefs, info: WorktreeInfo) -> None:
+def save_info(owner: RunRefs | Checkout, info: WorktreeInfo) -> None:
     replace_file(
-        refs.private / "home.json", json.dumps(msgspec.to_builtins(info)).encode(), synced=True
+        owner.private / "home.json", json.dumps(msgspec.to_builtins(info)).encode(), synced=True
     )
 
 
@@ -146,12 +146,18 @@ def job_checkouts(refs: RunRefs, info: WorktreeInfo) -> list[Checkout]:
     return [info.spare_checkout(refs, folder.stem) for folder in folders]
 
 
+def member_checkouts(refs: RunRefs, info: WorktreeInfo) -> list[Checkout]:
+    """Those of the members of groups, with any in which a member's work is being judged."""
+    folders = sorted(refs.private.glob("member*.private"))
+    return [info.spare_checkout(refs, folder.stem) for folder in folders]
+
+
 def delete_checkouts(refs: RunRefs) -> None:
     if info := find_worktree(refs):
         # Half-deleted files must not be taken for somebody's edits.
         save_info(refs, replace(info, ready=False))
         spares = [info.spare_checkout(refs, purpose) for purpose in ("judge", "landing")]
-        for checkout in (*spares, *job_checkouts(refs, info)):
+        for checkout in (*spares, *job_checkouts(refs, info), *member_checkouts(refs, info)):
             checkout.delete()
         Checkout(refs, info.path, "work").delete()
     remove(cache_folder(refs))

@@ -144,6 +144,9 @@ class Worktree:
         """Note, before event `seq` is committed, that it accounts for the files as they stand."""
         self._note(SyncState(seq, before, files), synced=setting_aside)
 
+    def follow(self, commit: str) -> None:
+        """Have HEAD be the recorded code's commit. Here the work branch sees to that."""
+
     def settle(self, seq: int, code: str) -> None:
         """Make the files the recorded code."""
         if any(path.endswith(".gitignore") for path in self._snapshots.put_back(code)):
@@ -178,6 +181,11 @@ class Worktree:
             return self._sync_file.stat().st_mtime_ns
         except FileNotFoundError:
             return 0
+
+    def show(self, tree: str) -> None:
+        """Make the files those of a tree, without recording it."""
+        self.log.packs.write()
+        self._snapshots.put_back(tree)
 
     def adopt(self, commit: str) -> None:
         """Make the files those of somebody's commit, to be recorded as their edit."""
@@ -225,3 +233,16 @@ class JobWorktree(Worktree):
         if not checkout.is_linked() or checkout.head_file() != f"{self._commit}\n".encode():
             checkout.link(self._commit)
         return super().snapshot()
+
+
+class MemberWorktree(JobWorktree):
+    """That of a group's member. It is kept between rounds, and has its own run directory."""
+
+    def __init__(self, main: Worktree, checkout: Checkout, info: WorktreeInfo, commit: str) -> None:
+        super().__init__(main, checkout, info, commit)
+        self.run_directory = checkout.path / RUN_DIR
+
+    def follow(self, commit: str) -> None:
+        self._commit = commit
+        if not self.checkout.is_linked() or self.checkout.head_file() != f"{commit}\n".encode():
+            self.checkout.link(commit)

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from turning_git.language.tree import parent_of
+from turning_git.language.tree import team_around
 from turning_git.record import events as e
 from turning_git.record.board import is_on_board, team_of
 from turning_git.record.format import layout
@@ -30,14 +30,14 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
         case e.RunStarted():
             files[layout.BOARD] = b"# Board\n"
         case e.Message():
-            if is_on_board(event):
-                files |= _with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
-            if "team" in event.to:
-                files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
+            files |= _posted(state, event, read)
         case e.AttemptStarted() if not read(layout.role(event.address)):
             files[layout.role(event.address)] = _role(state, event.address).encode()
         case e.AttemptRecorded() if not event.failure and event.driver != "scan":
             files |= _judged(state, event, read)
+        case e.Joined():
+            team = team_around(state.team, event.group)
+            files |= _thread(read, team.address, event.seq, entry(state, event))
         case e.SessionReconstructed():
             files[layout.session(event.address)] = _session(state, event.address)
         case e.Ending() | e.RunCancelled():
@@ -49,6 +49,15 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
     return files
 
 
+def _posted(state: State, event: e.Message, read: Read) -> dict[str, bytes]:
+    files = {}
+    if is_on_board(event):
+        files |= _with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
+    if "team" in event.to:
+        files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
+    return files
+
+
 def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, bytes]:
     path = layout.attempt_file(event, state.tries_of(event.turn), "result.md")
     files = {path: event.result.encode()}
@@ -56,7 +65,8 @@ def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, byt
         session = _session(state, event.address)
         if session != read(layout.session(event.address)):
             files[layout.session(event.address)] = session
-        files |= _thread(read, parent_of(event.address), event.seq, entry(state, state.news[-1]))
+        team, result = team_around(state.team, event.address), state.seen_by(event.address).news[-1]
+        files |= _thread(read, team.address, event.seq, entry(state, result))
     return files
 
 

@@ -9,6 +9,7 @@ from turning_git.record.state import State
 from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import TEST_GROUPS, feedback
 from turning_git.views.files.review_pages import CAVEAT, review_sections
+from turning_git.views.joins import ranking_table
 from turning_git.views.sandbox import sandbox_setting
 from turning_git.views.subjects import STUCK, title
 from turning_git.views.text import code_span, counted, excerpt, headline, one_line, quoted
@@ -16,6 +17,7 @@ from turning_git.views.text import code_span, counted, excerpt, headline, one_li
 _MOST_LOOSE_ENDS = 200
 _NOT_SEEN_SINCE = " (the code has changed since, and it has not approved the result)"
 _MOST_TESTS = 100
+_MOST_JOINS = 20
 _UNPROVEN = (
     "no check tells the change from the base, so nothing shows that it works; "
     "--prove requires a test that does"
@@ -44,6 +46,7 @@ def _further_sections(state: State) -> dict[str, str]:
     groups = {label: tests_in(checks, group) for group, label in TEST_GROUPS.items()}
     sections = {
         "Tests": (_test_list(label, names) for label, names in groups.items() if names),
+        "Candidates": (ranking_table(state, j) for j in state.joins[-_MOST_JOINS:] if j.ranking),
         "Changes that were asked for": (
             f"{title(state, report.address)}, in turn {report.turn}"
             + ("" if report in state.standing_objections else _NOT_SEEN_SINCE)
@@ -100,8 +103,10 @@ def loose_ends(state: State) -> list[LooseEnd]:
             ends += [LooseEnd(f"{rule} does not pass", USER) for rule in failing]
         ends += state.ending.doubts
         ends += [LooseEnd(_UNPROVEN)] if _is_unproven(state, state.ending) else []
+    else:
+        ends += map(LooseEnd, state.not_joined.values())
     ends += [end for end in map(unheard, state.unheard if state.ending else ()) if end not in ends]
-    for request in state.requests.values():
+    for request in state.open_requests.values():
         end = open_request(request.message.kind, request.message.id, request.message.body)
         if LooseEnd(end, request.owner) not in ends[:_MOST_LOOSE_ENDS]:
             ends.append(LooseEnd(end, request.owner))

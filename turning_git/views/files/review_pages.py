@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from turning_git.language.tree import ancestors, find
+from turning_git.language.tree import find, team_around
 from turning_git.record import review_parts as parts
 from turning_git.record.events import Message
 from turning_git.record.review_parts import Evidence, Finding, Quotation
@@ -47,7 +47,7 @@ def _debate(state: State, team: str) -> dict[str, str]:
 
 
 def was_closing_turn(state: State, part: ReviewPart) -> bool:
-    team = ancestors(state.team, part.address)[-1]
+    team = team_around(state.team, part.address)
     is_last_round = state.schedule.slot_at(part.turn).rounds[-1] == team.rounds
     return is_last_round and part.address == team.members[-1].address
 

@@ -12,10 +12,11 @@ _MOST_ROWS = 20
 
 
 def state_page(state: State) -> str:
-    requests = list(islice(state.requests.values(), _MOST_ROWS))
+    all_open = state.open_requests
+    requests = list(islice(all_open.values(), _MOST_ROWS))
     blockers = [request for request in requests if request.message.kind == "blocker"]
     others = [request for request in requests if request.message.kind != "blocker"]
-    unlisted = len(state.requests) - len(requests)
+    unlisted = len(all_open) - len(requests)
     artifacts = (versions[-1] for versions in islice(state.artifacts.values(), _MOST_ROWS))
     sections = [
         f"# {state.run}",

@@ -101,7 +101,8 @@ def _doubts(state: State) -> str:
 
 
 def _reports(state: State) -> list[AttemptRecorded]:
-    return [news.event for news in state.news if isinstance(news, Result)]
+    reports = (news.event for news in state.news if isinstance(news, Result))
+    return [report for report in reports if report.turn not in state.disregarded]
 
 
 def _may_write(state: State, report: AttemptRecorded) -> bool:

@@ -1,7 +1,7 @@
 """The parts of a prompt that say what has been asked since the goal: revisions and conflicts."""
 
 from turning_git.record.conflicts import BOTH_SIDES, OUR_SIDE
-from turning_git.record.events import BranchMerged, Feedback, RunRevised
+from turning_git.record.events import Feedback, MemberConflicted, MergeEvent, RunRevised
 from turning_git.record.state import Result, State
 from turning_git.views.text import listed, one_line, plain, quoted
 
@@ -44,10 +44,11 @@ def feedback_entry(feedback: Feedback) -> str:
     )
 
 
-def _conflict(merge: BranchMerged) -> str:
+def _conflict(merge: MergeEvent) -> str:
+    came_in = f"The work of {merge.name}" if isinstance(merge, MemberConflicted) else merge.name
     parts = [
         "## Resolve this conflict",
-        f"{merge.name} was merged into the code, and git could not combine these files. This turn "
+        f"{came_in} was merged into the code, and git could not combine these files. This turn "
         "is only for that. Edit them so that both sides' intentions survive, and remove every "
         f"conflict marker. Between the markers come our side (`{OUR_SIDE}`), the lines as they "
         f"were (`{BOTH_SIDES}`), and their side (`{merge.name}`). No git command is needed.",

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from turning_git.language.tree import is_within, parent_of
+from turning_git.language.tree import is_within, team_around
 from turning_git.record.board import reaches
 from turning_git.record.events import Artifact, Message, MessageRejected
 from turning_git.record.state import News, Result, State
@@ -26,22 +26,28 @@ class Digest:
 
 def digest(state: State, address: str, *, cold: bool) -> Digest:
     session = state.session_of(address)
-    first_unseen = bisect_right(state.news, session.cursor, key=lambda news: news.seq)
+    first_unseen = bisect_right(state.news, session.cursor, key=state.heard_at)
     since = session.last_acted if cold else session.cursor
 
     def concerns(news: News) -> bool:
         return _concerns(state, address, news, cold=cold, since=since)
 
-    shown = _unseen(state, [news for news in state.news[first_unseen:] if concerns(news)])
+    def is_after(news: News, seq: int) -> bool:
+        return state.heard_at(news, address) > seq
+
+    # A join releases to everybody what this agent may have heard inside its own member.
+    recent = [news for news in state.news[first_unseen:] if concerns(news)]
+    shown = _unseen(state, [news for news in recent if is_after(news, session.cursor)])
     has_gap = False
     if cold:
         start = max(first_unseen - _FURTHEST_BACK, 0)
         seen = [news for news in state.news[start:first_unseen] if concerns(news)]
+        seen += [news for news in recent if not is_after(news, session.cursor)]
         history = _history(state, seen)
         shown, has_gap = history + shown, start > 0 or len(history) < len(seen)
     return Digest(
-        earlier=[text for news, text in shown if news.seq <= since],
-        new=[text for news, text in shown if news.seq > since],
+        earlier=[text for news, text in shown if not is_after(news, since)],
+        new=[text for news, text in shown if is_after(news, since)],
         has_gap=has_gap,
     )
 
@@ -58,7 +64,8 @@ def _concerns(state: State, address: str, news: News, *, cold: bool, since: int)
         case Result() if news.event.address == address:
             return cold or news.event.driver == "submit" or bool(news.event.set_aside)
         case Result():
-            return news.event.state != "TODO" and is_within(address, parent_of(news.event.address))
+            team = team_around(state.team, news.event.address)
+            return news.event.state != "TODO" and is_within(address, team.address)
         case MessageRejected():
             return news.sender == address and news.seq > since
         case Artifact():

@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from turning_git.language.tree import Leaf, ancestors, walk
+from turning_git.language.tree import Leaf, Team, ancestors, is_within, walk
 from turning_git.record.board import is_overdue, reaches
 from turning_git.record.format import layout
 from turning_git.record.format.pages import Read
@@ -15,6 +15,7 @@ from turning_git.views.agent_settings import settings_notice
 from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
 from turning_git.views.feedback import fact_lines, feedback, standing, test_lines
+from turning_git.views.plan import GROUP_NOTES
 from turning_git.views.prompts.briefs import briefs
 from turning_git.views.prompts.news import digest
 from turning_git.views.prompts.render import render
@@ -37,7 +38,8 @@ def team_envelope(
     slot = state.schedule.slot_at(turn)
     address = slot.leaf.address
     agent = definition.agents[address]
-    teams = ancestors(state.team, address)
+    around = ancestors(state.team, address)
+    teams = [team for team in around if not team.is_group]
     progress, session = state.progress_of(turn), state.session_of(address)
     has_forgotten = session.last_acted and not session.compacted
     return render(
@@ -49,13 +51,14 @@ def team_envelope(
         agent=agent,
         role=definition.roles.get(agent.role or ""),
         turn=turn,
-        turns=state.turns_total,
+        turns=state.turns_known,
         round=slot.rounds[0],
         rounds=state.team.rounds,
         is_last_turn=state.schedule.next_turn_of(address, turn) is None,
+        groups=[team for team in around if team.is_group] if state.member else [],
         try_number=progress.tries + 1,
         tries=definition.limits.tries,
-        teams=[team for team in teams if team.goal],
+        teams=[team for team in around if team.goal],
         brief="\n\n".join(filter(None, [*briefs(state, address, turn, cold=cold), brief])) or None,
         writes_message=agent.access != "read" and agent.has_tools and turn not in state.conflicted,
         material=quoted(definition.material) if cold and definition.material else None,
@@ -95,6 +98,8 @@ def _members(state: State, address: str) -> list[str]:
         remarks = ["you"] if node.address == address else []
         if isinstance(node, Leaf) and state.definition.agents[node.address].access == "read":
             remarks.append("cannot edit")
+        if isinstance(node, Team) and node.is_group:
+            remarks.append(GROUP_NOTES[node.kind])
         indent = "  " * (node.address.count("/") - 1)
         remark = f" ({', '.join(remarks)})" if remarks else ""
         lines.append(f"{indent}- {title(state, node.address)}{remark}")
@@ -131,16 +136,25 @@ def _standing(state: State) -> str | None:
 def _changes(state: State, address: str, read: Read, *, cold: bool) -> dict[str, object] | None:
     """What others have changed since the member's last turn. A cold one gets the whole change."""
     cursor = state.session_of(address).cursor
-    unseen = state.changes[bisect_right(state.changes, cursor, key=lambda change: change[0]) :]
-    paths = [layout.change(seq) for seq, author in unseen if author != address]
-    paths = [layout.WHOLE_CHANGE] if cold else paths
+    unseen = state.changes[bisect_right(state.changes, cursor, key=lambda note: note.seq) :]
+    paths = [note.diff for note in unseen if note.is_for(address)]
+    paths = [state.whole_change] if cold else paths
     diff, cut = shortened_diff(b"".join(map(read, paths)).decode())
     if not (diff or cut):
         return None
-    return {"diff": quoted(diff), "cut": listed(cut, most=30), "file": layout.WHOLE_CHANGE}
+    return {"diff": quoted(diff), "cut": listed(cut, most=30), "file": state.whole_change}
 
 
 def _first_writer(state: State, besides: str) -> str:
     agents = state.definition.agents
-    writers = (at for at in agents if agents[at].access != "read" and agents[at].harness != "human")
-    return next((at for at in writers if at != besides), "all")
+    # Inside a member, its own writers come first.
+    near = sorted(agents, key=lambda at: not is_within(at, state.member or "root"))
+    writers = (at for at in near if agents[at].access != "read" and agents[at].harness != "human")
+    first = next((at for at in writers if at != besides), None)
+    if first is None:
+        return "all"
+    # Any of a group may be the one to mend it.
+    groups = (
+        t for t in ancestors(state.team, first) if t.is_group and not is_within(besides, t.address)
+    )
+    return next((group.address for group in groups), first)
