@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import backlogs
+import groups
 import peers
 import quests
 import trials
@@ -25,6 +26,8 @@ TRIALS = {
     "one job": (quests.side_by_side, 64, 1),
     "tasks at once": (backlogs.independent_tasks, 8, 4),
     "tasks in turn": (backlogs.independent_tasks, 8, 1),
+    "group": (groups.four_writers, 5000, "p(w, w, w, w)"),
+    "sequence": (groups.four_writers, 5000, "w, w, w, w"),
     "start-up": (trials.start_up,),
     "confined": (trials.confined_command,),
     "short run": (trials.long_run, 10),
@@ -81,6 +84,8 @@ MEASURES = [
             ("eight jobs", "seconds"), ("one job", "seconds"), 1 / 6.5),
     Measure("8 two-second tasks, 4 jobs", "1 job", "s",
             ("tasks at once", "seconds"), ("tasks in turn", "seconds"), 0.45, 0.3),
+    Measure("Three rounds of p over four writers", "in sequence", "s",
+            ("group", "seconds"), ("sequence", "seconds"), 0.4, 0.3),
     Measure("10 MB of short lines on stderr", "one line", "s",
             ("lines on stderr", "seconds"), ("line on stderr", "seconds"), 2, 1),
     Measure("10 MB of short lines on stdout", "one line", "s",

@@ -1,10 +1,19 @@
+from itertools import chain, zip_longest
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turning_git.language.parser import parse
-from turning_git.language.schedule import Slot, first_slots, next_turn_of, passes_ending_at, slot_at
-from turning_git.language.tree import Leaf, is_within, walk
+from turning_git.language.schedule import (
+    Slot,
+    first_slots,
+    next_turn_of,
+    passes_ending_at,
+    slot_at,
+    turns_before,
+)
+from turning_git.language.tree import Leaf, ancestors, is_within, walk
 
 TEAM = parse('t("g", 2, a, t(2, b, t(c)), d)')
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -14,37 +23,74 @@ def member_lists(depth):
     member = st.just("a")
     if depth:
         member |= member_lists(depth - 1).map("t({})".format)
+        pairs = st.lists(member, min_size=2, max_size=3).map(",".join)
+        member |= st.builds("{}({})".format, st.sampled_from(["p", "best"]), pairs)
     members = st.lists(member, min_size=1, max_size=3).map(",".join)
     return st.builds("{},{}".format, st.integers(1, 3), members)
 
 
-teams = member_lists(3).map('t("g",{})'.format).map(parse)
+teams = member_lists(2).map('t("g",{})'.format).map(parse)
 
 
-def expand(node, rounds=()):
+def steps_of(node, rounds=()):
     """The schedule the slow, obvious way: (leaf, rounds, teams that end there) for each turn."""
     if isinstance(node, Leaf):
-        return [(node, rounds, [])]
-    turns = [
-        turn
+        return [[(node, rounds, [])]]
+    if node.is_group:
+        members = (steps_of(member, (*rounds, 1)) for member in node.members)
+        return [list(chain(*step)) for step in zip_longest(*members, fillvalue=[])]
+    steps = [
+        step
         for number in range(1, node.rounds + 1)
         for member in node.members
-        for turn in expand(member, (*rounds, number))
+        for step in steps_of(member, (*rounds, number))
     ]
-    if rounds:
-        turns[-1][2].append(node)
-    return turns
+    last, _, ending = steps[-1][-1]
+    if rounds and (ending[-1] if ending else last) is node.members[-1]:
+        ending.append(node)
+    return steps
+
+
+def expand(team):
+    return list(chain(*steps_of(team)))
 
 
 @seeded
 @given(teams)
 def test_slots_and_passes_match_a_full_expansion(team):
-    expanded = list(enumerate(expand(team), start=1))
-    assert first_slots(team, team.turns + 1) == [
-        Slot(turn, leaf, rounds) for turn, (leaf, rounds, _) in expanded
-    ]
-    for turn, (_, _, ending) in expanded:
-        assert passes_ending_at(team, turn) == ending
+    steps = steps_of(team)
+    numbered = [(number, turn) for number, step in enumerate(steps, 1) for turn in step]
+    slots = [Slot(n, leaf, rounds, step) for n, (step, (leaf, rounds, _)) in enumerate(numbered, 1)]
+    assert (team.steps, team.turns) == (len(steps), len(slots))
+    assert first_slots(team, team.turns + 1) == slots
+    for slot, (_, (_, _, ending)) in zip(slots, numbered, strict=True):
+        assert slot_at(team, slot.turn) == slot
+        assert passes_ending_at(team, slot.turn) == ending
+
+
+@settings(seeded, max_examples=25)
+@given(teams)
+def test_the_starts_of_passes_and_rounds_match_a_full_expansion(team):
+    slots, first_steps = first_slots(team, 200), {}
+    for slot in slots:
+        for depth, outer in enumerate(ancestors(team, slot.leaf.address)):
+            keys = [(outer.address, slot.rounds[:length]) for length in (depth, depth + 1)]
+            steps = [first_steps.setdefault(key, slot.step) for key in keys]
+            before = tuple(sum(other.step < step for other in slots) for step in steps)
+            assert turns_before(team, slot.turn, outer.address) == before
+
+
+def test_a_group_too_long_to_expand_still_answers():
+    team = parse(f't("g", p(t({10**30}, a), t({10**30}, b, c)), d)')
+    assert slot_at(team, 2 * 10**30).leaf.model == "c"
+    assert next_turn_of(team, "root/02", 0) == 3 * 10**30 + 1
+
+
+def test_a_team_that_ends_in_a_group_ends_at_the_join():
+    team = parse('t("g", t(a, t(2, p(b, c))), d)')
+    assert passes_ending_at(team, 5) == passes_ending_at(team, 2, "root/01/02/01") == []
+    ending = passes_ending_at(team, 4, "root/01/02/01")
+    assert [node.address for node in ending] == ["root/01/02", "root/01"]
 
 
 @seeded

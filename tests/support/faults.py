@@ -18,6 +18,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.forking import preload
 from tests.support.project import Project
@@ -45,16 +46,37 @@ echo rejected code > app.txt; echo rejected code > extra.txt
 echo '[{"kind": "answer", "reply_to": "m1", "body": "Yes"}, {"body": "Two in one"}]' | drop a.json
 send b.md Lost 'to: nobody'
 """
-RUN = ("run", 't("Survive", builder, reader)', "--name", "r", "--gate", "gate.md")
+RUN = ("run", "@team.t", "--name", "r", "--gate", "gate.md")
+GROUP_GATE = "## accepted\n- exists: made.txt\n"
+FIRST = "echo first > app.txt; send a.md 'From the first'"
+SECOND = "echo second $TURNING_TURN > app.txt; echo second > extra.txt; send a.md 'From the second'"
 
 
-def fresh_project(folder):
+class Scenario(NamedTuple):
+    members: str
+    gate: str
+    agents: dict[str, str]
+
+
+SCENARIOS = {
+    "team": Scenario("builder, reader", GATE, {"builder": BUILDER, "reader": READER}),
+    # A conflict, its turn and a merge; then a ranking.
+    "groups": Scenario(
+        "p(first, second), best(loser, winner)",
+        GROUP_GATE,
+        {"first": FIRST, "second": SECOND, "loser": "touch lost.txt", "winner": "touch made.txt"},
+    ),
+}
+
+
+def fresh_project(folder, scenario):
     shutil.rmtree(folder, ignore_errors=True)
     project = Project(folder)
     project.git("init", "-q", "--template=")
-    project.commit({"app.txt": "broken\n", "gate.md": GATE})
-    project.agent("builder", BUILDER)
-    project.agent("reader", READER, access="read")
+    expression = f't("Survive", {scenario.members})'
+    project.commit({"app.txt": "broken\n", "gate.md": scenario.gate, "team.t": expression})
+    for name, script in scenario.agents.items():
+        project.agent(name, script, access="read" if name == "reader" else "write")
     return project
 
 
@@ -63,13 +85,16 @@ def outcome(project):
     events = project.events()
 
     def those(kind, *fields):
-        return [tuple(e[field] for field in fields) for e in events if e["type"] == kind]
+        """The members of a group finish in any order."""
+        found = sorted((e for e in events if e["type"] == kind), key=lambda e: e.get("turn", 0))
+        return [tuple(e[field] for field in fields) for e in found]
 
     tags = project.git("tag", "--list").split()
     return {
         "messages": those("message", "id", "from", "kind", "body", "closes", "out_of_turn"),
         "rejected": those("message_rejected", "from", "reason"),
         "turns": those("attempt_recorded", "turn", "attempt", "verdict", "state"),
+        "joins": those("joined", "kept", "chosen") + those("member_conflicted", "member"),
         "edits": those("user_edit", "change"),
         "endings": those("run_completed", "verdict") + those("schedule_exhausted", "turns"),
         "tags": {tag: project.git("show", f"{tag}:.turning/run/artifacts/plan.md") for tag in tags},
@@ -163,8 +188,8 @@ def finish_and_compare(project, expected):
     assert found == expected, {k: (v, expected[k]) for k, v in found.items() if v != expected[k]}
 
 
-def undisturbed(folder):
-    project = fresh_project(folder)
+def undisturbed(folder, scenario):
+    project = fresh_project(folder, scenario)
     began = time.monotonic()
     assert exit_code(fork(project, RUN)) == 0, (project.notes / "output").read_text()
     return outcome(project), time.monotonic() - began
@@ -177,10 +202,10 @@ def explained(project, trial, label):
         sys.exit(f"{label}: {error}\n{(project.notes / 'output').read_text()}")
 
 
-def every_step(folder, fault, shard, shards):
-    expected, _ = undisturbed(folder)
+def every_step(folder, scenario, fault, shard, shards):
+    expected, _ = undisturbed(folder, scenario)
     for at in itertools.count(1 + shard, shards):
-        project = fresh_project(folder)
+        project = fresh_project(folder, scenario)
 
         def trial(project=project, at=at):
             if not disturb(project, fault, at):
@@ -194,12 +219,12 @@ def every_step(folder, fault, shard, shards):
             return
 
 
-def soak(folder, kills, seed):
+def soak(folder, scenario, kills, seed):
     chance = random.Random(seed)
-    expected, seconds = undisturbed(folder)
+    expected, seconds = undisturbed(folder, scenario)
     killed = runs = 0
     while killed < kills:
-        project = fresh_project(folder)
+        project = fresh_project(folder, scenario)
         while killed < kills:
             pid = fork(project, carry_on(project))
             time.sleep(chance.uniform(0, seconds * 0.8))
@@ -219,12 +244,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("fault", choices=["kill", "full", "soak"])
     parser.add_argument("folder", type=Path, help="where the trials are made")
+    parser.add_argument("--scenario", choices=SCENARIOS, default="team")
     parser.add_argument("--shard", type=int, nargs=2, default=(0, 1))
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     preload()
     if options.fault == "soak":
-        soak(options.folder / "trial", options.kills, options.seed)
+        soak(options.folder / "trial", SCENARIOS[options.scenario], options.kills, options.seed)
     else:
-        every_step(options.folder / "trial", options.fault, *options.shard)
+        every_step(
+            options.folder / "trial", SCENARIOS[options.scenario], options.fault, *options.shard
+        )

@@ -50,7 +50,7 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
 
 
 def _posted(state: State, event: e.Message, read: Read) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     if is_on_board(event):
         files |= _with_entry(read, layout.BOARD, "Board", event.seq, entry(state, event))
     if "team" in event.to:
