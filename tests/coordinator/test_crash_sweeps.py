@@ -6,20 +6,34 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.faults import THOROUGH
+
 pytestmark = pytest.mark.slow
 
 SHARDS = 3
+GROUP_STRIDE = 47
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-@pytest.mark.parametrize("fault", ["kill", "full"])
-def test_a_fault_at_every_durable_step_and_again_in_recovery(tmp_path, fault, shard):
-    arguments = [fault, tmp_path, "--shard", str(shard), str(SHARDS)]
+def sweep(*arguments):
+    """How many steps the run has."""
     done = subprocess.run(
-        [sys.executable, "-m", "tests.support.faults", *arguments],
+        [sys.executable, "-m", "tests.support.faults", *map(str, arguments)],
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert int(done.stdout.split()[0]) > 100
+    return int(done.stdout.split()[0])
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_a_fault_at_every_durable_step_and_again_in_recovery(tmp_path, fault, shard):
+    assert sweep(fault, tmp_path, "--shard", shard, SHARDS) > 100
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_the_same_with_members_side_by_side(tmp_path, fault):
+    stride = 1 if THOROUGH else GROUP_STRIDE
+    first = {"kill": 60, "full": 90}[fault] % stride
+    assert sweep(fault, tmp_path, "--scenario", "groups", "--shard", first, stride) > 100

@@ -106,7 +106,7 @@ def test_next_turns_match_a_search_of_the_full_expansion(team):
 
 
 def test_a_slot_knows_the_round_of_each_team_around_it():
-    assert slot_at(TEAM, 9) == Slot(9, Leaf("root/02/02/01", "c", None), (2, 1, 1))
+    assert slot_at(TEAM, 9) == Slot(9, Leaf("root/02/02/01", "c", None), (2, 1, 1), 9)
 
 
 def test_passes_end_from_the_inside_out_and_leave_out_the_root():

@@ -6,7 +6,7 @@ A step is the turns that may happen at once. Turns are numbered by step, and the
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise, takewhile
 
 from turning_git.language.tree import Leaf, Node, Team, ancestors, find, is_within, position_of
 
@@ -30,8 +30,8 @@ def slot_at(team: Team, turn: int) -> Slot:
 
 
 def first_slots(team: Team, limit: int) -> list[Slot]:
-    steps = range(min(limit, team.steps))
-    return list(islice((slot for done in steps for slot in _slots_in_step(team, done)), limit))
+    slots = (slot for done in range(team.steps) for slot in _slots_in_step(team, done))
+    return list(takewhile(lambda slot: slot.turn <= limit, slots))
 
 
 def next_turn_of(team: Team, address: str, after: int) -> int | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from turning_git.errors import TurningError
 from turning_git.record.definition import ESCALATION, WORKER, Quest
-from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.events import Event, LooseEnd, Standing
 from turning_git.record.format.pages import Read
 from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
@@ -44,7 +44,7 @@ class QuestMode:
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
         return not self.holds_edits or standing in ("TODO", "PASS", "UNCHECKED")
 
-    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event]:
+    def follow_ups(self, state: State, recorded: Event) -> Iterator[Event]:
         return iter(())
 
     def criteria(self, state: State) -> list[Check]:

@@ -11,6 +11,7 @@ from turning_git.record.events import (
     USER,
     AttemptRecorded,
     Event,
+    Joined,
     LooseEnd,
     MergeEvent,
     Message,
@@ -59,7 +60,7 @@ class TeamMode:
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
         if merge := state.conflicted.get(turn):
-            return Examination(tuple(unresolved(merge, read)))
+            return Examination(tuple(_unresolved(merge, read)))
         return review.examine(state, turn, read)
 
     def keeps_code(self, state: State, judgement: Judgement, standing: Standing) -> bool:
@@ -67,10 +68,15 @@ class TeamMode:
         broken = {check.rule for check in judgement.checks if check.fired}
         return standing != "DONE" or not ratchets & broken & state.ever_passed
 
-    def follow_ups(self, state: State, recorded: AttemptRecorded) -> Iterator[Event | Publication]:
+    def follow_ups(
+        self, state: State, recorded: AttemptRecorded | Joined
+    ) -> Iterator[Event | Publication]:
+        if isinstance(recorded, Joined):
+            yield from _handoffs(state, recorded.first_turn, recorded.group)
+            return
         yield from review.publications(state, recorded)
         if recorded.state != "TODO":
-            yield from handoffs(state, recorded.turn)
+            yield from _handoffs(state, recorded.turn)
 
     def criteria(self, state: State) -> list[Check]:
         return list(review.criteria(state))
@@ -115,7 +121,7 @@ def names_of(team: Team, leaf: Leaf) -> set[str]:
     return {name.lower() for name in (leaf.address, leaf.label, leaf.model, *around) if name}
 
 
-def unresolved(merge: MergeEvent, read: Callable[[str], str | None]) -> Iterator[Check]:
+def _unresolved(merge: MergeEvent, read: Callable[[str], str | None]) -> Iterator[Check]:
     facts = [
         Fact(each.path, "no conflict markers", "an unresolved conflict")
         for each in merge.conflicts
@@ -125,7 +131,7 @@ def unresolved(merge: MergeEvent, read: Callable[[str], str | None]) -> Iterator
         yield Check("conflict-markers", tuple(facts[:_MOST_FACTS]))
 
 
-def handoffs(state: State, turn: int, group: str | None = None) -> Iterator[Message]:
+def _handoffs(state: State, turn: int, group: str | None = None) -> Iterator[Message]:
     """From the teams that end with this turn, or with the join of a `group` that held it."""
     for team in state.schedule.passes_ending_at(turn, group):
         if handoff := _handoff(state, team, turn):

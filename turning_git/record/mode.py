@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from turning_git.record.agents import Agent
-from turning_git.record.events import AttemptRecorded, Event, LooseEnd, Standing
+from turning_git.record.events import AttemptRecorded, Event, Joined, LooseEnd, Standing
 from turning_git.record.format.pages import Read
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Judgement, Rule
@@ -75,9 +75,9 @@ class Mode(Protocol):
         """Whether the edits of a turn that ends this way stay in the code."""
 
     def follow_ups(
-        self, state: "State", recorded: AttemptRecorded
+        self, state: "State", recorded: AttemptRecorded | Joined
     ) -> Iterator[Event | Publication]:
-        """Events that are committed together with an attempt. Each is folded before the next."""
+        """Events that are committed with an attempt or a join. Each is folded before the next."""
 
     def criteria(self, state: "State") -> list[Check]:
         """The mode's own conditions of completion, beside the acceptance rules."""

@@ -303,6 +303,8 @@ class State:
     @property
     def open_requests(self) -> dict[str, OpenRequest]:
         """With those that the members of an open group have made."""
+        if not self.group:
+            return self.requests
         return {id_: r for state in self.with_members() for id_, r in state.requests.items()}
 
     @property

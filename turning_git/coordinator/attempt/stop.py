@@ -77,4 +77,7 @@ async def halt(attempt: Attempt, recorded: Recorded) -> Stopped:
 async def wait_for_person(attempt: Attempt, prompt: Composed) -> Stopped:
     who = title(attempt.state, attempt.assignment.address)
     detail = f"turn {attempt.assignment.turn} is for a person, {who}"
+    if attempt.state.member:
+        path = attempt.workspace.worktree.path
+        attempt.workspace.journal.reporter.note(f"the code for {who} is in {path}")
     return Stopped(RunWaiting(reason="human", detail=detail))

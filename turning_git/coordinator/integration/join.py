@@ -13,7 +13,6 @@ from turning_git.coordinator.verdict.judged_tree import JudgedTree
 from turning_git.coordinator.verdict.ranking import rank
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.language.tree import is_within
-from turning_git.modes.team import unresolved
 from turning_git.record.events import Candidate, Joined, MemberConflicted
 from turning_git.record.groups import MemberState, OpenGroup
 from turning_git.store.merges import Merge, merge
@@ -80,8 +79,8 @@ def _still_conflicting(workspace: Workspace, member: MemberState) -> tuple[str, 
     def read(path: str) -> str:
         return (code.read(path) or b"").decode(errors="replace")
 
-    merges = (member.conflicted[turn] for turn in member.turns if turn in member.conflicted)
-    checks = (check for each in merges for check in unresolved(each, read))
+    turns = (turn for turn in member.turns if turn in member.conflicted)
+    checks = (check for turn in turns for check in member.mode.examine(member, turn, read).checks)
     return tuple(dict.fromkeys(fact.where for check in checks for fact in check.facts))
 
 

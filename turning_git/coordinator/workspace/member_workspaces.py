@@ -25,7 +25,7 @@ class MemberWorkspaces:
         self.in_use: dict[str, Workspace] = {}
         """By the address of each member that is not joined yet."""
 
-    def checkout_of(self, address: str) -> Checkout:
+    def _checkout_of(self, address: str) -> Checkout:
         purpose = f"member{self._numbers[address]}"
         return self._main.worktree.info.spare_checkout(self._main.journal.refs, purpose)
 
@@ -33,13 +33,15 @@ class MemberWorkspaces:
         """The one that this machine has, holding the member's code and any edits made to it."""
         if member.address in self.in_use:
             return self.in_use[member.address]
+        checkout = self._checkout_of(member.address)
+        if not checkout.path.is_dir():
+            return None
         if member.address in self._worktrees:
             workspace = self._use(member)
             workspace.settle()
             return workspace
-        checkout = self.checkout_of(member.address)
         info = read_info(checkout.private)
-        if not (info and info.ready and checkout.path.is_dir()):
+        if not (info and info.ready):
             return None
         runner = self._runner(member)
         runner.redactor = redactor_for(checkout.refs, info.included)
@@ -52,7 +54,7 @@ class MemberWorkspaces:
     async def open(self, member: MemberState) -> Workspace:
         if workspace := self.find(member):
             return workspace
-        checkout, runner = self.checkout_of(member.address), self._runner(member)
+        checkout, runner = self._checkout_of(member.address), self._runner(member)
         journal, commit, over = self._main.journal, member.work, threading.Event()
         faults: list[SetupFailed] = []
 

@@ -1,6 +1,6 @@
 """One checkout, with its outbox and its child processes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,6 @@ from turning_git.coordinator.workspace.left_out import with_left_out
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.gates.results import RuleResult
 from turning_git.gates.runner import runs_commands
-from turning_git.modes.team import handoffs
 from turning_git.record.agents import Agent
 from turning_git.record.events import (
     AttemptInterrupted,
@@ -26,7 +25,6 @@ from turning_git.record.events import (
     Change,
     CheckoutChange,
     CodeEvent,
-    Event,
     Joined,
     MergeEvent,
 )
@@ -185,7 +183,12 @@ class Workspace:
                 journal.reporter.warn(line)
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch, **more})
-        for follow_up in self._follow_ups(event):
+        follow_ups = (
+            state.mode.follow_ups(state, event)
+            if isinstance(event, AttemptRecorded | Joined)
+            else ()
+        )
+        for follow_up in follow_ups:
             if isinstance(follow_up, Publication):
                 sender, turn = follow_up.sender, state.current_turn
                 publish(journal, sender, turn, follow_up.name, follow_up.data)
@@ -210,12 +213,6 @@ class Workspace:
             if member.code != kept:
                 olds[layout.change(event.seq, member.address)] = member.code
         return olds
-
-    def _follow_ups(self, event: CodeEvent) -> Iterable[Event | Publication]:
-        state = self.state
-        if isinstance(event, Joined):
-            return handoffs(state, event.first_turn, event.group)
-        return state.mode.follow_ups(state, event) if isinstance(event, AttemptRecorded) else ()
 
     async def prepare_again(self, merged: str | None = None) -> None:
         """After a merge, which may have moved a submodule or changed what `setup` installs.

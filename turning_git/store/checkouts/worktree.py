@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from turning_git.errors import OperationalError
 from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.checkouts.agent_settings.given import keep_given
 from turning_git.store.checkouts.checkout import Checkout, changed_ns
@@ -241,6 +242,12 @@ class MemberWorktree(JobWorktree):
     def __init__(self, main: Worktree, checkout: Checkout, info: WorktreeInfo, commit: str) -> None:
         super().__init__(main, checkout, info, commit)
         self.run_directory = checkout.path / RUN_DIR
+
+    def snapshot(self) -> Snapshot:
+        if not self.path.is_dir():  # or all its files would be recorded as deleted
+            hint = "`turning resume` rebuilds it from the log"
+            raise OperationalError(f"the worktree has disappeared: {self.path}", hint=hint)
+        return super().snapshot()
 
     def follow(self, commit: str) -> None:
         self._commit = commit
