@@ -11,7 +11,7 @@ from tests.support.faults import THOROUGH
 pytestmark = pytest.mark.slow
 
 SHARDS = 3
-GROUP_STRIDE = 47
+GROUP_STRIDE = 1 if THOROUGH else 80
 
 
 def sweep(*arguments):
@@ -32,8 +32,7 @@ def test_a_fault_at_every_durable_step_and_again_in_recovery(tmp_path, fault, sh
     assert sweep(fault, tmp_path, "--shard", shard, SHARDS) > 100
 
 
-@pytest.mark.parametrize("fault", ["kill", "full"])
-def test_the_same_with_members_side_by_side(tmp_path, fault):
-    stride = 1 if THOROUGH else GROUP_STRIDE
-    first = {"kill": 60, "full": 90}[fault] % stride
-    assert sweep(fault, tmp_path, "--scenario", "groups", "--shard", first, stride) > 100
+@pytest.mark.parametrize(("fault", "first"), [("kill", 70), ("full", 45)])
+def test_the_same_with_members_side_by_side(tmp_path, fault, first):
+    shard = ("--shard", first % GROUP_STRIDE, GROUP_STRIDE)
+    assert sweep(fault, tmp_path, "--scenario", "groups", *shard) > 100

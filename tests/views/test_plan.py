@@ -42,16 +42,27 @@ def test_a_whole_schedule_ends_with_its_last_turn():
 
 def test_data_has_the_documented_fields():
     leaf = {"address": "root/01/01", "model": "a", "label": "b"}
-    counts = {"rounds": 1, "leaves": 1, "turns": 1}
+    counts = {"rounds": 1, "leaves": 1, "turns": 1, "steps": 1}
     inner = {"kind": "team", "address": "root/01", "label": "x", "goal": None, **counts}
     outer = {"kind": "team", "address": "root", "label": None, "goal": "g", **counts}
     assert plan_data(parse('t("g", t:x(a:b))')) == {
         "leaves": 1,
         "turns": 1,
+        "steps": 1,
         "tree": {**outer, "members": [{**inner, "members": [{"kind": "leaf", **leaf}]}]},
         "truncated": False,
-        "schedule": [{"turn": 1, **leaf, "goal": "g"}],
+        "schedule": [{"turn": 1, "step": 1, **leaf, "goal": "g"}],
     }
+
+
+def test_a_team_with_a_group_is_shown_with_its_steps():
+    team = parse('t("Measure", p(a, b), t(2, c, d))')
+    data, lines = plan_data(team), plan_text(team).split("\n")
+    assert [row["step"] for row in data["schedule"]] == [1, 1, 2, 3, 4, 5]
+    assert [member["kind"] for member in data["tree"]["members"]] == ["parallel", "team"]
+    assert lines[0] == "4 agents, 6 turns, 5 steps"
+    assert lines[3].endswith("at once, then merged")
+    assert lines[-1] == "  6  root/02/02  d  step 5"
 
 
 def test_each_row_has_the_nearest_goal():

@@ -27,8 +27,9 @@ PAGE_OUTCOMES = """([texts, limit]) => {
       const root = parse(text);
       return {
         tree: walk(root).map((node) =>
-          [node.address, node.model ?? node.goal, node.label, `${node.leaves}`, `${node.turns}`]),
-        schedule: firstTurns(root, limit).map(({ turn, round, leaf }) => [turn, round, leaf.address]),
+          [node.address, node.model ?? node.goal, node.label, `${node.leaves}`, `${node.turns}`,
+           `${node.steps}`, node.kind]),
+        schedule: firstTurns(root, limit).map(({ turn, step, round, leaf }) => [turn, step, round, leaf.address]),
       };
     } catch (error) {
       return { line: error.line, column: error.column, reason: error.message, hint: error.hint, kind: error.kind };
@@ -64,11 +65,13 @@ def python_outcome(text):
                 node.label,
                 str(node.leaves),
                 str(node.turns),
+                str(node.steps),
+                node.kind if isinstance(node, Team) else "leaf",
             ]
             for node in walk(root)
         ],
         "schedule": [
-            [slot.turn, slot.rounds[0], slot.leaf.address]
+            [slot.turn, slot.step, slot.rounds[0], slot.leaf.address]
             for slot in first_slots(root, TURNS_COMPARED)
         ],
     }
