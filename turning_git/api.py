@@ -51,11 +51,12 @@ class Run:
         max_usd: float | None = None,
         max_tokens: int | None = None,
         max_minutes: float | None = None,
-        jobs: int | None = None,
+        jobs: int = 1,
     ) -> str:
         """Drive the run until it ends, waits or halts, and return its status."""
         budgets = Options(max_usd=max_usd, max_tokens=max_tokens, max_minutes=max_minutes)
-        return resume.resume(self._refs, _Logging(), budgets, jobs=jobs).status
+        more = None if jobs == 1 else jobs  # the default leaves a team's groups as they were set
+        return resume.resume(self._refs, _Logging(), budgets, jobs=more).status
 
 
 def parse(expression: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Members of `p(...)` at work side by side, and their join."""
 
+import json
 import re
 import signal
 
@@ -77,13 +78,13 @@ def test_members_see_nothing_of_each_other_until_the_join_whoever_is_first(proje
 
 
 def conflicting(project, resolution):
-    project.agent("first", "echo fixed first > app.txt")
+    project.agent("first", "echo fixed first > app.txt; echo 'Commit message: Fix the app'; exit")
     project.agent(
         "second",
         f"if grep -q '^<<<<<<<' app.txt; then {resolution}; "
         "else echo fixed second > app.txt; echo second > second.txt; fi",
     )
-    project.agent("third", "echo third > third.txt")
+    project.agent("third", "echo third > third.txt; echo 'Commit message: Add a third'; exit")
 
 
 def assert_no_markers_on_any_branch(project):
@@ -117,7 +118,7 @@ def test_a_conflict_that_is_never_resolved_is_no_success_and_its_work_stays(proj
     assert "+fixed second" in project.turning("show", "2").out
     assert_no_markers_on_any_branch(project)
     project.turning("land")
-    assert "second" not in project.git("log", "-1", "--format=%B")
+    assert project.git("log", "-1", "--format=%B").startswith("Fix the app\n\nAdd a third\n\nMade")
 
 
 def test_groups_inside_groups_keep_their_turns_through_a_conflict(project):
@@ -137,7 +138,7 @@ def test_groups_inside_groups_keep_their_turns_through_a_conflict(project):
     assert sorted(handoffs) == [
         (team, ["root"]) for team in ("root/01/01", "root/01/02", "root/02")
     ]
-    assert "third took turn 3" in project.prompt(9)
+    assert "Add a third" in project.prompt(9)
     project.assert_sound()
 
 
@@ -294,3 +295,41 @@ def test_a_members_changed_agent_settings_are_not_obeyed_and_are_doubted(project
     )
     assert not any("obeyed" in e["result"] for e in project.events("attempt_recorded"))
     assert ".claude/settings.json" in project.code()
+
+
+def test_the_explorers_of_a_converge_each_take_a_premise_at_once(project):
+    evidence = '[{"path": "app.txt", "line": 1, "quote": "broken"}]'
+    premise = "P$(echo $TURNING_ADDRESS | tail -c 2)"
+    report = f"""printf '{{"body": "So", "data": {{"premise": "%s", "evidence": {evidence}}}}}'"""
+    entries = [
+        {"id": f"P{n}", "premise": f"Fact {n}", "status": "partial", "messages": [f"m{n}"]}
+        for n in (1, 2)
+    ]
+    ledger = json.dumps({"body": "Yes", "data": {"ledger": entries}})
+    project.agent(
+        "a",
+        f"if [ $TURNING_ADDRESS = root/02 ]; then echo '{ledger}' | drop $TURNING_TURN.json; "
+        f'else touch "$NOTES/at-$TURNING_TURN"; await "$NOTES/at-2"; '
+        f"{report} {premise} | drop $TURNING_TURN.json; fi",
+    )
+    flags = ("--mode", "converge", "--rounds", "2", "--agent", "a", "--name", "r")
+    done = project.turning("review", "Is it broken?", *flags)
+    assert "p(a:explorer, a:explorer), a:editor)" in done.err
+    assert {verdict for _, verdict, _ in project.verdicts()} == {"PASS"}
+    assert "test number 2 on that list" in project.prompt(2)
+    for turn, due in ((4, "P1: Fact 1"), (5, "P2: Fact 2")):
+        assert re.search(rf"Test this premise.*\n+> {due}\n", project.prompt(turn))
+
+
+def test_a_rate_limited_member_waits_alone_and_gives_up_its_place(project):
+    limited = "once limited && { echo 'API Error: 429 rate limit exceeded' >&2; exit 1; }"
+    project.agent("limited", limited)
+    project.agent("works", FIX)
+    project.configure(limits={"backoff_seconds": 600})
+    project.start("p(t(works, limited), t(4, works))", "--jobs", "1")
+    loop = project.spawn("resume")
+    project.wait_for(lambda: len(project.verdicts()) == 6)
+    [failure] = [e["failure"] for e in project.events("attempt_recorded") if e["failure"]]
+    assert failure["kind"] == "rate_limit"
+    project.turning("pause")
+    assert loop.wait(timeout=60) == 3

@@ -6,7 +6,7 @@ import random
 from turning_git.language.parser import MAX_BYTES, MAX_DEPTH, MAX_LEAVES, MAX_TURN_DIGITS
 
 SPACES = ["", "", "", " ", " ", "\t", "\n", "\r\n", "\r", "\r\n  "]
-MODELS = ["a", "claude", "tt", "T", "_", "t.x", "ollama/qwen2.5@7b+x-y", "constructor"]
+MODELS = ["a", "claude", "tt", "T", "_", "t.x", "ollama/qwen2.5@7b+x-y", "constructor", "p", "best"]
 LABELS = ["", "", "", ":critic", ":t", ":0a_.-"]
 ROUNDS = ["1", "2", "3", "007", "1000000000", str(2**53 + 1), str(10**30 + 7)]
 GOAL_PARTS = [
@@ -64,11 +64,13 @@ def _team(chance, depth):
     parts = []
     if depth == 1 or chance.random() < 0.4:
         parts.append(f'"{"".join(chance.choices(GOAL_PARTS, k=chance.randint(1, 5)))}"')
-    if chance.random() < 0.6:
+    is_group = depth > 1 and chance.random() < 0.4
+    if not is_group and chance.random() < 0.6:
         parts.append(chance.choices(ROUNDS, weights=[2, 6, 4, 1, 1, 1, 1])[0])
-    for _ in range(chance.randint(1, 4)):
+    for _ in range(chance.randint(1 + is_group, 4)):
         nested = depth < 4 and chance.random() < 0.25
         leaf = chance.choice(MODELS) + chance.choice(LABELS)
         parts.append(_team(chance, depth + 1) if nested else leaf)
     inside = ",".join(chance.choice(SPACES) + part + chance.choice(SPACES) for part in parts)
-    return f"t{chance.choice(LABELS)}{chance.choice(SPACES)}({inside})"
+    word = chance.choice(["p", "parallel", "best"] if is_group else ["t", "t", "team"])
+    return f"{word}{chance.choice(LABELS)}{chance.choice(SPACES) * (word == 't')}({inside})"

@@ -32,15 +32,19 @@ def account_of(state: State, since: int = 0) -> Account:
         if since
         else [n for n, parts in enumerate(texts) if len(parts) > 1 and parts[-1].strip()]
     )
-    if written:
-        # Members of a group each wrote theirs knowing nothing of the others' work.
-        last = reports[written[-1]]
-        unseen = [
-            n
-            for n in range(written[-1])
-            if state.heard_at(reports[n], last.event.address) > last.event.saw
+
+    def is_covered(n: int, by: list[int]) -> bool:
+        """A message is for the whole change, as far as its writer knew it."""
+        writers = (reports[m].event for m in by if m > n)
+        return any(state.heard_at(reports[n], each.address) <= each.saw for each in writers)
+
+    # The members of a group know nothing of each other's, so each has one.
+    newest = [n for n in written if not is_covered(n, written)]
+    if newest:
+        text = "\n\n".join(texts[n][-1].strip("\n") for n in newest)
+        later = [
+            parts for n, parts in enumerate(texts) if n not in newest and not is_covered(n, newest)
         ]
-        text, later = texts[written[-1]][-1], [texts[n] for n in unseen] + texts[written[-1] + 1 :]
     else:
         text, later = next((parts[0] for parts in texts), ""), texts[1:]
     subject, body = _split(text)

@@ -89,7 +89,7 @@ def _begin(attempt: Attempt) -> Path:
 def _show(attempt: Attempt, line: str) -> None:
     state, assignment = attempt.state, attempt.assignment
     who = f"item {assignment.turn}" if assignment.item else title(state, assignment.address)
-    whose = f"{who}: " if len(state.in_flight) > 1 else ""
+    whose = f"{who}: " if state.member or len(state.in_flight) > 1 else ""
     attempt.workspace.journal.reporter.activity(
         whose + attempt.workspace.runner.redactor.text(line)
     )
