@@ -3,10 +3,16 @@
 import json
 import re
 import signal
+from io import StringIO
 
 import pytest
+from rich.console import Console
 
 from tests.support.project import Project
+from turning_git.cli.watch.frame import frame
+from turning_git.modes.registry import mode_of
+from turning_git.record.events import decode
+from turning_git.record.fold import apply, begin
 
 FIX = "echo fixed > app.txt"
 
@@ -36,7 +42,6 @@ def two_rounds(project, *, slow):
     return [project.prompt(turn).replace(base, "BASE") for turn in range(1, 7)]
 
 
-@pytest.mark.main_path
 def test_members_see_nothing_of_each_other_until_the_join_whoever_is_first(project, tmp_path):
     prompts = two_rounds(project, slow="api")
     other = Project(tmp_path / "other").init()
@@ -139,6 +144,15 @@ def test_groups_inside_groups_keep_their_turns_through_a_conflict(project):
         (team, ["root"]) for team in ("root/01/01", "root/01/02", "root/02")
     ]
     assert "Add a third" in project.prompt(9)
+
+    first, *rest = decode(project.turning("events").out.encode())
+    state, console = begin(first, mode_of), Console(file=StringIO(), width=140, height=60)
+    for event in rest:
+        apply(state, event)
+        console.print(frame(state, [], 140, 60))
+    assert "p  root/01  at once, then merged" in console.file.getvalue()
+    project.turning("web", "r", "--out", project.root / "run.html")
+    assert "merged 2 members" in (project.root / "run.html").read_text()
     project.assert_sound()
 
 

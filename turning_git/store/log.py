@@ -88,9 +88,13 @@ class Log:
 
     def scratch_commit(self, tree: str, parent: str | None = None) -> str:
         """On no branch, for git commands that take only a commit."""
-        commit = self.objects.add_commit(tree, parent, _NOBODY, "scratch\n")
+        commit = self.unwritten_commit(tree, parent)
         self.packs.write()
         return commit
+
+    def unwritten_commit(self, tree: str, parent: str | None = None) -> str:
+        """The same, for our own reading: git does not have it before the next flush."""
+        return self.objects.add_commit(tree, parent, _NOBODY, "scratch\n")
 
     def spill(self) -> None:
         """Move staged objects out of memory if there are many. They count only from the flush."""

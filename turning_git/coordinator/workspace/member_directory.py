@@ -27,7 +27,7 @@ def update_run_directory(workspace: Workspace) -> None:
     for path, _, entry in History(objects, log.tip).files(layout.rule_runs(member.code)):
         root.set(f"{layout.RUN_DIR}/{path}", entry)
     root.set(f"{layout.RUN_DIR}/{layout.EVENTS}", Entry(FILE, objects.add("blob", events)))
-    shown = History(objects, log.scratch_commit(root.write()))
+    shown = History(objects, log.unwritten_commit(root.write()))
     RunDirectory(workspace.worktree.path).rebuild(shown)
 
 
