@@ -8,6 +8,7 @@ from io import StringIO
 import pytest
 from rich.console import Console
 
+from tests.support.programs import MockModel
 from tests.support.project import Project
 from turning_git.cli.watch.frame import frame
 from turning_git.modes.registry import mode_of
@@ -336,14 +337,14 @@ def test_the_explorers_of_a_converge_each_take_a_premise_at_once(project):
 
 
 def test_a_rate_limited_member_waits_alone_and_gives_up_its_place(project):
-    limited = "once limited && { echo 'API Error: 429 rate limit exceeded' >&2; exit 1; }"
-    project.agent("limited", limited)
     project.agent("works", FIX)
-    project.configure(limits={"backoff_seconds": 600})
-    project.start("p(t(works, limited), t(4, works))", "--jobs", "1")
-    loop = project.spawn("resume")
-    project.wait_for(lambda: len(project.verdicts()) == 6)
+    with MockModel({"": [{"status": 429, "retry_after": 3600}]}) as model:
+        limited = {"use": "openai/m", "base_url": f"{model.url}/v1"}
+        project.configure(agents=project.settings["agents"] | {"limited": limited})
+        project.start("p(t(works, limited), t(4, works))", "--jobs", "1")
+        loop = project.spawn("resume")
+        project.wait_for(lambda: len(project.verdicts()) == 6)
+        project.turning("pause")
+        assert loop.wait(timeout=60) == 3
     [failure] = [e["failure"] for e in project.events("attempt_recorded") if e["failure"]]
     assert failure["kind"] == "rate_limit"
-    project.turning("pause")
-    assert loop.wait(timeout=60) == 3
