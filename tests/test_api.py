@@ -1,10 +1,12 @@
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import turning_git
+from tests.support.quests import QUEST, READER
 
 pytestmark = pytest.mark.main_path
 
@@ -44,6 +46,39 @@ run = turning_git.start_run('t("Fix it", fixer)', directory="repo", gate="gate.m
 print(run.status, asyncio.run(asyncio.to_thread(run.resume)), run.status)
 """
     assert python(project, source, cwd=project.root) == "ready failed failed\n"
+
+
+def test_the_quest_in_the_docs(project):
+    project.agent("reader", READER)
+    quest = QUEST.format(agent="reader", front="", rules="", escalate="no")
+    project.write({"invoices.md": quest.replace("items: invoices.csv\n", "")})
+    example = re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)[1]
+    assert python(project, example).splitlines() == [
+        "A1 PASS {'total': '12.50'}",
+        "A2 PASS {'total': '40.00'}",
+        "completed",
+    ]
+
+
+def test_a_quest_is_amended_ruled_on_and_landed(project, monkeypatch):
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    quest = "---\nagent: fixer\nedits: true\nid: n\n---\n# Task\nFix {{ item.n }}\n# Gate\n"
+    project.write({"r.md": quest + "## asks\n- exists: absent\n- level: review\n"})
+    scan = partial(turning_git.scan, "r.md", directory=project.path)
+    with pytest.raises(turning_git.TurningError, match="row 2: the id, 'n', is blank"):
+        scan(rows=[{"n": 1}, {"n": float("nan")}])
+    run = scan(rows=[{"n": 1}, {"n": 2}])
+    assert run.resume(sample=1) == "waiting"
+    assert [result["state"] for result in run.results()] == ["TODO", "REVIEW"]
+    run.approve(["2"])
+    assert run.resume() == "needs_review"
+    run.reject(["1"])
+    assert (run.status, run.retry(state="DONE")) == ("failed", ["1"])
+    project.write({"r.md": quest + "## there\n- exists: app.txt\n"})
+    assert scan(rows=[{"n": 1}, {"n": 2}], update=True, rejudge=True).resume() == "completed"
+    assert run.land() == project.git("rev-parse", "HEAD")
+    assert (project.path / "app.txt").read_text() == "fixed\n"
 
 
 def test_parse_and_plan_agree_with_the_command(blank):

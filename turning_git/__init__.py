@@ -8,7 +8,7 @@ TYPE_CHECKING = False  # type checkers take it for typing's, which would have to
 
 if TYPE_CHECKING:
     from turning_git.agents.protocol import Harness, Reply, Request
-    from turning_git.api import Run, open_run, parse, plan, start_run
+    from turning_git.api import Run, open_run, parse, plan, scan, start_run
     from turning_git.errors import TurningError
     from turning_git.gates.scene import RuleKind, Scene
     from turning_git.record.agents import Agent, Failure, Usage
@@ -46,5 +46,6 @@ __all__ = [
     "open_run",
     "parse",
     "plan",
+    "scan",
     "start_run",
 ]

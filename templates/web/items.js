@@ -8,6 +8,7 @@ let itemLimit = ITEMS_AT_A_TIME;
 
 function noteItems(row) {
   for (const id of row.ids ?? []) items.push({ id, standing: "TODO" });
+  for (const [turn, change] of Object.entries(row.changed ?? {})) Object.assign(items[turn - 1], change);
   const item = row.standing && items[row.turn - 1];
   if (item) Object.assign(item, { standing: row.standing }, row.verdict && { last: row });
 }

@@ -45,6 +45,7 @@ SETTINGS = {
     "docs/watching.md": a_finished_run,
     "docs/web.md": a_finished_run,
     "docs/quests.md": a_quest,
+    "docs/iterating.md": a_quest,
     "docs/results.md": a_scanned_quest,
     "docs/finishing.md": a_finished_run,
     "docs/ci.md": a_branch_to_review,

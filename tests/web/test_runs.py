@@ -182,6 +182,8 @@ def test_a_quest_shows_its_counts_and_items(project, visit, url):
     expect(page.locator("#standings button")).to_have_text(["2 in all", "2 PASS"])
     page.locator("#items").get_by_role("button", name="beta").click()
     expect(section(page, "Item")).to_contain_text('"word": "beta"')
+    project.turning("retry", "words", "--state", "PASS")
+    expect(page.locator("#items").get_by_text("TODO")).to_have_count(2)
 
 
 def test_nothing_is_sent_twice(url):

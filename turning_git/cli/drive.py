@@ -27,6 +27,10 @@ def resume(
     ] = False,
     trust: a.Trust = False,
     jobs: a.Jobs = None,
+    sample: Annotated[
+        int | None,
+        Option(metavar="N", help="Take only N items spread over a quest's list, and report."),
+    ] = None,
     checks: Annotated[
         list[str] | None,
         Option("--check", metavar="CMD", help="Replace the run's --check commands. Repeatable."),
@@ -43,7 +47,9 @@ def resume(
             help="Take in the sandbox that the settings now give. A run never leaves its sandbox.",
         ),
     ] = None,
-    max_turns: a.MaxTurns = None,
+    max_turns: Annotated[
+        int | None, Option(help="Allow a schedule this long. In a quest, take this many items.")
+    ] = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
     max_minutes: a.MaxMinutes = None,
@@ -70,9 +76,27 @@ def resume(
             raise TurningError("a fleet cannot --discard", hint="do that here, without --temporal")
         if jobs not in (None, 1):
             raise TurningError("a fleet takes no --jobs", hint="`scan --shards` spreads its work")
+        if sample is not None or (max_turns is not None and _is_quest(run)):
+            hint = "leave out --sample and --max-turns, or try them here without --temporal"
+            raise TurningError("a fleet takes all of a quest's items", hint=hint)
         FleetCommands(temporal, remote, follow=not detach, json=json).resume(run, budgets)
     refs = find_run(run, Path.cwd())
-    drive(refs, budgets, json=json, detach=detach, trust=trust, discard=discard, jobs=jobs)
+    drive(
+        refs,
+        budgets,
+        json=json,
+        detach=detach,
+        trust=trust,
+        discard=discard,
+        jobs=jobs,
+        sample=sample,
+    )
+
+
+def _is_quest(name: str | None) -> bool:
+    from turning_git.coordinator.runs import find_shards, read_run
+
+    return read_run(find_shards(name, Path.cwd())[1][0]).state.mode.has_items
 
 
 @app.command(rich_help_panel=_PANEL, epilog="`turning sync --onto origin/main`")

@@ -24,6 +24,7 @@ _MODULES = (
     "steer",
     "read",
     "inspect",
+    "compare",
     "watch",
     "web",
     "finish",

@@ -215,6 +215,12 @@ def scan(
     base: a.Base = None,
     dirty: a.Dirty = False,
     agent: Annotated[str | None, Option(metavar="NAME", help="In place of `agent`.")] = None,
+    update: Annotated[
+        bool, Option("--update", help="Take in the file's new task, gate, agents and rows.")
+    ] = False,
+    rejudge: Annotated[
+        bool, Option("--rejudge", help="With --update, judge the recorded answers again.")
+    ] = False,
     setup: a.Setup = None,
     checks: a.Checks = None,
     protect: a.Protect = None,
@@ -226,19 +232,30 @@ def scan(
     remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
-    """Create a quest, or add new items to it. `turning loop` then works through them."""
+    """Create a quest, add new items to it, or amend it. `turning loop` then works on it."""
+    from dataclasses import asdict
+
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands import scan
     from turning_git.coordinator.runs import read_run
+    from turning_git.views.quest_changes import change_lines
     from turning_git.views.text import counted
 
     options = a.options_of(context)
     if shards or temporal is not None or remote is not None:
         from turning_git.cli.fleet import FleetCommands
 
+        if update or rejudge:
+            hint = "pause the quest, and run this without --shards, --temporal and --remote"
+            raise TurningError("a fleet cannot --update", hint=hint)
         FleetCommands(temporal, remote, follow=False, json=json).scan(quest, shards, options)
         return
-    refs, added = scan.scan(quest, options, Warnings())
-    progress(f"added {counted(added, 'item')}")
-    print_status(read_run(refs), json=json, added=added)
+    refs, changes = scan.scan(
+        quest, options, Path.cwd(), Warnings(), update=update, rejudge=rejudge
+    )
+    progress(
+        "\n".join(change_lines(changes)) if update else f"added {counted(changes.added, 'item')}"
+    )
+    amended = {"changes": asdict(changes)} if update else {}
+    print_status(read_run(refs), json=json, added=changes.added, **amended)

@@ -1,5 +1,6 @@
 """Commands with which the user speaks to a run, whether or not its loop is live."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,11 +12,15 @@ from turning_git.cli.terminal.output import say_json
 from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
-    from turning_git.outbox.inbox import Order
+    from turning_git.coordinator.runs import RecordedRun
+    from turning_git.outbox.inbox import ItemRuling, Order
 
 app = Typer()
 _PANEL = "Steer"
-Item = Annotated[str | None, Option(metavar="ID", help="Rule on one item of a quest.")]
+Items = Annotated[
+    list[str] | None,
+    Option("--item", metavar="ID", help="Rule on this item of a quest. Repeatable."),
+]
 Note = Annotated[str, Option("--message", "-m", help="Why, for the record.")]
 
 
@@ -80,34 +85,89 @@ def extend(
     show(_give("extend", run, Extend(rounds, max_turns)))
 
 
-@app.command(rich_help_panel=_PANEL)
-def approve(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
-    """Accept what was sent to review, or go on from a `human` turn."""
-    from turning_git.cli.terminal.progress import Terminal
+@app.command(rich_help_panel=_PANEL, epilog="`turning retry --state DONE --agent opus`")
+def retry(
+    run: a.RunArgument = None,
+    states: Annotated[
+        list[str] | None,
+        Option("--state", metavar="STATE", help="Every item in this state. Repeatable."),
+    ] = None,
+    items: Annotated[
+        list[str] | None, Option("--item", metavar="ID", help="This item. Repeatable.")
+    ] = None,
+    agent: Annotated[str | None, Option(metavar="NAME", help="Who takes these items.")] = None,
+    json: a.Json = False,
+) -> None:
+    """Give items of a quest fresh tries. `loop` then takes them."""
+    from turning_git.cli.terminal.output import progress
+    from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_status
-    from turning_git.commands.approve import go_on
+    from turning_git.commands.retry import retry
+    from turning_git.coordinator.runs import find_run, read_run
+    from turning_git.views.text import counted, listed
 
-    if item is None and (after := go_on(a.recorded_run(run), note, Terminal())):
+    refs = find_run(run, Path.cwd())
+    reopened = retry(refs, states or [], items or [], agent, Warnings())
+    progress(f"reopened {counted(len(reopened), 'item')}: {listed(reopened, most=8)}")
+    print_status(read_run(refs), json=json, reopened=reopened)
+
+
+@app.command(rich_help_panel=_PANEL, epilog="`turning approve --from reviewed.xlsx`")
+def approve(
+    run: a.RunArgument = None,
+    items: Items = None,
+    every: Annotated[bool, Option("--all", help="Every item that is in REVIEW.")] = False,
+    rules: Annotated[
+        list[str] | None,
+        Option("--rule", metavar="NAME", help="With --all, only what this rule sent. Repeatable."),
+    ] = None,
+    table: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="Take rulings and answers from an exported table."),
+    ] = None,
+    note: Note = "",
+) -> None:
+    """Accept what was sent to review, or go on from a `human` turn."""
+    from turning_git.cli.terminal.progress import Terminal, Warnings
+    from turning_git.cli.terminal.status import print_status
+    from turning_git.commands.approve import go_on, in_review, rulings_in
+    from turning_git.outbox.inbox import Decide, ItemRuling
+
+    if sum(map(bool, (items, every, table))) > 1:
+        raise TurningError("--item, --all and --from each choose the items", hint="give one")
+    if rules and not every:
+        raise TurningError("--rule narrows --all", hint="add --all")
+    opened = a.recorded_run(run)
+    if table:
+        _rule("approve", opened, rulings_in(table, opened.state), note)
+    elif items or every:
+        ids = items or in_review(opened.state, rules or [], Warnings())
+        _rule("approve", opened, [ItemRuling(id_, approved=True) for id_ in ids], note)
+    elif after := go_on(opened, note, Terminal()):
         print_status(after, json=False)
     else:
-        _decide("approve", run, item, note)
+        show(_give("approve", run, Decide(approved=True, note=note)))
 
 
 @app.command(rich_help_panel=_PANEL)
-def reject(run: a.RunArgument = None, item: Item = None, note: Note = "") -> None:
-    """Turn down what was sent to review, or cancel the run at a `human` turn."""
-    _decide("reject", run, item, note)
+def reject(run: a.RunArgument = None, items: Items = None, note: Note = "") -> None:
+    """Turn down what was sent to review or put aside, or cancel the run at a `human` turn."""
+    from turning_git.outbox.inbox import Decide, ItemRuling
+
+    if items:
+        rulings = [ItemRuling(id_, approved=False) for id_ in items]
+        _rule("reject", a.recorded_run(run), rulings, note)
+    else:
+        show(_give("reject", run, Decide(approved=False, note=note)))
 
 
-def _decide(command: str, name: str | None, item: str | None, note: str) -> None:
+def _rule(command: str, run: "RecordedRun", rulings: list["ItemRuling"], note: str) -> None:
     from turning_git.cli.terminal.progress import Warnings
-    from turning_git.commands.resume import resume
-    from turning_git.outbox.inbox import Decide
+    from turning_git.commands.approve import rule_on_items
+    from turning_git.coordinator.orders.delivery import require_user
 
-    show(_give(command, name, Decide(command == "approve", item, note)))
-    run = a.recorded_run(name)
-    if run.status == "needs_review" and item and not run.state.standings["REVIEW"]:
-        show(f"{run.name} is {resume(run.refs, Warnings()).status}")
+    require_user(command)
+    show(rule_on_items(run, rulings, note, partial(_give, command, run.name), Warnings()))
 
 
 def _give(command: str, run: str | None, order: "Order") -> str:

@@ -29,7 +29,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import load_settings
 
-_FROM_FLAG = re.compile(r"(check|protect|quick-check)(-[0-9]+)?")
+FROM_FLAG = re.compile(r"(check|protect|quick-check)(-[0-9]+)?")
 
 
 def amends_gate(options: Options) -> bool:
@@ -74,15 +74,15 @@ def _sandbox(state: State, options: Options, checkout: Path) -> Sandbox | None:
 def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]:
     """--check replaces the rules that --check made, and --gate those that a gate file did."""
     old = state.definition.rules
-    # Format 1 and quests do not say where a rule came from, so the name must fit too.
-    named = (_FROM_FLAG.fullmatch(rule.name) for rule in old if not rule.from_file)
+    # Format 1 does not say where a rule came from, so the name must fit too.
+    named = (FROM_FLAG.fullmatch(rule.name) for rule in old if not rule.from_file)
     flags = {found[0]: found[1] for found in named if found}
     commands = [rule for rule in state.definition.acceptance_rules if rule.kind == "run"]
     prove = any(rule.prove for rule in commands)
     rules = tuple(rule for rule in old if rule.name not in flags)
     if options.gate:
         if state.mode.has_items:
-            hint = "--check changes what the whole quest must pass at its end"
+            hint = "edit the quest's file, then run `turning scan --update`"
             raise TurningError("--gate cannot replace the gate of a quest", hint=hint)
         rules = gate_of(Options(gate=options.gate), checkout)
         require_known_labels(rules, state.team)
@@ -106,11 +106,18 @@ def _amended(state: State, options: Options, checkout: Path) -> tuple[Rule, ...]
 
 
 async def _record(definition: Definition, context: RunContext) -> None:
+    context.journal.add(await judged_amendment(definition, context))
+    grant_trust(context.journal)
+    context.journal.flush()
+
+
+async def judged_amendment(definition: Definition, context: RunContext) -> GateAmended:
     state, journal, base = context.state, context.journal, context.state.base.tree
     sandbox = definition.sandbox if definition.sandbox != state.definition.sandbox else None
     context.main.runner.confine(sandbox)
     runner, criteria = RuleRunner(context.main, state.code, definition), definition.acceptance_rules
-    journal.reporter.note("checking the base")
+    if criteria:
+        journal.reporter.note("checking the base")
     try:
         unrun = [rule for rule in criteria if not runner.recorded.on_base(rule, base)]
         await runner.run(unrun, base, "worktree" if state.code == base else definition.judge)
@@ -121,14 +128,10 @@ async def _record(definition: Definition, context: RunContext) -> None:
             )
     except CannotRun as error:
         raise TurningError(f"{error}, so the gate stays as it was", hint=error.hint) from None
-    journal.add(
-        GateAmended(
-            rules=definition.rules,
-            sandbox=sandbox,
-            task=definition.task if definition.task != state.definition.task else None,
-            base_checks=base_checks,
-            acceptance=acceptance,
-        )
+    return GateAmended(
+        rules=definition.rules,
+        sandbox=sandbox,
+        task=definition.task if definition.task != state.definition.task else None,
+        base_checks=base_checks,
+        acceptance=acceptance,
     )
-    grant_trust(journal)
-    journal.flush()

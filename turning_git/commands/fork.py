@@ -7,7 +7,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from turning_git.commands.scan import add_items
+from turning_git.commands.scan_screening import add_items
 from turning_git.commands.start.advice import agent_lines
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create
@@ -85,12 +85,13 @@ def fork_failed(
 
 def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) -> None:
     origin = f"{run.name} after turn {turn}"
+    first = run.state.started.definition.without_export()
     started = replace(
         run.state.started,
         format=e.FORMAT,
         run=refs.run,
         id=str(uuid.uuid4()),
-        definition=replace(definition, rules=run.state.started.definition.rules),
+        definition=replace(definition, rules=first.rules, quest=first.quest),
         forked_from=origin,
     )
     with closing(Objects(refs.repository)) as objects:
@@ -102,7 +103,8 @@ def _replay(run: RecordedRun, refs: RunRefs, definition: Definition, turn: int) 
             for event in _without_later_turns(run, turn):
                 attachments = _attachments(objects, commits, event.seq)
                 numbers.append(event.seq)
-                journal.add(*_renumbered(_renamed(event, refs.run), attachments, numbers))
+                renamed = _renamed(_with_agents_of(definition, event), refs.run)
+                journal.add(*_renumbered(renamed, attachments, numbers))
             for address in list(journal.state.sessions) if run.state.mode.keeps_sessions else []:
                 journal.add(e.SessionReconstructed(address=address, reason=f"forked from {origin}"))
             grant_trust(journal)
@@ -127,6 +129,10 @@ def _events_up_to(run: RecordedRun, turn: int) -> Iterator[e.Event]:
         if isinstance(event, e.AttemptRecorded) and event.state != "TODO":
             due.discard(event.turn)
             reached = not due
+        elif isinstance(event, e.ItemsJudged):
+            reached |= turn in event.by_turn
+        elif isinstance(event, e.Ruling):
+            reached |= event.turn == turn
 
 
 def _without_later_turns(run: RecordedRun, turn: int) -> Iterator[e.Event]:
@@ -165,9 +171,17 @@ def _is_follow_up(event: e.Event) -> bool:
         is_handoff
         or isinstance(event, e.Joined)
         or is_ledger
-        or isinstance(event, e.ItemsAdded)
+        or isinstance(event, e.ItemsAdded | e.ItemsJudged)
         or getattr(event, "driver", None) == "scan"
     )
+
+
+def _with_agents_of(definition: Definition, event: e.Event) -> e.Event:
+    """A replayed amendment must not undo the choice of the fork's agents."""
+    if not isinstance(event, e.QuestAmended):
+        return event
+    agents, roles = definition.agents, definition.roles
+    return replace(event, expression=definition.expression, agents=agents, roles=roles)
 
 
 def _renamed(event: e.Event, run: str) -> e.Event:

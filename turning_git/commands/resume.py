@@ -1,6 +1,6 @@
 """`resume`, and the second half of `run`: drive a run until it ends, waits or halts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -33,7 +33,9 @@ def resume(
     trust: bool = False,
     discard: bool = False,
     jobs: int | None = None,
+    only: Collection[int] | None = None,
 ) -> RecordedRun:
+    """`only` has the turns of the items to take, if not all."""
     if jobs not in (None, 1):
         state = read_run(refs).state
         require_jobs_fit(state.mode, state.team, jobs or 0)
@@ -42,7 +44,9 @@ def resume(
         open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
         claim_if_shared(journal, trust=trust),
     ):
-        drive_journal(journal, lock, budgets or Options(), trust=trust, discard=discard, jobs=jobs)
+        drive_journal(
+            journal, lock, budgets or Options(), trust=trust, discard=discard, jobs=jobs, only=only
+        )
     return read_run(refs)
 
 
@@ -54,10 +58,12 @@ def drive_journal(
     trust: bool,
     discard: bool = False,
     jobs: int | None = None,
+    only: Collection[int] | None = None,
 ) -> None:
     state = journal.state
     budget = budget_with(state.budget, budgets)
     with _taken_up(journal, trust=trust) as context:
+        context.sample = only
         for workspace in context.lasting if discard else ():
             recovery.discard_interrupted_work(workspace)
         if state.status != "cancelled":

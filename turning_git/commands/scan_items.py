@@ -1,7 +1,12 @@
 """Where a quest's `items` leads: a file of records, or the files that a glob matches."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from math import isnan
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
 
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
@@ -15,6 +20,8 @@ from turning_git.record.item_formats import format_of, patterns_in
 from turning_git.record.items import Item, field_key
 from turning_git.store.repository import Repository
 from turning_git.views.text import listed
+
+Rows = Iterable[Mapping[str, object]]
 
 
 def items_of(
@@ -39,6 +46,31 @@ def items_of(
             return source.read(LARGEST_ITEM + 1)
 
     return list(items_from_files(paths, read, file))
+
+
+def items_of_rows(
+    file: QuestFile, rows: Rows, repository: Repository, reporter: Reporter
+) -> list[Item]:
+    """Through the reader of JSON lines, so that rows are held to all that a file is."""
+    with TemporaryDirectory(prefix="turning-rows-") as folder:
+        source = Path(folder, "rows.jsonl")
+        with source.open("w") as lines:
+            for number, row in enumerate(rows, 1):
+                if not isinstance(row, Mapping):
+                    cause = f"row {number} is a {type(row).__name__}"
+                    raise TurningError(cause, hint="give a dict for each row")
+                # A data frame has NaN for an empty cell.
+                cells = {
+                    str(name): None if isinstance(value, float) and isnan(value) else value
+                    for name, value in row.items()
+                }
+                print(json.dumps(cells, default=str), file=lines)
+        listed_here = replace(file, items=str(source), format="jsonl", encoding=None)
+        try:
+            return items_of(listed_here, source, repository, Options(), reporter)
+        except TurningError as error:
+            cause = str(error).replace(f"{source}, line", "row").replace(str(source), "`rows`")
+            raise TurningError(cause, hint=error.hint) from None
 
 
 def beside(quest_path: Path, name: str, checkout: Path) -> Path:

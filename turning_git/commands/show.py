@@ -4,13 +4,17 @@ from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.format import layout
+from turning_git.record.state import State
 from turning_git.views.attempts import ShownAttempt
 
 
 def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
     recorded = [event for event in run.events() if isinstance(event, AttemptRecorded)]
-    events = [event for event in recorded if event.item == turn]
-    events = events or [event for event in recorded if str(event.turn) == turn]
+    # By position, since an id that comes from a row's content changes when that is corrected.
+    ids = {item.id: str(number) for number, item in enumerate(run.state.items, 1)}
+    position = ids.get(turn, turn)
+    events = [event for event in recorded if str(event.turn) == position]
+    events = events or _screened(run.state, position)
     if not events:
         last = max((event.turn for event in recorded), default=0)
         known = f"give a turn from 1 to {last}" if last else "no turn has been taken"
@@ -20,6 +24,26 @@ def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
         tries += not event.failure
         shown.append(load_attempt(run, event, tries))
     return shown
+
+
+def _screened(state: State, position: str) -> list[AttemptRecorded]:
+    """An item that was skipped or blocked has had no attempt, so its verdict is shown as one."""
+    turn = next((turn for turn in state.outcomes if str(turn) == position), 0)
+    outcome = state.outcomes.get(turn)
+    if outcome is None or not (outcome.state == "SKIPPED" or outcome.state == "BLOCKED"):
+        return []
+    verdict = AttemptRecorded(
+        turn=turn,
+        attempt=1,
+        address=outcome.address,
+        item=state.items[turn - 1].id,
+        driver="scan",
+        verdict=outcome.state,
+        state=outcome.state,
+        facts=outcome.facts,
+        saw=state.seq,
+    )
+    return [verdict]
 
 
 def load_attempt(run: RecordedRun, event: AttemptRecorded, tries: int) -> ShownAttempt:

@@ -37,7 +37,7 @@ def submit(refs: RunRefs, text: str, reporter: Reporter) -> AttemptRecorded:
             result = result.recorded
         elif stop := await join_finished_groups(context):
             context.record_stop(stop)
-        elif not next(state.mode.upcoming(state), None):
+        elif not (next(state.mode.upcoming(state), None) or state.put_aside):
             await finish(context)
         else:
             await stop_early(context)

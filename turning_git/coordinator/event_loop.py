@@ -9,6 +9,7 @@ from typing import Any
 
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.orders.delivery import carry_out, inbox_of, serve
+from turning_git.coordinator.orders.rulings import needs_judging
 from turning_git.coordinator.recovery import record_interruption
 from turning_git.coordinator.writer.export_file import ExportFile
 from turning_git.errors import Interrupted
@@ -87,6 +88,10 @@ def _take_orders(context: RunContext) -> None:
             context.throttle.pause()
             these = "these attempts" if len(context.state.in_flight) > 1 else "this attempt"
             inbox.answer(name, Answer(f"{context.state.run} will pause after {these}"))
+        elif needs_judging(context.state, order):
+            context.has_waiting_rulings = True
+            if context.state.settled[0] == context.state.code:
+                context.throttle.stopping.set()
         elif isinstance(order, Say) or not context.is_concluding:
             carry_out(context.journal, inbox, name, order)
 

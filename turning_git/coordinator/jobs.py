@@ -35,7 +35,7 @@ def allow_files_for(jobs: int) -> None:
 class ParallelJobs:
     def __init__(self, context: RunContext, must_stop: Callable[[], bool]) -> None:
         self._context, self._must_stop = context, must_stop
-        self._turns = (assignment.turn for assignment in context.state.mode.upcoming(context.state))
+        self._turns = (assignment.turn for assignment in context.upcoming())
         self._next = next(self._turns, None)
         self._stop: Stop | None = None
 
@@ -75,7 +75,7 @@ class ParallelJobs:
         state = workspace.state
         while await self._may_begin() and (turn := self._next):
             self._next = next(self._turns, None)
-            while turn not in state.outcomes and await self._may_begin():
+            while state.is_open(turn) and await self._may_begin():
                 assignment = state.mode.assignment(state, turn)
                 attempt = Attempt(state, assignment, "loop", (self._context, workspace))
                 stop = stop_in(await run_attempt(attempt))

@@ -3,11 +3,13 @@
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
+from turning_git.coordinator.attempt.stop import stop_short
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.groups import DEFAULT_JOBS, work_in_group
 from turning_git.coordinator.integration.merge_in import follow_hand_merge
 from turning_git.coordinator.jobs import ParallelJobs, allow_files_for
+from turning_git.coordinator.orders.judged_rulings import take_rulings
 from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
@@ -19,12 +21,15 @@ async def run_to_end(context: RunContext, jobs: int | None = None) -> None:
     at_once = jobs or state.definition.jobs or DEFAULT_JOBS
     context.throttle.allow(at_once)
     while not state.schedule_over:
+        await take_rulings(context)
         if halt := await follow_hand_merge(context.main):
             return context.record_stop(halt)
-        assignment = next(state.mode.upcoming(state), None)
+        assignment = next(context.upcoming(), None)
         if reason := _reason_to_wait(context):
             return context.record_stop(reason)
         if assignment is None and not state.group:
+            if stop := stop_short(context):
+                return context.record_stop(stop)
             break
         if await stop_early(context):
             return None

@@ -15,7 +15,8 @@ def require_trust(journal: Journal, *, granted: bool) -> None:
         return
     commands = "\n".join(f"  {line}" for line in _commands(journal.state))
     if not granted:
-        how = "started, or amended," if journal.state.amendments else "started"
+        is_amended = journal.state.amendments or journal.state.quest_amendments
+        how = "started, or amended," if is_amended else "started"
         raise TurningError(
             f"this run was {how} in another repository. Here it would run:\n{commands}",
             hint=f"if you trust that and its code: `turning resume {journal.refs.run} --trust`",

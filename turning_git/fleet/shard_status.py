@@ -43,6 +43,7 @@ def summary_of_shards(quest: str, shards: Sequence[Summary]) -> dict[str, Any]:
         "worktree": None,
         "run_dir": None,
         "items": dict(items),
+        "put_aside": {id_: why for s in shards for id_, why in s.get("put_aside", {}).items()},
         "shards": list(shards),
     }
 

@@ -21,13 +21,23 @@ def run_rules(rules: Iterable[Rule], scene: Scene) -> tuple[RuleResult, ...]:
 
 
 def _result(rule: Rule, scene: Scene) -> RuleResult:
+    return run.result(rule, scene) if rule.kind == "run" else result_of(_check(rule, scene))
+
+
+def _check(rule: Rule, scene: Scene) -> Check:
     if rule.kind == "run":
-        return run.result(rule, scene)
+        return run.check(rule, scene)
     if rule.kind in FILLED_SETTINGS and (values := values_for(rule, scene.item)):
         if faults := bounded(unusable_paths(rule, values)):
-            return result_of(Check(rule.name, faults))
+            return Check(rule.name, faults)
         rule = with_paths(rule, values)
-    return result_of(_kind_of(rule).check(rule, scene))
+    return _kind_of(rule).check(rule, scene)
+
+
+def fired(rules: Iterable[Rule], scene: Scene) -> tuple[Check, ...]:
+    """Far quicker than `run_rules`, where nothing is to be compared. Raises CannotRun."""
+    checks = (_check(rule, scene) for rule in rules)
+    return tuple(check for check in checks if check.fired)
 
 
 def commands_of(rules: Iterable[Rule]) -> list[str]:

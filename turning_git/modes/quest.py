@@ -1,6 +1,7 @@
 """A quest: one agent works through a list, an item at a time, with no memory between items."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from turning_git.errors import TurningError
 from turning_git.record.definition import ESCALATION, WORKER, Quest
@@ -19,7 +20,7 @@ class QuestMode:
     keeps_sessions = checks_every_change = False
 
     def __init__(self, quest: Quest) -> None:
-        self.quest, self.holds_edits, self.export = quest, quest.edits, quest.export
+        self.holds_edits, self.export = quest.edits, quest.export
 
     def turns_total(self, state: State) -> int:
         return len(state.items)
@@ -27,16 +28,22 @@ class QuestMode:
     def assignment(self, state: State, turn: int) -> Assignment:
         definition, item = state.definition, state.items[turn - 1]
         rules = tuple(r for r in definition.rules if r.when == "turn" and not r.screens_items)
-        address = ESCALATION if state.progress_of(turn).escalated else WORKER
+        progress = state.progress_of(turn)
+        address = progress.retried_by or (ESCALATION if progress.escalated else WORKER)
         return Assignment(turn, address, definition.agents[address], rules, item)
 
     def upcoming(self, state: State) -> Iterator[Assignment]:
-        for turn in range(state.next_turn, state.turns_total + 1):
-            if turn not in state.outcomes:
-                yield self.assignment(state, turn)
+        """An item whose edits are in the code comes first, and those that were put aside last."""
+        begun = list(state.progress) if self.holds_edits else []
+        aside = sorted(state.put_aside)
+        listed_apart = {*begun, *aside}
+        rest = (t for t in range(state.next_turn, state.turns_total + 1) if t not in listed_apart)
+        for turn in filter(state.is_open, chain(begun, rest, aside)):
+            yield self.assignment(state, turn)
 
     def envelope(self, state: State, assignment: Assignment, read: Read, *, cold: bool) -> str:
-        return quest_envelope(state, self.quest, assignment.turn, assignment.address)
+        assert state.definition.quest
+        return quest_envelope(state, state.definition.quest, assignment.turn, assignment.address)
 
     def examine(self, state: State, turn: int, read: Callable[[str], str | None]) -> Examination:
         return Examination()
@@ -68,7 +75,7 @@ class QuestMode:
         return standings(state) + (f"; {tally(checks)}" if checks else "")
 
     def require_rounds(self) -> None:
-        hint = "`turning scan` adds items, and `turning fork --failed` tries them again"
+        hint = "`turning scan` adds items, and `turning retry` tries them again"
         raise TurningError("a quest has no rounds", hint=hint)
 
     def require_independent_turns(self) -> None:

@@ -36,10 +36,27 @@ class Extend(Struct, frozen=True, tag=True):
 class Decide(Struct, frozen=True, tag=True):
     approved: bool
     item: str | None = None
+    """Only a clone with release 1 sends this."""
     note: str = ""
 
 
-Order = Say | Pause | Cancel | Extend | Decide
+class ItemRuling(Struct, frozen=True):
+    item: str
+    approved: bool
+    answer: str | None = None
+    """A person's correction."""
+    row: int | None = None
+    """Where it stands in a table of rulings, if it came from one."""
+
+
+class Rulings(Struct, frozen=True, tag=True):
+    """They count all together, or not at all."""
+
+    items: tuple[ItemRuling, ...]
+    note: str = ""
+
+
+Order = Say | Pause | Cancel | Extend | Decide | Rulings
 
 
 class Answer(Struct, frozen=True):

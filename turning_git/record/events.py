@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct, field
 
 from turning_git.errors import TurningError
-from turning_git.record.agents import Failure, Usage
+from turning_git.record.agents import Agent, Failure, Usage
 from turning_git.record.definition import Budget, Definition, Sandbox, Task
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Fact, Judgement, Rule, Verdict
@@ -370,6 +370,58 @@ class ItemsAdded(Event, frozen=True, kw_only=True, tag="items_added"):
     items: tuple[Item, ...]
 
 
+class ItemsCorrected(Event, frozen=True, kw_only=True, tag="items_corrected"):
+    items: dict[int, Item]
+    """By turn, each in place of the item that had it."""
+
+
+class ItemVerdict(Struct, frozen=True, omit_defaults=True):
+    turns: tuple[int, ...]
+    """Of all the items that fared alike."""
+    state: Standing
+    root_cause: str | None = None
+    facts: tuple[Fact, ...] = ()
+
+
+class ItemsJudged(Event, frozen=True, kw_only=True, tag="items_judged"):
+    """By the gate alone: from the items themselves, or from answers that were recorded earlier."""
+
+    verdicts: tuple[ItemVerdict, ...]
+
+    @property
+    def by_turn(self) -> dict[int, ItemVerdict]:
+        return {turn: verdict for verdict in self.verdicts for turn in verdict.turns}
+
+
+class ItemsReopened(Event, frozen=True, kw_only=True, tag="items_reopened"):
+    turns: tuple[int, ...]
+    agent: str | None = None
+    """The address of the one that takes them, if not the quest's own."""
+
+
+class ItemPutAside(CodeEvent, frozen=True, kw_only=True, tag="item_put_aside"):
+    turn: int
+    item: str
+    cause: str
+
+
+class EditsApproved(CodeEvent, frozen=True, kw_only=True, tag="edits_approved"):
+    """Edits that were set aside for review join the code."""
+
+    items: tuple[str, ...]
+
+
+class QuestAmended(Event, frozen=True, kw_only=True, tag="quest_amended"):
+    """Each field replaces that of the definition, or of its quest."""
+
+    task: str
+    manual: str
+    goal: str
+    expression: str
+    agents: dict[str, Agent]
+    roles: dict[str, str]
+
+
 class LimitsChanged(Event, frozen=True, kw_only=True, tag="limits_changed"):
     budget: Budget
 
@@ -380,15 +432,17 @@ class Ruling(Event, frozen=True, kw_only=True, tag="ruling"):
     """None rules on the run as a whole."""
     item: str | None = None
     note: str = ""
+    answer: str | None = None
+    """The person's own, which has passed the gate, in place of the item's."""
 
 
 class RunWaiting(Event, frozen=True, kw_only=True, tag="run_waiting"):
-    reason: Literal["paused", "human", "blocker"]
+    reason: Literal["paused", "human", "blocker", "sample"]
     detail: str
 
 
 class RunHalted(Event, frozen=True, kw_only=True, tag="run_halted"):
-    reason: Literal["breaker", "budget", "login", "unknown_model", "gate", "setup"]
+    reason: Literal["breaker", "budget", "login", "unknown_model", "gate", "setup", "put_aside"]
     detail: str
     hint: str
 
@@ -531,6 +585,12 @@ AnyEvent = (
     | Artifact
     | SessionReconstructed
     | ItemsAdded
+    | ItemsCorrected
+    | ItemsJudged
+    | ItemsReopened
+    | ItemPutAside
+    | EditsApproved
+    | QuestAmended
     | LimitsChanged
     | Ruling
     | RunWaiting

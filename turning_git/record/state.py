@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from turning_git.language.tree import Team, ancestors, is_within
@@ -79,13 +79,34 @@ class Progress:
     escalated: bool = False
     unreported: tuple[str, ...] = ()
     """Files changed by attempts that were never judged."""
+    earlier_tries: int = 0
+    """How many of the `tries` came before the item was last reopened, and so no longer count."""
+    retried_by: str | None = None
+    """The address of the agent that the user chose for it then."""
+
+    @property
+    def tries_used(self) -> int:
+        return self.tries - self.earlier_tries
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """What became of an item's edits."""
+
+    before: str
+    after: str
+    """The code as the item found it, and as it left it."""
+    patch: str | None
+    """The file of the record that has them, if they were set aside."""
 
 
 @dataclass(slots=True)
 class Outcome:
     state: e.Standing
     tries: int
+    """Since it was last reopened."""
     address: str
+    earlier_tries: int = 0
     attempts: int = 0
     answer: str = ""
     """Only an item keeps this and what follows."""
@@ -93,6 +114,7 @@ class Outcome:
     by_hand: bool = False
     """A person wrote the answer."""
     ruling: e.Ruling | None = None
+    edits: Edits | None = None
 
 
 @dataclass(slots=True)
@@ -178,10 +200,21 @@ class State:
     items: list[Item] = field(default_factory=list)
     """A quest's list. Item N takes turn N."""
     next_turn: int = 1
-    """The first turn that is not locked."""
+    """The first turn that is not locked. Items that were put aside come last."""
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     standings: Counter[e.Standing] = field(default_factory=Counter)
     progress: dict[int, Progress] = field(default_factory=dict)
+    carried: dict[int, Progress] = field(default_factory=dict)
+    """What an item that was reopened or put aside brings to its next attempt."""
+    overturned: dict[int, Outcome] = field(default_factory=dict)
+    """Of the items that a new gate reopened, until they are answered again."""
+    put_aside: dict[int, e.ItemPutAside] = field(default_factory=dict)
+    held_back: set[int] = field(default_factory=set)
+    """Those that were put aside since the run last stopped. Only a later loop tries them again."""
+    errors_in_a_row: int = 0
+    """Whichever the turns. Attempts that were under way together count once."""
+    last_error: int = 0
+    """The `seq` of the last of those."""
     in_flight: dict[int, e.AttemptStarted] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
     ever_passed: set[str] = field(default_factory=set)
@@ -211,6 +244,7 @@ class State:
     """What kept the code as it stands from completing, when it was judged between rounds."""
     amendments: list[tuple[tuple[Rule, ...], e.GateAmended]] = field(default_factory=list)
     """Each with the rules that it replaced."""
+    quest_amendments: list[e.QuestAmended] = field(default_factory=list)
     last_actor: str | None = None
     code_before_interruption: str | None = None
     merged: str | None = None
@@ -417,10 +451,18 @@ class State:
         return turn in self.progress and self.last_actor == address
 
     def tries_of(self, turn: int) -> int:
-        return (self.outcomes.get(turn) or self.progress_of(turn)).tries
+        """All that it has had, which is how their files are numbered."""
+        outcome = self.outcomes.get(turn)
+        return outcome.earlier_tries + outcome.tries if outcome else self.progress_of(turn).tries
+
+    def is_open(self, turn: int) -> bool:
+        """Whether this loop may make an attempt at it."""
+        return turn not in self.outcomes and turn not in self.held_back
 
     def session_of(self, address: str) -> Session:
         return self.sessions.get(address) or Session()
 
     def progress_of(self, turn: int) -> Progress:
+        if turn in self.carried:
+            return replace(self.carried[turn], code_before=self.code, work_before=self.work)
         return self.progress.get(turn) or Progress(self.code, self.work, self.acceptance)

@@ -13,9 +13,8 @@ def fingerprint(first_page: bytes, state: State) -> str:
     """Stands for `run_started` and the amendments, which hold every command that a run can run."""
     rules = [(r.kind, r.args) for _, amendment in state.amendments for r in amendment.rules]
     sandboxes = [amendment.sandbox for _, amendment in state.amendments if amendment.sandbox]
-    amended = (
-        msgspec.json.encode([*rules, *sandboxes], order="sorted") if rules or sandboxes else b""
-    )
+    commands = [*rules, *sandboxes, *(amendment.agents for amendment in state.quest_amendments)]
+    amended = msgspec.json.encode(commands, order="sorted") if commands else b""
     return hashlib.sha256(first_page.partition(b"\n")[0] + amended).hexdigest()
 
 

@@ -15,6 +15,10 @@ _LONGEST_TEXT = 16_000
 _BY_THE_USER = (
     e.UserEdit,
     e.ItemsAdded,
+    e.ItemsCorrected,
+    e.ItemsReopened,
+    e.EditsApproved,
+    e.QuestAmended,
     e.Ruling,
     e.LimitsChanged,
     e.RunExtended,
@@ -105,6 +109,12 @@ def _own_words(event: e.Event) -> str:
             text = event.definition.goal
         case e.AttemptRecorded():
             text = event.failure.detail if event.failure else event.result
+        case e.QuestAmended():
+            text = f"{event.task}\n\n{event.manual}"
+        case e.Ruling():
+            text = event.answer or ""
+        case e.ItemPutAside():
+            text = event.cause
         case e.RunRevised():
             text = event.text
         case e.FollowUpStarted():

@@ -1,6 +1,7 @@
 """Each event in a line. Read in order, the lines are the story of the run."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import singledispatch
 
 from turning_git.language.tree import find
@@ -179,6 +180,46 @@ def _items_added(event: e.ItemsAdded, state: State) -> str:
 
 
 @subject.register
+def _items_corrected(event: e.ItemsCorrected, state: State) -> str:
+    return f"user corrected {_items(list(event.items), state)}"
+
+
+@subject.register
+def _items_judged(event: e.ItemsJudged, state: State) -> str:
+    counts = Counter(verdict.state for verdict in event.by_turn.values())
+    found = ", ".join(f"{count:,} {standing}" for standing, count in counts.items())
+    return f"the gate judged {_items(sorted(event.by_turn), state)} ({found})"
+
+
+@subject.register
+def _items_reopened(event: e.ItemsReopened, state: State) -> str:
+    agent = f" for {one_line(state.definition.agents[event.agent].title)}" if event.agent else ""
+    return f"user reopened {_items(event.turns, state)}{agent}"
+
+
+@subject.register
+def _item_put_aside(event: e.ItemPutAside, state: State) -> str:
+    which = f"item {event.turn}/{state.turns_total} {one_line(event.item, 60)}"
+    return f"{which} is put aside: {one_line(event.cause)}"
+
+
+@subject.register
+def _edits_approved(event: e.EditsApproved, state: State) -> str:
+    return f"user put in the edits of {listed(event.items, most=3)}"
+
+
+@subject.register
+def _quest_amended(event: e.QuestAmended, state: State) -> str:
+    agents = list(dict.fromkeys(agent.title for agent in event.agents.values()))
+    return f"user amended the quest: {headline(event.goal, 60)} ({listed(agents)})"
+
+
+def _items(turns: Sequence[int], state: State) -> str:
+    ids = [one_line(state.items[turn - 1].id, 40) for turn in turns[:3]]
+    return f"{counted(len(turns), 'item')}: {listed(ids, len(turns))}"
+
+
+@subject.register
 def _limits_changed(event: e.LimitsChanged, state: State) -> str:
     caps = ((name, getattr(event.budget, name)) for name in ("turns", "usd", "tokens", "minutes"))
     return "limits changed: " + ", ".join(f"{cap:,} {name}" for name, cap in caps if cap)
@@ -187,6 +228,7 @@ def _limits_changed(event: e.LimitsChanged, state: State) -> str:
 @subject.register
 def _ruling(event: e.Ruling, state: State) -> str:
     what = "the run" if event.turn is None else f"item {one_line(event.item or '')}"
+    what += "" if event.answer is None else " with a corrected answer"
     note = f": {one_line(event.note)}" if event.note else ""
     return f"user {'approved' if event.approved else 'rejected'} {what}{note}"
 
@@ -216,7 +258,8 @@ def _round_judged(event: e.RoundJudged, state: State) -> str:
 
 @subject.register
 def _gate_amended(event: e.GateAmended, state: State) -> str:
-    return f"user amended the gate; on the base {tally(event.base_checks.checks)}"
+    checks = event.base_checks.checks
+    return "user amended the gate" + (f"; on the base {tally(checks)}" if checks else "")
 
 
 @subject.register

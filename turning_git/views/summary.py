@@ -54,10 +54,15 @@ def summary(state: State, status: Status) -> dict[str, Any]:
         "cost_is_estimated": state.cost_is_estimated,
         "log_branch": f"turning/{state.run}/log",
         "work_branch": f"turning/{state.run}/work",
-        **({"items": item_counts(state)} if state.mode.has_items else {}),
+        **(_of_quest(state) if state.mode.has_items else {}),
         **({"worker": _worker(state)} if state.fleet else {}),
         **review_fields(state),
     }
+
+
+def _of_quest(state: State) -> dict[str, Any]:
+    aside = {each.item: excerpt(each.cause, 2000) for each in state.put_aside.values()}
+    return {"items": item_counts(state), "put_aside": aside}
 
 
 def status_text(state: State, status: Status, worktree: str | None, wait: str | None = None) -> str:
@@ -147,7 +152,7 @@ def _steps_after_quest(state: State) -> list[tuple[str, str]]:
     steps = {
         (f"turning export {run}", "prints the results"): True,
         (f"turning approve {run} --item ID", "accepts an item; or reject"): counts["REVIEW"],
-        (f"turning fork {run} --failed", "tries the rest again"): counts["DONE"],
+        (f"turning retry {run} --state DONE", "gives the rest fresh tries"): counts["DONE"],
         (f"turning land {run}", landing): state.code != state.base.tree,
     }
     return [step for step, applies in steps.items() if applies]
@@ -175,6 +180,10 @@ def _remarks(state: State, status: Status) -> list[str]:
     if state.stop and status != "running":
         hint = f"\nhint: {state.stop.hint}" if isinstance(state.stop, RunHalted) else ""
         remarks.append(plain(excerpt(state.stop.detail, 2000) + hint))
+    if aside := list(state.put_aside.values()):
+        rows = [f"  - {one_line(a.item)}: {one_line(a.cause, 200)}" for a in aside[:_MOST_ROWS]]
+        more = [f"  - and {len(aside) - _MOST_ROWS} more"] if len(aside) > _MOST_ROWS else []
+        remarks.append("\n".join(["Put aside, and still TODO:", *rows, *more]))
     if state.stuck:
         remarks.append(f"It stopped early, since {STUCK}.")
     remarks.append("\n".join(test_lines(state.acceptance.checks)))

@@ -9,6 +9,16 @@ from turning_git.views.text import headline, one_line
 
 Row = dict[str, Any]
 _WIDTH = 160
+_PLOTTED = (
+    e.RunStarted,
+    e.ItemsAdded,
+    e.ItemsJudged,
+    e.ItemsReopened,
+    e.AttemptRecorded,
+    e.Joined,
+    e.Ruling,
+    e.Ending,
+)
 
 
 def row_of(event: e.Event, state: State) -> Row:
@@ -16,9 +26,7 @@ def row_of(event: e.Event, state: State) -> Row:
     row = {"seq": event.seq, "at": event.at, "type": event.type, **_particulars(event, state)}
     if "text" not in row:
         row["text"] = subject(event, state)
-    if isinstance(
-        event, e.RunStarted | e.ItemsAdded | e.AttemptRecorded | e.Joined | e.Ruling | e.Ending
-    ):
+    if isinstance(event, _PLOTTED):
         row["point"] = _point(event, state)
     return {key: value for key, value in row.items() if value is not None}
 
@@ -58,6 +66,12 @@ def _particulars(event: e.Event, state: State) -> Row:
             return {"lane": e.USER, "turn": turn, "standing": state.outcomes[turn].state}
         case e.ItemsAdded():
             return {"ids": [one_line(item.id, _WIDTH) for item in event.items]}
+        case e.ItemsCorrected():
+            return {"changed": {t: {"id": one_line(i.id, _WIDTH)} for t, i in event.items.items()}}
+        case e.ItemsJudged():
+            return {"changed": {t: {"standing": each.state} for t, each in event.by_turn.items()}}
+        case e.ItemsReopened():
+            return {"changed": {turn: {"standing": "TODO"} for turn in event.turns}}
     return {"lane": e.USER} if isinstance(event, e.UserEdit | e.Ruling) else {}
 
 

@@ -12,7 +12,13 @@ from turning_git.views.feedback import fact_lines, standings
 from turning_git.views.text import listed, one_line
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
-_WARNINGS = (e.MessageRejected, e.SessionReconstructed, e.AttemptInterrupted, e.RunHalted)
+_WARNINGS = (
+    e.MessageRejected,
+    e.SessionReconstructed,
+    e.AttemptInterrupted,
+    e.ItemPutAside,
+    e.RunHalted,
+)
 _BAR_WIDTH = 20
 _SECONDS_BETWEEN_LINES = 5
 

@@ -6,6 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from turning_git.coordinator.attempt.attempt import Attempt
+from turning_git.coordinator.attempt.broken_gate import require_working_gate
 from turning_git.coordinator.attempt.results import Collected, Judged
 from turning_git.coordinator.verdict.acceptance import judge_after_turn
 from turning_git.coordinator.verdict.item_edits import ItemEdits
@@ -53,6 +54,7 @@ async def _checks(attempt: Attempt, code: str, files: str, reply: str) -> list[C
         if edits
         else workspace.check(rules, files=files, judged=code, submission=reply)
     )
+    require_working_gate(attempt, results)
     checks = []
     for rule, result in zip(rules, results, strict=True):
         run = RuleRun(result, _log_file(attempt, rule, result))

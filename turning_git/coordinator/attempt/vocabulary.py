@@ -69,12 +69,12 @@ CONDITIONS: dict[str, Condition] = {
     "the agent is a person": lambda a, _: a.assignment.agent.harness == "human",
     "the session cannot be resumed": lambda a, r: a.held and compose.why_session_is_lost(a, r),
     NO_RESULT: lambda _, r: error_in(r),
-    "tries are left": lambda a, _: a.progress.tries + 1 < a.state.definition.limits.tries,
+    "tries are left": lambda a, _: a.progress.tries_used + 1 < a.state.definition.limits.tries,
     "a person must act": lambda _, r: (
         isinstance(error_in(r), CannotRun) or failed_with(r, *_FOR_A_PERSON)
     ),
     "the agent is rate limited": lambda _, r: failed_with(r, "rate_limit"),
     "the breaker has tripped": lambda a, _: (
-        a.progress.errors_in_a_row >= a.state.definition.limits.breaker
+        stop.errors_in_a_row(a) >= a.state.definition.limits.breaker
     ),
 }

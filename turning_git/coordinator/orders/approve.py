@@ -1,8 +1,6 @@
-"""`approve` and `reject`: the user's word on a run or on an item."""
+"""`approve` and `reject`: the user's word on a whole run."""
 
-from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import Refused, TurningError
-from turning_git.outbox.inbox import Decide
 from turning_git.record import events as e
 from turning_git.record.state import State
 
@@ -26,21 +24,6 @@ def approval(state: State, *, approved: bool, note: str = "") -> list[e.Event]:
         commit=ending.commit,
     )
     return [e.Ruling(approved=approved, note=note), verdict]
-
-
-def rule_on_item(journal: Journal, order: Decide) -> str:
-    state = journal.state
-    turn = next((n for n, item in enumerate(state.items, 1) if item.id == order.item), None)
-    outcome = state.outcomes.get(turn or 0)
-    if turn is None or outcome is None or outcome.state != "REVIEW":
-        what = "not in this run" if turn is None else outcome.state if outcome else "TODO"
-        hint = "only an item in REVIEW takes a ruling; `turning export` lists them"
-        raise TurningError(f"item {order.item!r} is {what}", hint=hint)
-    journal.add(e.Ruling(approved=order.approved, turn=turn, item=order.item, note=order.note))
-    text = f"item {order.item} is {outcome.state}"
-    if order.approved and state.mode.holds_edits:
-        text += "; its edits were rolled back, and `turning show` has the patch to apply"
-    return text
 
 
 def awaits_a_person(state: State) -> bool:

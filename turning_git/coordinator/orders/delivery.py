@@ -1,16 +1,28 @@
 """Getting an order to the lock's holder, and its answer back."""
 
 import os
+from collections.abc import Callable
 from time import sleep
 
-from turning_git.coordinator.orders.approve import approval, awaits_a_person, rule_on_item
+from turning_git.coordinator.orders.approve import approval, awaits_a_person
 from turning_git.coordinator.orders.extend import add_rounds
+from turning_git.coordinator.orders.rulings import apply_plain_rulings, needs_judging
 from turning_git.coordinator.orders.say import post_for_user
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal
 from turning_git.errors import NothingToDo, OperationalError, Refused, TurningError
-from turning_git.outbox.inbox import Answer, Cancel, Decide, Extend, Inbox, Order, Pause, Say
+from turning_git.outbox.inbox import (
+    Answer,
+    Cancel,
+    Decide,
+    Extend,
+    Inbox,
+    Order,
+    Pause,
+    Rulings,
+    Say,
+)
 from turning_git.record import events as e
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
@@ -30,8 +42,13 @@ def inbox_of(refs: RunRefs) -> Inbox:
     return Inbox(refs.private / "inbox")
 
 
-def give(refs: RunRefs, order: Order, reporter: Reporter) -> str:
-    """Hand an order to the lock's holder, or take the lock and carry it out."""
+def give(
+    refs: RunRefs, order: Order, reporter: Reporter, judge: Callable[[Journal], None] | None = None
+) -> str:
+    """Hand an order to the lock's holder, or take the lock and carry it out.
+
+    `judge` does that for an order that needs a workspace.
+    """
     inbox, lock = inbox_of(refs), RunLock(refs)
     command = type(order).__name__.lower()
     name = inbox.send(order)
@@ -41,7 +58,7 @@ def give(refs: RunRefs, order: Order, reporter: Reporter) -> str:
                 sleep(0.02)
                 continue
             with open_journal(lock, reporter, even_if_queued=True) as journal:
-                serve(journal)
+                (judge or serve)(journal)
             answer = inbox.answer_to(name)
             if answer is None:
                 hint = "see `turning status`, then try again"
@@ -59,10 +76,11 @@ def text_of(answer: Answer) -> str:
 
 
 def serve(journal: Journal) -> None:
-    """Carry out every waiting order, while no loop is running."""
+    """Carry out the waiting orders, while no loop is running. Senders see to the judged ones."""
     inbox = inbox_of(journal.refs)
     for name, order in inbox.orders():
-        carry_out(journal, inbox, name, order)
+        if not needs_judging(journal.state, order):
+            carry_out(journal, inbox, name, order)
 
 
 def carry_out(journal: Journal, inbox: Inbox, name: str, order: Order) -> None:
@@ -94,8 +112,8 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
             return post_for_user(journal, name, order)
         case Extend():
             return add_rounds(journal, order)
-        case Decide() if order.item is not None:
-            return rule_on_item(journal, order)
+        case Rulings() | Decide(item=str()):
+            return apply_plain_rulings(journal, order)
         case Decide(approved=False) if awaits_a_person(state):
             journal.add(e.Ruling(approved=False, note=order.note))
             journal.add(e.RunCancelled())

@@ -4,8 +4,9 @@ All of it blocks and none of it touches the log, so it may run beside the writer
 """
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from turning_git.coordinator.secrets import redactor_for
@@ -13,12 +14,12 @@ from turning_git.coordinator.workspace.sandboxes import Sandboxes
 from turning_git.errors import TurningError
 from turning_git.forge.tokens import TOKEN_VARIABLES
 from turning_git.gates.results import RuleResult
-from turning_git.gates.runner import commands_of, run_rules, runs_commands
+from turning_git.gates.runner import commands_of, fired, run_rules, runs_commands
 from turning_git.gates.scene import Scene
 from turning_git.record.agents import Agent
 from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.items import Item
-from turning_git.record.rules import Rule
+from turning_git.record.rules import Check, Rule
 from turning_git.store.check_lock import only_check_running
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files
@@ -109,16 +110,25 @@ class CheckRunner:
         submission: str = "",
         item: Item | None = None,
     ) -> tuple[RuleResult, ...]:
+        scene = replace(self._scene(rules, directory), changed=changed, submission=submission)
+        scene = _about(item, scene) if item else scene
+        must_queue = self._definition.serial_checks and runs_commands(rules)
+        with only_check_running(self.refs.repository) if must_queue else nullcontext():
+            return self.redactor.within(run_rules(rules, scene))
+
+    def screen(
+        self, rules: Sequence[Rule], directory: Path, items: Iterable[Item]
+    ) -> Iterator[tuple[Check, ...]]:
+        """For each item, the checks that fire. They are not yet redacted."""
+        scene = self._scene(rules, directory)
+        return (fired(rules, _about(item, scene)) for item in items)
+
+    def _scene(self, rules: Sequence[Rule], directory: Path) -> Scene:
         seconds = self._definition.limits.gate_seconds
         env, supervisor = self.inherited, self.supervisor
         if runs_commands(rules):
             env, supervisor = self.environment(directory), self._for_checks(directory)
-        folder = self._definition.directory
-        fields, id_ = (item.fields, item.id) if item else (None, None)
-        scene = Scene(directory, changed, env, seconds, supervisor, submission, fields, folder, id_)
-        must_queue = self._definition.serial_checks and runs_commands(rules)
-        with only_check_running(self.refs.repository) if must_queue else nullcontext():
-            return self.redactor.within(run_rules(rules, scene))
+        return Scene(directory, (), env, seconds, supervisor, folder=self._definition.directory)
 
     def foreign_code(self, rules: Sequence[Rule], directory: Path) -> tuple[str, ...]:
         """Where these rules would test the user's copy of the code, and not this one."""
@@ -149,3 +159,7 @@ class CheckRunner:
             cause = f"setup `{command}` {how}\n{output[-4000:].replace(str(directory), '.')}"
             hint = done.sandbox_hint or "make it work in a fresh clone, then retry"
             raise SetupFailed(self.redactor.text(cause.strip()), hint=hint)
+
+
+def _about(item: Item, scene: Scene) -> Scene:
+    return replace(scene, item=item.fields, item_id=item.id)

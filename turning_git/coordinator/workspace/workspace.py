@@ -25,6 +25,7 @@ from turning_git.record.events import (
     Change,
     CheckoutChange,
     CodeEvent,
+    EditsApproved,
     Joined,
     MergeEvent,
 )
@@ -145,7 +146,7 @@ class Workspace:
         redacted = self.runner.redactor.within
         # A merge brings code that is not on disk yet. A branch's is a commit even without any.
         is_merge, is_branch = (
-            isinstance(event, MergeEvent | Joined),
+            isinstance(event, MergeEvent | Joined | EditsApproved),
             isinstance(event, BranchMerged),
         )
         base = event.base if isinstance(event, BranchMerged) and event.base else state.base

@@ -3,12 +3,19 @@
 from pathlib import Path
 
 from turning_git.coordinator.writer.journal import Journal
-from turning_git.record.events import AttemptRecorded, Event, Ruling
+from turning_git.record.events import (
+    AttemptRecorded,
+    Event,
+    ItemsCorrected,
+    ItemsJudged,
+    ItemsReopened,
+    Ruling,
+)
 from turning_git.store.written_file import WrittenFile
 from turning_git.views.export import exported, item_line
 from turning_git.views.results.rows import result_row, result_rows
 
-_AMENDING = (Ruling,)
+_AMENDING = (Ruling, ItemsCorrected, ItemsJudged, ItemsReopened)
 """The events that change rows which are already written."""
 
 

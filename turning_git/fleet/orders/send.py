@@ -17,7 +17,7 @@ from turning_git.fleet.clone.fetch import join
 from turning_git.fleet.clone.lease import Superseded
 from turning_git.fleet.orders.relay import Addressed, answer_ref, name_for, order_ref
 from turning_git.fleet.timeout import retry_outages, timeout_seconds
-from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause, Say
+from turning_git.outbox.inbox import Answer, Decide, Extend, Order, Pause, Rulings, Say
 from turning_git.record.events import RunClaimed
 from turning_git.store.remote.remote import Remote, Unreachable
 from turning_git.store.remote.shared_runs import is_claimed, remote_of, worker_name
@@ -131,7 +131,8 @@ def _ask(refs: RunRefs, remote: Remote, name: str, order: Order, claim: int) -> 
         with suppress(OperationalError):
             for spent_ref, oid in remote.refs(*spent).items():
                 remote.swap(spent_ref, oid, None)
-    if not answer and isinstance(order, Extend | Decide):  # the others do no harm if done twice
+    # The others do no harm if done twice.
+    if not answer and isinstance(order, Extend | Decide | Rulings):
         hint = "`turning status` shows whether it was carried out"
         raise OperationalError("the run's holder took the order, and did not answer", hint=hint)
     return answer

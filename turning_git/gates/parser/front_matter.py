@@ -40,7 +40,7 @@ class FrontMatter:
     """The first line below it."""
 
 
-def front_matter_of(lines: Sequence[str]) -> FrontMatter:
+def front_matter_of(lines: Sequence[str], default_items: str = "") -> FrontMatter:
     """Raises Malformed or YamlError."""
     opening, closing = _bounds(lines)
     text = "\n".join(_with_globs_quoted(lines[opening + 1 : closing]))
@@ -50,6 +50,7 @@ def front_matter_of(lines: Sequence[str]) -> FrontMatter:
         raise Malformed(opening + 1, "the front matter is not `key: value` lines", hint=hint)
     _join_patterns(fields)
     keys = msgspec.convert({k: v for k, v in typed(fields, Keys).items() if v != ""}, Keys)
+    keys = msgspec.structs.replace(keys, items=keys.items or default_items)
     if not keys.items.strip():
         hint = "add `items:` with a file or a pattern, such as invoices.csv or src/**/*.py"
         raise Malformed(opening, "the front matter names no items", hint=hint)

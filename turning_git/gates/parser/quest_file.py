@@ -39,11 +39,14 @@ class QuestFile(Keys, frozen=True, kw_only=True):
     """Those of them that the task can do without."""
 
 
-def parse_quest(text: str, source: str, *, read: Read) -> QuestFile:
-    """`read` gives the text of a file that a rule names, or raises TurningError."""
+def parse_quest(text: str, source: str, *, read: Read, has_rows: bool = False) -> QuestFile:
+    """`read` gives the text of a file that a rule names, or raises TurningError.
+
+    With `has_rows`, the caller has the items, so the file need name none.
+    """
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     try:
-        front = front_matter_of(lines)
+        front = front_matter_of(lines, "rows.jsonl" if has_rows else "")
         parts = parts_of(lines, front.end)
         task, manual, gate = parts["task"], parts.get("manual", _ABSENT), parts.get("gate", _ABSENT)
         quest = QuestFile(

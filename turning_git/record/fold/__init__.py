@@ -12,7 +12,7 @@ from turning_git.record import events as e
 from turning_git.record.definition import Definition
 
 # Each of these registers the effects of its events.
-from turning_git.record.fold import amendments, attempts, branches, groups, messages, stops  # noqa: F401
+from turning_git.record.fold import amendments, attempts, branches, groups, items, messages, stops  # noqa: F401
 from turning_git.record.fold.shared import carry_critiques, passing_on_base, take_effect
 from turning_git.record.format import layout
 from turning_git.record.groups import MemberState
@@ -64,6 +64,7 @@ def apply(state: State, event: e.Event) -> None:
             state.code_before_interruption = state.code_before_interruption or state.code
         if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
             state.progress.setdefault(event.turn, state.progress_of(event.turn))
+            state.carried.pop(event.turn, None)
             if event.checkout:
                 state.checkout_changes.append((event.turn, event.checkout))
         state.agent_settings = event.agent_settings

@@ -2,10 +2,12 @@
 
 from msgspec.structs import replace
 
+from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import with_rounds
 from turning_git.record import events as e
 from turning_git.record.fold.shared import note_judgement, passing_on_base, take_effect
 from turning_git.record.groups import open_members
+from turning_git.record.names import Names
 from turning_git.record.state import (
     Revision,
     State,
@@ -18,19 +20,19 @@ def _limits_changed(event: e.LimitsChanged, state: State) -> None:
 
 
 @take_effect.register
-def _ruling(event: e.Ruling, state: State) -> None:
-    if event.turn is not None:
-        outcome = state.outcomes[event.turn]
-        state.standings[outcome.state] -= 1
-        outcome.state = "PASS" if event.approved else "DONE"
-        outcome.ruling = event
-        state.standings[outcome.state] += 1
-
-
-@take_effect.register
-def _items_added(event: e.ItemsAdded, state: State) -> None:
-    state.items += event.items
-    state.status, state.stop, state.schedule_over, state.ending = "ready", None, False, None
+def _quest_amended(event: e.QuestAmended, state: State) -> None:
+    quest = state.definition.quest
+    state.quest_amendments.append(event)
+    state.definition = replace(
+        state.definition,
+        quest=quest and replace(quest, task=event.task, manual=event.manual),
+        goal=event.goal,
+        expression=event.expression,
+        agents=event.agents,
+        roles=event.roles,
+    )
+    state.team = parse_with_goal(event.expression, event.goal)
+    state.names = Names(state.team)
 
 
 @take_effect.register

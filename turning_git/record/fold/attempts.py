@@ -4,8 +4,10 @@ from msgspec.structs import replace
 
 from turning_git.record import events as e
 from turning_git.record.agents import Usage
-from turning_git.record.fold.shared import note_judgement, take_effect
+from turning_git.record.fold.shared import advance, note_judgement, take_effect
+from turning_git.record.format import layout
 from turning_git.record.state import (
+    Edits,
     Outcome,
     Progress,
     Result,
@@ -21,6 +23,8 @@ _RESULT_KEPT = 16_000
 def _attempt_started(event: e.AttemptStarted, state: State) -> None:
     state.in_flight[event.turn] = event
     state.last_actor = event.address
+    if state.put_aside.pop(event.turn, None):
+        state.next_turn = min(state.next_turn, event.turn)
     if event.new_session:
         state.sessions.setdefault(event.address, Session()).began = event.seq
     if state.status == "halted":
@@ -57,9 +61,13 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         session.compacted = event.compacted or (session.compacted and event.failure is not None)
     if event.failure:
         progress.unreported += event.change.files if event.change else ()
-        progress.errors_in_a_row += event.failure.kind not in ("rate_limit", "budget")
+        if event.failure.kind not in ("rate_limit", "budget"):
+            progress.errors_in_a_row += 1
+            if event.saw >= state.last_error:
+                state.errors_in_a_row, state.last_error = state.errors_in_a_row + 1, event.seq
         return
-    progress.errors_in_a_row = 0
+    progress.errors_in_a_row = state.errors_in_a_row = 0
+    state.overturned.pop(event.turn, None)
     progress.tries += event.driver != "scan"
     if state.mode.keeps_sessions:
         _hear_result(event, state, progress)
@@ -98,17 +106,21 @@ def _lock(event: e.AttemptRecorded, state: State) -> None:
     if event.part:
         messages = tuple(state.messages[id_] for id_ in event.part)
         state.parts.append(ReviewPart(event.turn, event.address, messages))
-    while state.next_turn in state.outcomes:
-        state.next_turn += 1
+    advance(state)
     if state.resumed_for_conflict and not state.has_conflict:
         state.schedule_over, state.resumed_for_conflict = True, False
 
 
 def _outcome(event: e.AttemptRecorded, progress: Progress, state: State) -> Outcome:
-    outcome = Outcome(event.state, progress.tries, event.address, progress.attempts)
+    outcome = Outcome(
+        event.state, progress.tries_used, event.address, progress.earlier_tries, progress.attempts
+    )
     if state.mode.has_items:
         outcome.answer, outcome.facts = event.result, event.facts
         outcome.by_hand = event.driver == "submit"
+    if state.mode.holds_edits:
+        patch = layout.patch(event) if event.set_aside else None
+        outcome.edits = Edits(progress.code_before, state.code, patch)
     return outcome
 
 

@@ -22,6 +22,13 @@ def passing_on_base(rules: Iterable[Rule], base: Judgement) -> set[str]:
     return {check.rule for check in base.checks if not check.fired} | tolerant
 
 
+def advance(state: State) -> None:
+    while state.next_turn in state.outcomes or state.next_turn in state.put_aside:
+        state.next_turn += 1
+    if state.put_aside and state.next_turn > state.turns_total:
+        state.next_turn = min(state.put_aside)
+
+
 def note_judgement(judgement: Judgement, tree: str, state: State) -> None:
     state.acceptance, state.accepted_code = judgement, tree
     state.flaky.update(tests_in(judgement.checks, "flaky"))

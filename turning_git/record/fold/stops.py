@@ -18,6 +18,8 @@ _ENDINGS: dict[type[e.Ending], Status] = {
 @take_effect.register
 def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> None:
     state.status, state.stop = "waiting" if isinstance(event, e.RunWaiting) else "halted", event
+    state.errors_in_a_row = 0
+    state.held_back.clear()
 
 
 @take_effect.register

@@ -41,6 +41,8 @@ class SyncState(msgspec.Struct, frozen=True):
     after: str
     """The files are accounted for as `after` once event `seq` is in the log, else as `before`."""
     judging: str | None = None
+    shown: str | None = None
+    """While a gate runs: the files as they were before it, and those that it was to see."""
 
 
 class Worktree:
@@ -78,7 +80,8 @@ class Worktree:
             return
         if sync.judging and self._objects.find(sync.judging) is not None:
             ended_ns = max(self.last_beat_ns(), died_ns or 0)
-            self._snapshots.put_back(sync.judging, self.changed_before(sync.judging, ended_ns))
+            ours = self.changed_before(sync.judging, ended_ns) | self._still_shown(sync)
+            self._snapshots.put_back(sync.judging, ours)
         accounted = sync.after if seq >= sync.seq else sync.before
         if accounted != code and self._objects.find(accounted) is not None:
             now = Tree(self._objects, self.snapshot().tree)
@@ -162,7 +165,7 @@ class Worktree:
     def judging(self, seq: int, code: str, files: str, judged: str) -> Iterator[None]:
         """Show the tree `judged` to a gate, then go back to `files`, without what it wrote."""
         self.log.packs.write()
-        self._note(SyncState(seq, code, code, judging=files))
+        self._note(SyncState(seq, code, code, judging=files, shown=judged))
         try:
             self._snapshots.put_back(judged)
             yield
@@ -191,6 +194,14 @@ class Worktree:
     def adopt(self, commit: str) -> None:
         """Make the files those of somebody's commit, to be recorded as their edit."""
         self._snapshots.put_back(without_record(self._objects, self._objects.commit(commit).tree))
+
+    def _still_shown(self, sync: SyncState) -> set[str]:
+        """Whenever they were written: the git that was showing them may have outlived us."""
+        if sync.shown in (None, sync.judging) or self._objects.find(sync.shown or "") is None:
+            return set()
+        now = Tree(self._objects, self.snapshot().tree)
+        changes = differences(self._objects, sync.judging, sync.shown)
+        return {path for path, _, shown in changes if now.get(path) == shown}
 
     def _is_index_touched(self) -> bool:
         index = self.checkout.admin / "index"

@@ -42,9 +42,7 @@ def files_of(state: State, event: e.Event, read: Read) -> dict[str, bytes]:
             files[layout.session(event.address)] = _session(state, event.address)
         case e.Ending() | e.RunCancelled():
             files[layout.FINAL] = final_page(state).encode()
-        case (
-            e.RunExtended() | e.ItemsAdded() | e.GateAmended() | e.RunRevised() | e.BranchMerged()
-        ) if read(layout.FINAL):
+        case _ if _reopens(event, state) and read(layout.FINAL):
             files[layout.FINAL] = final_page(state).encode()
     return files
 
@@ -56,6 +54,15 @@ def _posted(state: State, event: e.Message, read: Read) -> dict[str, bytes]:
     if "team" in event.to:
         files |= _thread(read, team_of(event.sender), event.seq, entry(state, event))
     return files
+
+
+def _reopens(event: e.Event, state: State) -> bool:
+    if isinstance(event, e.Ruling):
+        return state.ending is None
+    of_items = isinstance(event, e.ItemsAdded | e.ItemsJudged | e.ItemsReopened)
+    return of_items or isinstance(
+        event, e.RunExtended | e.GateAmended | e.RunRevised | e.BranchMerged
+    )
 
 
 def _judged(state: State, event: e.AttemptRecorded, read: Read) -> dict[str, bytes]:

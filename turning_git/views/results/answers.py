@@ -14,6 +14,8 @@ class Digits(str):
 
 def value_of(reply: str) -> object:
     """The JSON in a reply, or else its text."""
+    if not reply:
+        return reply  # as for each of a long list's skipped items
     try:
         value = find_json(reply, decimal=Digits)
         json_text(value)  # Writing runs out of stack at a lesser depth than reading does.

@@ -76,7 +76,7 @@ class ResultRow:
 
 def result_row(state: State, turn: int) -> ResultRow:
     outcome = state.outcomes.get(turn)
-    tries = (outcome or state.progress_of(turn)).tries
+    tries = outcome.tries if outcome else state.progress_of(turn).tries_used
     return ResultRow(turn, state.items[turn - 1], tries, outcome)
 
 
