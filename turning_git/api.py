@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from turning_git.commands import approve, land, resume, retry
-from turning_git.commands import scan as scanning
+from turning_git.commands.scan import create as scanning
 from turning_git.commands.start import create
 from turning_git.commands.start.options import Options
 from turning_git.coordinator import runs

@@ -6,7 +6,7 @@ import pytest
 
 from tests.compatibility.recorded import FIXTURES
 from tests.support.quests import counts, rows, scan
-from turning_git.commands.scan_rows import is_correction, row_changes
+from turning_git.commands.scan.rows import is_correction, row_changes
 from turning_git.record.items import Item
 
 INVOICES = "number,text\n1,Pay 12.50\n2,Pay 900.00\n3,Pay later\n4,Void 4.00\n"

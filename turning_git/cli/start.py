@@ -237,7 +237,7 @@ def scan(
 
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_status
-    from turning_git.commands import scan
+    from turning_git.commands.scan.create import scan
     from turning_git.coordinator.runs import read_run
     from turning_git.views.quest_changes import change_lines
     from turning_git.views.text import counted
@@ -251,9 +251,7 @@ def scan(
             raise TurningError("a fleet cannot --update", hint=hint)
         FleetCommands(temporal, remote, follow=False, json=json).scan(quest, shards, options)
         return
-    refs, changes = scan.scan(
-        quest, options, Path.cwd(), Warnings(), update=update, rejudge=rejudge
-    )
+    refs, changes = scan(quest, options, Path.cwd(), Warnings(), update=update, rejudge=rejudge)
     progress(
         "\n".join(change_lines(changes)) if update else f"added {counted(changes.added, 'item')}"
     )

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from turning_git.agents.resolution import PROGRAMS
-from turning_git.commands.scan_items import beside
+from turning_git.commands.scan.items import beside
 from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.commands.start.definition import frozen
 from turning_git.commands.start.gate import gate_of

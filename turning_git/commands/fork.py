@@ -7,7 +7,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from turning_git.commands.scan_screening import add_items
+from turning_git.commands.scan.screening import add_items
 from turning_git.commands.start.advice import agent_lines
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.create import create

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from turning_git.commands.scan_definition import amendment, for_quest
-from turning_git.commands.scan_update import require_quest
+from turning_git.commands.scan.definition import amendment, for_quest
+from turning_git.commands.scan.update import require_quest
 from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.coordinator.orders.delivery import require_user
 from turning_git.coordinator.recovery import open_context, record_hand_edits

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from turning_git.commands.scan import read_quest, scan_items
+from turning_git.commands.scan.create import read_quest, scan_items
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.runs import is_live, read_run

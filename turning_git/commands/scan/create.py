@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace as with_fields
 from pathlib import Path
 
-from turning_git.commands import scan_update
-from turning_git.commands.scan_definition import define
-from turning_git.commands.scan_items import Rows, beside, items_of, items_of_rows
-from turning_git.commands.scan_screening import add_items
+from turning_git.commands.scan import update as updating
+from turning_git.commands.scan.definition import define
+from turning_git.commands.scan.items import Rows, beside, items_of, items_of_rows
+from turning_git.commands.scan.screening import add_items
 from turning_git.commands.start.create import create
 from turning_git.commands.start.options import Options
 from turning_git.commands.start.run_name import slug
@@ -54,7 +54,7 @@ def scan(
     find_remote(refs)
     if options != Options(name=options.name, agent=options.agent):
         reporter.warn("only the first scan takes flags other than --name and --agent")
-    return refs, scan_update.update(refs, path, file, items, options, reporter, rejudge=rejudge)
+    return refs, updating.update(refs, path, file, items, options, reporter, rejudge=rejudge)
 
 
 def read_quest(
@@ -105,8 +105,8 @@ def scan_items(
 def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
     with open_journal(take_lock(refs, "scan"), reporter) as journal:
         state = journal.state
-        quest = scan_update.require_quest(state, hint="choose another --name")
-        is_same_gate = scan_update.gate_with(file, state) == state.definition.rules
+        quest = updating.require_quest(state, hint="choose another --name")
+        is_same_gate = updating.gate_with(file, state) == state.definition.rules
         if not (is_same_gate and (file.task, file.manual) == (quest.task, quest.manual)):
             reporter.warn("the quest keeps its task and gate; `scan --update` takes in the file's")
         known = {item.id: item for item in state.items}
@@ -116,7 +116,7 @@ def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter:
                 "the first version stands until `scan --update`"
             )
         new = [item for item in items if item.id not in known]
-        scan_update.require_room(state, new)
+        updating.require_room(state, new)
         if new:
             with open_context(journal) as context:
                 record_hand_edits(context.main)

@@ -1,6 +1,6 @@
 """`scan --update --rejudge`: holding a quest's recorded answers to its gate as it now is."""
 
-from turning_git.commands.scan_screening import Found, add_verdicts
+from turning_git.commands.scan.screening import Found, add_verdicts
 from turning_git.coordinator.attempt.judge_again import judge_answer
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.workspace.workspace import Workspace

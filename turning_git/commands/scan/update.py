@@ -6,10 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turning_git.commands.amend import FROM_FLAG, judged_amendment
-from turning_git.commands.scan_definition import amendment, named_agents, rules_of
-from turning_git.commands.scan_rejudge import judge_answers_again
-from turning_git.commands.scan_rows import is_correction, row_changes
-from turning_git.commands.scan_screening import Found, add_items, add_verdicts, batches, screen
+from turning_git.commands.scan.definition import amendment, named_agents, rules_of
+from turning_git.commands.scan.rejudge import judge_answers_again
+from turning_git.commands.scan.rows import is_correction, row_changes
+from turning_git.commands.scan.screening import Found, add_items, add_verdicts, batches, screen
 from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.context import RunContext

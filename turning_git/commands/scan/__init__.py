@@ -1,0 +1,1 @@
+"""`scan`: making a quest of a list, and taking in later changes to either."""
