@@ -37,8 +37,8 @@ def test_the_gate_ranks_by_verdict_then_others_tests_then_size(project):
     project.run("best(cheat, narrow, tested, wordy, wrong), critic", *CHECK)
     assert ranking(project) == [
         ("04", "PASS"),
-        ("02", "PASS"),
         ("03", "PASS"),
+        ("02", "PASS"),
         ("01", "REVIEW"),
         ("05", "FAIL"),
     ]
@@ -46,8 +46,8 @@ def test_the_gate_ranks_by_verdict_then_others_tests_then_size(project):
     assert joined["chosen"] == "root/01/04"
     assert [row["others_tests"] for row in joined["ranking"]] == [
         [1, 1],
-        [0, 1],
         [0, 0],
+        [0, 1],
         None,
         None,
     ]
@@ -102,3 +102,9 @@ def test_best_of_takes_the_builders_place_and_needs_a_rule(project):
     assert 't("Fix it", 3, best(a:builder, b:builder))' in done.err
     assert project.status()["turns_done"] == 2
     project.turning("plan", 't("x", a)', "--best-of", "a,b", expect=2, cause="is for a preset")
+
+
+def test_a_candidate_that_does_nothing_does_not_win_by_its_size(project):
+    project.agent("adder", "echo new > new.txt")
+    project.run("fixer, best(idle, adder)")
+    assert project.events("joined")[0]["chosen"] == "root/02/02"

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -348,3 +349,32 @@ def test_a_rate_limited_member_waits_alone_and_gives_up_its_place(project):
         assert loop.wait(timeout=60) == 3
     [failure] = [e["failure"] for e in project.events("attempt_recorded") if e["failure"]]
     assert failure["kind"] == "rate_limit"
+
+
+def test_a_member_that_was_left_out_stays_a_doubt_whatever_it_does_later(project):
+    project.agent("first", "echo fixed first > app.txt")
+    project.agent("second", "once wrote && echo fixed second > app.txt; echo $TURNING_TURN > n.txt")
+    project.run("2, p(first, second)", expect=3, cause="the work of root/01/02 was left out")
+    assert "n.txt" in project.code()
+
+
+def test_a_conflict_is_resolved_by_hand_in_the_members_workspace_and_nowhere_else(project):
+    project.agent("first", "printf 'fixed first\\nkept\\n' > app.txt")
+    project.run("p(first, human)", expect=3, cause="is for a person")
+    project.write({"app.txt": "fixed by hand\n"}, under=project.worktree())
+    project.turning("submit", stdin="Mine")
+    place = Path(re.search(r"is in (\S+), so edit", project.turning("next").err)[1])
+    project.write({"app.txt": "fixed by both\n"}, under=project.worktree())
+    project.turning("submit", stdin="Resolved", expect=1, cause=str(place))
+    project.git("checkout", "app.txt", cwd=project.worktree())
+    (place / "app.txt").write_text("fixed by both\nkept\n")
+    project.turning("submit", stdin="Resolved")
+    assert project.recorded("app.txt") == "fixed by both\nkept\n"
+
+
+def test_show_has_what_a_member_did_before_it_was_cut_off(project):
+    project.agent("slow", "once begun && { echo fixed > app.txt; hang; }")
+    project.start("p(slow, idle)")
+    project.kill_mid_turn()
+    project.turning("resume")
+    assert "+fixed" in project.turning("show", "1").out

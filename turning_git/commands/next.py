@@ -9,6 +9,7 @@ from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import Composed
 from turning_git.coordinator.groups import start_of_due_group
 from turning_git.coordinator.runs import RecordedRun
+from turning_git.coordinator.workspace.member_workspaces import place_of
 from turning_git.errors import NothingToDo
 from turning_git.modes.registry import mode_of
 from turning_git.outbox.intake import Outbox
@@ -17,6 +18,7 @@ from turning_git.record.format.layout import OUTBOX, RUN_DIR
 from turning_git.record.mode import Assignment
 from turning_git.record.state import State
 from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.info import find_worktree
 from turning_git.views.text import counted
 
 
@@ -45,6 +47,10 @@ def not_taken_in(run: RecordedRun) -> list[str]:
         warnings.append("the worktree has edits that are not recorded yet")
     if waiting := Outbox(run.worktree / RUN_DIR / OUTBOX, ()).count_waiting():
         warnings.append(f"the outbox has {counted(waiting, 'file')} not taken in yet")
+    member, info = run.state.seen_by(next_assignment(run.state).address), find_worktree(run.refs)
+    if info and member.member and member.code != run.state.code:
+        place = place_of(info, run.state.team, member.member)
+        warnings.append(f"the code that this prompt is about is in {place}, so edit it there")
     return warnings
 
 

@@ -2,14 +2,15 @@
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
-from turning_git.record.events import AttemptRecorded
+from turning_git.record.agents import Failure
+from turning_git.record.events import AttemptInterrupted, AttemptRecorded, Event
 from turning_git.record.format import layout
 from turning_git.record.state import State
 from turning_git.views.attempts import ShownAttempt
 
 
 def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
-    recorded = [event for event in run.events() if isinstance(event, AttemptRecorded)]
+    recorded = list(filter(None, map(_as_attempt, run.events())))
     # By position, since an id that comes from a row's content changes when that is corrected.
     ids = {item.id: str(number) for number, item in enumerate(run.state.items, 1)}
     position = ids.get(turn, turn)
@@ -24,6 +25,23 @@ def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
         tries += not event.failure
         shown.append(load_attempt(run, event, tries))
     return shown
+
+
+def _as_attempt(event: Event) -> AttemptRecorded | None:
+    """What a group's member had done when it was cut off is in no other attempt's diff."""
+    if not (isinstance(event, AttemptInterrupted) and event.change and not event.change.commit):
+        return event if isinstance(event, AttemptRecorded) else None
+    return AttemptRecorded(
+        seq=event.seq,
+        turn=event.turn,
+        attempt=event.attempt,
+        address=event.address,
+        driver="loop",
+        verdict="ERROR",
+        state="TODO",
+        failure=Failure("crash", "It was interrupted."),
+        saw=event.seq,
+    )
 
 
 def _screened(state: State, position: str) -> list[AttemptRecorded]:

@@ -5,10 +5,10 @@ import shutil
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.groups import join_if_finished, start_of_due_group
 from turning_git.coordinator.workspace.workspace import Workspace
+from turning_git.errors import Refused
 from turning_git.record.events import Stop
 from turning_git.record.groups import MemberState, open_members
 from turning_git.store.merges import merge
-from turning_git.store.objects.trees import Tree
 from turning_git.views.text import listed
 
 
@@ -45,10 +45,10 @@ async def join_finished_groups(context: RunContext) -> Stop | None:
 def _move_edits(main: Workspace, member: Workspace) -> None:
     log, edited = main.journal.log, main.inspect().snapshot.tree
     merged = merge(log, main.state.code, member.inspect().snapshot.tree, edited)
-    files, theirs = Tree(log.objects, merged.tree), Tree(log.objects, edited)
-    for path in merged.paths:
-        files.set(path, theirs.get(path))
     if merged.paths:
-        main.journal.reporter.warn(f"your {listed(merged.paths)} replaced the member's version")
-    member.worktree.show(files.write())
+        raise Refused(
+            f"your edits to {listed(merged.paths)} conflict with what this member already has",
+            hint=f"undo them here, make them in {member.worktree.path}, and submit again",
+        )
+    member.worktree.show(merged.tree)
     main.settle()

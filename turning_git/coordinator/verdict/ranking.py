@@ -50,7 +50,13 @@ async def rank(workspaces: Sequence[Workspace], start: str, throttle: Throttle) 
 
     rows = await together(map(cross_tested, rows, trees))
     # The sort is stable, which leaves the last word to position.
-    return sorted(rows, key=lambda r: (*_standing(r), -(r.others_tests or (0, 0))[0], r.lines))
+    return sorted(rows, key=lambda r: (*_standing(r), r.tree == start, _share_failed(r), r.lines))
+
+
+def _share_failed(row: Candidate) -> float:
+    """A share, since by a count each test that a candidate writes would score for its rivals."""
+    passed, total = row.others_tests or (0, 0)
+    return (total - passed) / total if total else 0
 
 
 def _standing(row: Candidate) -> tuple[int, int]:

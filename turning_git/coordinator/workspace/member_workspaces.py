@@ -1,13 +1,14 @@
 """The workspaces of the members of groups. Each is kept between rounds, and so are its sessions."""
 
 import threading
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.coordinator.workspace.checks import CheckRunner, SetupFailed
 from turning_git.coordinator.workspace.workspace import Workspace
-from turning_git.language.tree import groups_in
+from turning_git.language.tree import Team, groups_in
 from turning_git.record.groups import MemberState
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.info import WorktreeInfo, read_info, save_info
@@ -16,11 +17,19 @@ from turning_git.system.processes.background import in_background
 from turning_git.system.processes.orphan_guard import OrphanGuard
 
 
+def member_numbers(team: Team) -> dict[str, int]:
+    members = (member for group in groups_in(team) for member in group.members)
+    return {member.address: number for number, member in enumerate(members, 2)}
+
+
+def place_of(info: WorktreeInfo, team: Team, member: str) -> Path:
+    return info.spare(f"member{member_numbers(team)[member]}")
+
+
 class MemberWorkspaces:
     def __init__(self, main: Workspace, guard: OrphanGuard) -> None:
         self._main, self._guard = main, guard
-        members = (member for group in groups_in(main.state.team) for member in group.members)
-        self._numbers = {member.address: number for number, member in enumerate(members, 2)}
+        self._numbers = member_numbers(main.state.team)
         self._worktrees: dict[str, tuple[MemberWorktree, CheckRunner]] = {}
         self.in_use: dict[str, Workspace] = {}
         """By the address of each member that is not joined yet."""

@@ -108,10 +108,8 @@ def _note_changes(event: e.Joined, group: OpenGroup, state: State) -> None:
 
 def _keep(member: MemberState, start: State, state: State) -> None:
     """What was said and found about a member's code counts only if that code does."""
-    has_worked = member.code != start.code
-    if has_worked:
+    if member.code != start.code:
         carry_critiques(member.code, state.code, member)
-        state.not_joined.pop(member.address, None)
     for id_, request in member.requests.items():
         state.requests.setdefault(id_, request).code_changed |= request.code_changed
     for id_ in start.requests.keys() - member.requests.keys():
@@ -120,8 +118,10 @@ def _keep(member: MemberState, start: State, state: State) -> None:
     _take_changes(start.dismissed, member.dismissed, state.dismissed)
     _take_changes(start.left_out, member.left_out, state.left_out)
     _take_changes(start.not_joined, member.not_joined, state.not_joined)
+    if member.code != start.code:
+        state.not_joined.pop(f"{member.address} unrecorded", None)
     if unrecorded := [path for path in member.unrecorded if path not in start.unrecorded]:
-        state.not_joined[member.address] = (
+        state.not_joined[f"{member.address} unrecorded"] = (
             f"not recorded, and only in the workspace of {member.address}: {', '.join(unrecorded)}"
         )
     state.approved = member.approved if member.approved != start.approved else state.approved
