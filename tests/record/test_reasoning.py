@@ -14,6 +14,9 @@ DRAFT, ANSWER = '{"city": "Oslo"}', '{"city": "Lima"}'
         "<think>@</think> <think>no</think>\n",
         "Perhaps @.\n</think>\n\n",
         "Perhaps @.</think>\n",
+        "draft @</think>",
+        'A 5" nail, so @ </think> ',
+        "<think>no</think>maybe @</think>",
         "[THINK]@[/THINK]",
         "<|channel|>analysis<|message|>@<|end|><|start|>assistant<|channel|>final<|message|>",
     ],
@@ -23,10 +26,24 @@ def test_reasoning_is_no_part_of_an_answer(reasoning):
     assert (answer_in(reply), find_json(reply)) == (ANSWER, {"city": "Lima"})
 
 
-@pytest.mark.parametrize("reply", [f"<think>{DRAFT}", f"<think>{DRAFT}</think>"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<think>@",
+        "<think>@</think>",
+        "maybe @</think>I cannot tell",
+        "Sure!\n<think>@</think>\nI cannot tell.",
+        "Sure! <think>@</think> I cannot tell.",
+        "Sure!\n<think>@",
+    ],
+)
 def test_a_draft_alone_is_no_answer(reply):
     with pytest.raises(UnreadableJson, match="no JSON"):
-        find_json(reply)
+        find_json(reply.replace("@", DRAFT))
+
+
+def test_an_answer_before_a_block_is_kept():
+    assert find_json(f"{ANSWER}\n<think>Not {DRAFT}.</think>") == {"city": "Lima"}
 
 
 @pytest.mark.parametrize(
@@ -34,6 +51,9 @@ def test_a_draft_alone_is_no_answer(reply):
     [
         '{"tag": "<think>a</think>", "end": "</think>"}',
         "I now strip from <think> to </think>\nin the parser.",
+        '["It ends.</think>Then", "So: <think>a"]',
+        "It cuts at `</think>`, or at </think> in prose.",
+        'text.split("</think>")',
         "The template ends with:\n```\n</think>\n```\n",
     ],
 )

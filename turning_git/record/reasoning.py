@@ -11,21 +11,32 @@ _BLOCK = re.compile(
     r"|<\|channel\|>analysis<\|message\|>.*?(?:<\|channel\|>final.*?<\|message\|>|\Z))\s*",
     re.DOTALL | re.IGNORECASE,
 )
-# Some chat templates put the opening tag in the prompt. No string of JSON ends or begins a line.
-_END_ALONE = re.compile(r"^</think>\s*|</think>[ \t\r]*\n\s*", re.MULTILINE)
-_FENCE = re.compile(r"^ *```", re.MULTILINE)
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_LATER = re.compile(
+    # In code, in a string of JSON, in quotes or in the middle of a sentence, a tag is only text.
+    rf"```.*?```|`[^`\n]+`|[{{\[:,]\s*+{_STRING}(?=\s*[,:}}\]])|^{_STRING}\s*\Z"
+    r"""|["']</think>["']|(?<=\w )</think>(?= [a-z]|[,.])"""
+    r"|(?P<block>(?:^[ \t]*|(?<=[.!:])|(?<=[.!:] ))<think>.*?(?:</think>|\Z)\s*)"
+    r"|<think>(?:.*?</think>|.*)"
+    # Some chat templates put the opening tag in the prompt.
+    r"|(?P<end></think>\s*)",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:
-    """The reasoning and the answer. Tags later in an answer are its text."""
+    """The reasoning and the answer."""
     start = 0
     while block := _BLOCK.match(reply, start):
         start = block.end()
-    if not start and (end := _END_ALONE.search(reply)):
-        before = reply[: end.start()]
-        if "<think>" not in before and len(_FENCE.findall(before)) % 2 == 0:
-            start = end.end()
-    return reply[:start], reply[start:]
+    reasoning, answer = reply[:start], ""
+    for found in _LATER.finditer(reply, start) if "think>" in reply else ():
+        if found["block"]:
+            reasoning += found[0]
+            answer, start = answer + reply[start : found.start()], found.end()
+        elif found["end"]:
+            reasoning, answer, start = reply[: found.end()], "", found.end()
+    return reasoning, answer + reply[start:]
 
 
 def answer_in(reply: str) -> str:
