@@ -22,9 +22,24 @@ _WRAPPED = re.compile(rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])")
 
 _GROUP_GAP = "\u202f"
 _SPACE = re.compile(r"(?<=\d)([\u00a0\u2009\u202f])(?=\d{3}(?!\d))|\s+")
-_CURRENCY = r"(?:[A-Z]{0,2}[$¢-¥₠-₿￥] ?)"
-# After a word or a number, a minus is a hyphen, as in INV-120, 10-20 and 1月-3月.
-_SIGN = rf"(?:(?<![\d%)-])(?<!{_LETTER})(?<!\d\w)-|[▲△负負])"
+# The codes of ISO 4217, and RMB. ALL, CUP, SOS and TOP are more often words, as in TOP-10.
+_CODE = (
+    "(?:AED|AFN|AMD|ANG|AOA|ARS|AUD|AWG|AZN|BAM|BBD|BDT|BGN|BHD|BIF|BMD|BND|BOB|BRL|BSD|BTN|BWP|BYN"
+    "|BZD|CAD|CDF|CHF|CLP|CNY|COP|CRC|CVE|CZK|DJF|DKK|DOP|DZD|EGP|ERN|ETB|EUR|FJD|FKP|GBP|GEL|GHS"
+    "|GIP|GMD|GNF|GTQ|GYD|HKD|HNL|HRK|HTG|HUF|IDR|ILS|INR|IQD|IRR|ISK|JMD|JOD|JPY|KES|KGS|KHR|KMF"
+    "|KPW|KRW|KWD|KYD|KZT|LAK|LBP|LKR|LRD|LSL|LYD|MAD|MDL|MGA|MKD|MMK|MNT|MOP|MRU|MUR|MVR|MWK|MXN"
+    "|MYR|MZN|NAD|NGN|NIO|NOK|NPR|NZD|OMR|PAB|PEN|PGK|PHP|PKR|PLN|PYG|QAR|RMB|RON|RSD|RUB|RWF|SAR"
+    "|SBD|SCR|SDG|SEK|SGD|SHP|SLE|SRD|SSP|STN|SYP|SZL|THB|TJS|TMT|TND|TRY|TTD|TWD|TZS|UAH|UGX|USD"
+    "|UYU|UZS|VES|VND|VUV|WST|XAF|XCD|XCG|XOF|XPF|YER|ZAR|ZMW|ZWG)"
+)
+_SYMBOL = r"(?:[A-Z]{0,2}[$¢-¥₠-₿￥] ?)"
+_CURRENCY = rf"(?:{_SYMBOL}|{_CODE} ?)"
+_IS_CURRENCY = re.compile(_CURRENCY).fullmatch
+# After a word or a number, a minus is a hyphen, as in INV-120, 10-20, 1月-3月 and 5 EUR-9 EUR.
+_SIGN = (
+    rf"(?:(?<![\d%)-])(?<!{_LETTER})(?<!\d\w)-|[▲△负負]"
+    rf"|-(?<=(?<![A-Za-z0-9]){_CODE}-)(?![\d.,]* ?{_CODE}\b(?! ?-?\d)))"
+)
 _DIGITS = rf"(?:(?<![\w.)])\.)?\d+(?:[.,．٫٬'{_GROUP_GAP}]\d+)*"
 _NUMBER = re.compile(
     rf"(?:{_SIGN}{_CURRENCY}?)?(?P<digits>{_DIGITS})(?:(?<=[.,]\d\d)-(?!\S))?"
@@ -33,7 +48,7 @@ _NUMBER = re.compile(
 _COMMAS_OF_ONE_NUMBER = re.compile(
     rf"\d{{1,3}}(?:,\d{{2,3}})*,\d{{3}}(?:\.\d+)?|\d+(?:[.'{_GROUP_GAP}]\d{{3}})*,\d+"
 )
-_BARE_NUMBER = re.compile(rf"-?{_CURRENCY}?[\d.,' ]+")
+_BARE_NUMBER = re.compile(rf"-?{_SYMBOL}?[\d.,' ]+")
 _JOINED = re.compile(rf"{_LETTER}\.(?=[a-z])|n'(?=t\b)")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+", re.ASCII)
 
@@ -64,7 +79,7 @@ class Source:
         if at in (0, len(self._text)):
             return False
         before, after = self._text[at - 1], self._text[at]
-        if at in self._within_numbers or _is_mark(after):
+        if (at in self._within_numbers and not _IS_CURRENCY(value)) or _is_mark(after):
             return True
         if is_number:
             return False  # a unit or a currency may be written against it
