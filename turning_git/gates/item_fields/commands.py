@@ -17,12 +17,26 @@ Quote = Literal["", "'", '"']
 
 _LONGEST_SHOWN = 300
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*((?:'[^']*'|"[^"]*"|[^\s;&|()<>'"])+)""")
-_FLAGS = r"(?:\s+(?:[-+]\S+|pipefail))*"
+_FLAGS = r"(?:[ \t]+(?:(?:{})[ \t]+[^\s-]\S*|[-+][^\s;&|()<>`]+))*"
+"""To be filled in with the options that take an argument."""
+_SHELL_FLAGS = _FLAGS.format(r"[-+][a-z]*[oO]|--rcfile|--init-file")
+_SHELL = rf"""(?:(?:ba|da|k|z|a)?sh|\$\{{?(?:SHELL|BASH)\b\S*)["']?{_SHELL_FLAGS}"""
+_PYTHON = r"""(?:python|pypy|\$\{?PYTHON)[\d.}"']*""" + _FLAGS.format("-[a-zA-Z]*[WX]")
+_OTHER = r"""(?:node|perl|ruby)["']?""" + _FLAGS.format("-[rI]|--require|--import|--input-type")
+# A variable may name any program, but a compiler's -c takes no code.
+_VARIABLE = rf""""?\$(?!\{{?(?:CC|CXX)\b)\S+{_SHELL_FLAGS}"""
+_WRAPPERS = r"\s*(?:(?:[!{(]|if|then|else|do|exec|command|env|sudo|timeout \S+|\w+=\S*)\s+)*"
 _BEFORE_CODE = re.compile(
-    rf"(?:^|[\s/])(?:(?:(?:ba|da|k|z)?sh|python[\d.]*){_FLAGS}\s+-[a-zA-Z]*c{_FLAGS}"
-    rf"|(?:node|perl|ruby){_FLAGS}\s+(?:-[a-z]*[eE]|--eval))\s+$"
-    r"|^\s*(?:(?:[!{]|if|then|else|do|exec|command)\s+)*(?:eval|trap|ssh)\s"
+    rf"""(?:(?:^|[\s/"'])(?:{_SHELL}|{_PYTHON})|^{_WRAPPERS}{_VARIABLE})"""
+    rf"\s+-[a-zA-Z]*c{_SHELL_FLAGS}\s+$"
+    rf"""|(?:^|[\s/"']){_OTHER}\s+(?:-[a-z]*[eE]|-p|--eval|--print)\s+$"""
+    rf"|^{_WRAPPERS}(?:eval|trap|ssh)\s"
 )
+_RUNS_ITS_INPUT = re.compile(
+    rf"""{_WRAPPERS}"?(?:\S*/)?(?:{_SHELL}|{_PYTHON}|{_OTHER})"""
+    r"(?:[ \t]+(?:-s?|/dev/stdin)(?!\S)|[ \t]*(?:$|[;&|)`\n#]|\d?>))"
+)
+_END_OF_PIPELINE = re.compile(r"(?:&&|\|\||[;\n])(?!\s*(?:[})]|(?:done|fi|esac)\b))")
 _AS_ARGUMENT = """pass it as an argument, as in sh -c 'wc -l "$1"' sh {{ item.path }}"""
 
 
@@ -69,6 +83,8 @@ class _Level:
     word: int
     quote: Quote = ""
     is_arithmetic: bool = False
+    field: str = ""
+    """A placeholder in its current pipeline."""
 
 
 def _pieces(command: str) -> Iterator[tuple[str, Quote | None]]:
@@ -78,6 +94,8 @@ def _pieces(command: str) -> Iterator[tuple[str, Quote | None]]:
     while at < len(command):
         if found := PLACEHOLDER.match(command, at):
             _refuse_code(command, found, levels)
+            for level in levels:
+                level.field = found[0]
             yield from ((command[given:at], None), (found[0], levels[-1].quote))
             at = given = found.end()
         else:
@@ -115,11 +133,23 @@ def _step_outside_quotes(command: str, at: int, level: _Level, documents: list[s
     elif (document := _HERE_DOCUMENT.match(command, at)) and command[at - 1 : at] != "<":
         documents.append(re.sub(r"""['"\\]""", "", document[1]))
     elif character in " \t\n;&|":
+        _follow_pipeline(command, at, level)
         while character == "\n" and documents:
             after = _after_document(command, after, documents.pop(0))
         level.word = after
         level.call = level.call if character in " \t" else after
     return after
+
+
+def _follow_pipeline(command: str, at: int, level: _Level) -> None:
+    if command[:at].rstrip().endswith("|"):
+        return
+    if _END_OF_PIPELINE.match(command, at):
+        level.field = ""
+    rest = command[at + 1 :].replace("\\\n", " ")
+    if level.field and command[at] == "|" and _RUNS_ITS_INPUT.match(rest):
+        message = f"{level.field} is piped into a program that has its input run as code"
+        raise BadSetting("run", message, hint=_AS_ARGUMENT)
 
 
 def _after_document(command: str, start: int, last_line: str) -> int:
