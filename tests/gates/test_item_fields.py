@@ -115,6 +115,13 @@ def test_a_value_that_is_no_path_never_passes(project, kind, value):
         (["run: sh -ec 'cat @'"], "run as code"),
         (['run: x && /bin/bash -o pipefail -c "cat @"'], "run as code"),
         (['run: test -n "$(python3 -c \'open("@")\')"'], "run as code"),
+        (['run: python3 -W ignore -X utf8 -c "print(@)"'], "run as code"),
+        (['run: node -r fs -p "@"'], "run as code"),
+        (['run: cd a && "$SHELL" -c "echo @"'], "run as code"),
+        (['run: A=1 ${RUNNER:-x} -ec "echo @"'], "run as code"),
+        (['run: echo "echo @" | sh'], "run as code"),
+        (["run: echo @ 2>&1 | tr a b | env A=1 /bin/bash -eo pipefail && x"], "run as code"),
+        (['run: test "$( { echo @; } | python3 - a)"'], "run as code"),
         (["run: ! eval cat @"], "run as code"),
         (["run:\n  ```\n  sh <<END\n  cat @\n  END\n  ```"], "here-document"),
         (["run: test $((@ + 1)) = 2"], "worked out"),
@@ -132,6 +139,35 @@ def test_a_value_that_is_no_path_never_passes(project, kind, value):
 def test_a_field_that_cannot_be_data_is_refused_with_its_line(settings, cause):
     with pytest.raises(TurningError, match=f"q.md, line 8: .*{cause}"):
         quest(*(setting.replace("@", FIELD) for setting in settings))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 -u tool.py -c @",
+        "python3 -m tool -c @",
+        "$CC -c @",
+        'grep "$word" -c @',
+        "echo @ | python3 -W ignore check.py",
+        "echo @ | python3 -m json.tool | sh -c 'wc -l' | shasum",
+        "echo @ | perl -ne 'print'",
+        "test -f @ && cat setup | sh",
+        "test -f @ || sh",
+    ],
+)
+def test_a_field_beside_an_interpreter_may_still_be_data(command):
+    assert "v" in quest(f"run: {command.replace('@', FIELD)}").fields_used
+
+
+@pytest.mark.parametrize("command", ["! grep x @", "! wc < '@'", "head ./@ | cat", "! sed p @"])
+def test_a_command_that_cannot_find_the_items_file_does_not_pass(project, command):
+    rule, item = f"run: {command.replace('@', FIELD)}", {"v": "a b.py"}
+    assert project.facts(rule, item=item) == [("a b.py", "to exist", "missing")]
+    assert project.facts(rule, item=item, changed=["a b.py"]) == []
+
+
+def test_a_command_may_ask_whether_the_items_file_is_there(project):
+    assert project.facts(f"run: ! ls {FIELD} && ! test -e {FIELD}", item={"v": "a.py"}) == []
 
 
 def test_the_fields_of_rules_are_wanted_of_the_list():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
+from turning_git.gates.broken import require_no_common_crash
 from turning_git.gates.scene import CannotRun
 from turning_git.record.events import ItemsAdded, ItemsJudged, ItemVerdict, Standing
 from turning_git.record.items import Item
@@ -82,9 +83,15 @@ def screen(main: Workspace, items: dict[int, Item]) -> dict[int, Found]:
         with main.worktree.judging(state.seq, state.code, state.code, state.code):
             screened = main.runner.screen(rules, main.worktree.path, items.values())
             pairs = zip(items, screened, strict=True)
-            return {turn: verdict(checks) for turn, checks in pairs if checks}
+            found, of_commands = {}, []
+            for turn, checks in pairs:
+                of_commands.append(tuple(check for check in checks if check.command))
+                if checks:
+                    found[turn] = verdict(checks)
+        require_no_common_crash(rules, of_commands)
     except CannotRun as error:
-        raise TurningError(str(error), hint=error.hint) from None
+        raise TurningError(redacted(str(error)), hint=error.hint) from None
+    return found
 
 
 def batches(items: Sequence[Item]) -> Iterator[tuple[Item, ...]]:

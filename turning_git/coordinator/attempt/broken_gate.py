@@ -1,37 +1,17 @@
 """Telling a quest's broken check from a wrong answer, before it has spent every item's tries."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from turning_git.coordinator.attempt.attempt import Attempt
-from turning_git.gates import shell
+from turning_git.gates.broken import ITEMS_WITH_ONE_CRASH, BrokenGate, crash_in, unstarted_scripts
 from turning_git.gates.results import RuleResult
-from turning_git.gates.scene import CannotRun
 from turning_git.record.rules import Rule
 from turning_git.store.objects.trees import Tree
-from turning_git.views.text import one_line
 
-_INTERPRETER = re.compile(r"(.*/)?(python[\d.]*|node|(ba|da|z)?sh|ruby|perl|php|Rscript)")
-_LITERAL_PATH = re.compile(r"[\w./][\w./-]*")
-_CANNOT_OPEN = (
-    r"(?im)^.*(?:can(?:no|')t (?:open|find)[a-z ]* ['\"]?(?:.*/)?{script}(?![\w.])"
-    r"|[ /]{script}: (?:not found|no such file|permission denied)|directory -- \S*{script}).*"
-)
-# The script's own line is the last frame, so the fault is not in an answer that it ran.
-_CANNOT_LOAD = (
-    r'{script}", line \d+(?:, in <module>)?\n(?:    .*\n)*'
-    r"((?:Syntax|Indentation|Tab|ModuleNotFound|Import)Error: .*)"
-)
-_CRASH = re.compile(r"(?<!Assertion)Error\b|(?i:syntax error|usage:|no such file|: not found)")
-_ITEMS_WITH_ONE_CRASH = 3
 _HINT = (
     "correct the rule and run `turning scan --update`, or commit the script that it runs and "
     "bring that in with `turning sync`"
 )
-
-
-class BrokenGate(CannotRun):
-    pass
 
 
 def require_working_gate(attempt: Attempt, results: Sequence[RuleResult]) -> None:
@@ -42,45 +22,29 @@ def require_working_gate(attempt: Attempt, results: Sequence[RuleResult]) -> Non
         if rule.kind != "run" or not result.check.fired or rule.name in attempt.state.ever_passed:
             continue
         if cause := _cannot_start(attempt, rule, result) or _always_crashes(attempt, rule, result):
-            raise BrokenGate(
-                f"the rule {rule.name!r} is broken: {one_line(cause, 400)}", hint=_HINT
-            )
+            raise BrokenGate(rule, cause, hint=_HINT)
 
 
 def _cannot_start(attempt: Attempt, rule: Rule, result: RuleResult) -> str | None:
-    quest = attempt.state.definition.quest
+    quest, workspace = attempt.state.definition.quest, attempt.workspace
     assert quest
-    found = Tree(attempt.workspace.journal.log.objects, attempt.progress.code_before)
-    for script in _scripts(rule.args["run"][0]):
+    found = Tree(workspace.journal.log.objects, attempt.progress.code_before)
+    [command] = rule.args["run"]
+    for script, cause in unstarted_scripts(command, result.output, str(workspace.worktree.path)):
         name = script.rpartition("/")[2]
-        if quest.edits and (found.get(script) or name in quest.task + quest.manual):
-            continue  # the agent may have broken it, or be the one to write it
-        if said := re.search(_CANNOT_OPEN.format(script=re.escape(name)), result.output):
-            line = said[0].replace(f"{attempt.workspace.worktree.path}/", "")
-            return line.replace(shell.NAME, "sh")
-        if fault := re.search(_CANNOT_LOAD.format(script=re.escape(name)), result.output):
-            return f"{script}: {fault[1]}"
+        # The agent may have broken it, or be the one to write it.
+        if not (quest.edits and (found.get(script) or name in quest.task + quest.manual)):
+            return cause
     return None
-
-
-def _scripts(command: str) -> Iterator[str]:
-    """The files that a command runs, where it spells their names out."""
-    for call in shell.calls(command):
-        program, *arguments = call.words
-        is_interpreted = _INTERPRETER.fullmatch(program) and arguments
-        script = arguments[0] if is_interpreted else program if "/" in program else ""
-        if _LITERAL_PATH.fullmatch(script):
-            yield script.removeprefix("./")
 
 
 def _always_crashes(attempt: Attempt, rule: Rule, result: RuleResult) -> str | None:
     """It raises the very same error, whatever the item."""
-    said = "; ".join(f"{fact.where}: {fact.actual}" for fact in result.check.facts)
-    is_crash = result.detail == "command" and _CRASH.search(said)
-    if not (attempt.held and attempt.driver == "loop" and is_crash):
+    said = crash_in(result.check) if result.detail == "command" else None
+    if not (attempt.held and attempt.driver == "loop" and said):
         return None
     items = attempt.held[0].crashes.setdefault((rule.name, said), set())
     items.add(attempt.assignment.turn)
-    if len(items) < _ITEMS_WITH_ONE_CRASH:
+    if len(items) < ITEMS_WITH_ONE_CRASH:
         return None
     return f"it has never passed, and fails alike on {len(items)} items: {said}"

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from turning_git.gates import shell
+from turning_git.gates.broken import BrokenGate, missing_paths, unstarted_scripts
 from turning_git.gates.item_fields.commands import script_with, shown_with
 from turning_git.gates.item_fields.values import values_for
 from turning_git.gates.output.faults import FaultList
@@ -47,6 +48,34 @@ def check(rule: Rule, scene: Scene) -> Check:
 
 
 def result(rule: Rule, scene: Scene) -> RuleResult:
+    """For an item, a command that could not do its check neither passes nor skips it."""
+    found = _result(rule, scene)
+    if scene.item is None or (found.check.fired and not rule.screens_items):
+        return found
+    [command], values = rule.args["run"], values_for(rule, scene.item)
+    scripts = dict(unstarted_scripts(command, found.output, str(scene.directory)))
+    paths = list(missing_paths(command, values, found.output, scene))
+    if rule.screens_items:
+        _require_sound_screen(rule, found, [*scripts.values()], paths)
+    elif scripts or paths:
+        facts = [Fact(script, "to start", cause) for script, cause in scripts.items()]
+        facts += [Fact(path, "to exist", "missing") for path in paths]
+        return replace(result_of(replace(found.check, facts=tuple(facts))), output=found.output)
+    return found
+
+
+def _require_sound_screen(
+    rule: Rule, found: RuleResult, causes: list[str], paths: list[str]
+) -> None:
+    if causes:
+        hint = "correct the rule, or commit its script (and `turning sync`, if the run exists)"
+        raise BrokenGate(rule, causes[0], hint=hint)
+    if paths and found.check.fired and rule.level == "skip":
+        hint = "correct the item, commit the file, or begin the rule with `test -e PATH &&`"
+        raise CannotRun(f"rule {rule.name!r} cannot find {paths[0][:200]!r}", hint=hint)
+
+
+def _result(rule: Rule, scene: Scene) -> RuleResult:
     script, command = _filled_in(rule, scene)
     rule = replace(rule, args=rule.args | {"run": (command,)})
     if not (scene.directory / scene.folder).is_dir():
