@@ -43,6 +43,7 @@ _LOGIN = re.compile(
     re.I,
 )
 _LOGIN_STATUSES = (401, 402, 403)
+_BAD_REQUEST_STATUSES = (400, 413, 422)
 _WAIT_STATUSES = (429, 503, 529)
 _STATUS = re.compile(r"(?:unexpected |last |\()status:? ([45]\d\d)\b")
 _NUMBER = r"\d{1,12}(?:\.\d+)?"
@@ -61,7 +62,9 @@ def diagnose(
     kind = _kind(message, status, resuming)
     if kind not in ("rate_limit", "crash"):
         return Failure(kind, message)
-    return Failure(kind, message, wait_in_text(message) if wait is None else wait)
+    wait = wait_in_text(message) if wait is None else wait
+    is_bad_request = kind == "crash" and status in _BAD_REQUEST_STATUSES
+    return Failure(kind, message, 0 if wait is None and is_bad_request else wait)
 
 
 def _kind(message: str, status: int | None, resuming: bool) -> Trouble:

@@ -3,10 +3,10 @@
 from datetime import datetime, timedelta
 
 from turning_git.coordinator.attempt.attempt import Attempt
-from turning_git.coordinator.attempt.broken_gate import BrokenGate
 from turning_git.coordinator.attempt.results import Composed, Recorded, Stopped, failed_with
 from turning_git.coordinator.budget import overspent
 from turning_git.coordinator.context import RunContext
+from turning_git.gates.broken import BrokenGate
 from turning_git.gates.scene import CannotRun
 from turning_git.record.events import ItemPutAside, RunHalted, RunWaiting, Stop
 from turning_git.views.subjects import title
@@ -23,8 +23,11 @@ def errors_in_a_row(attempt: Attempt) -> int:
 
 
 async def back_off(attempt: Attempt, recorded: Recorded) -> Recorded:
-    if _put_aside(attempt, recorded) and errors_in_a_row(attempt) <= _ERRORS_OF_AN_ITEM:
-        return recorded  # nothing suggests that the next item would gain by waiting
+    crash = failed_with(recorded, "crash")
+    is_bad_request = attempt.assignment.item and crash and crash.retry_seconds == 0
+    is_the_items_own = _put_aside(attempt, recorded) or is_bad_request
+    if is_the_items_own and errors_in_a_row(attempt) <= _ERRORS_OF_AN_ITEM:
+        return recorded  # nothing suggests that the next attempt would gain by waiting
     failure, limits = failed_with(recorded, "rate_limit"), attempt.state.definition.limits
     limited = failure is not None
     progress, throttle = attempt.progress, attempt.throttle
@@ -35,7 +38,7 @@ async def back_off(attempt: Attempt, recorded: Recorded) -> Recorded:
         seconds = min(max(failure.retry_seconds or seconds, 1), _LONGEST_RATE_LIMIT)
         if not attempt.state.member:  # the others in a group may well use other accounts
             throttle.hold_all(seconds)
-    elif crash := failed_with(recorded, "crash"):
+    elif crash:
         seconds = max(seconds, min(crash.retry_seconds or 0, _LONGEST_BACKOFF))
     if (held := throttle.seconds_held) > seconds:  # by another job's rate limit
         seconds, limited = held, True
