@@ -207,7 +207,7 @@ class State:
     carried: dict[int, Progress] = field(default_factory=dict)
     """What an item that was reopened or put aside brings to its next attempt."""
     overturned: dict[int, Outcome] = field(default_factory=dict)
-    """Of the items that a new gate reopened, until they are answered again."""
+    """Of the items that a new gate reopened or a broken one halted on, until the next answer."""
     put_aside: dict[int, e.ItemPutAside] = field(default_factory=dict)
     held_back: set[int] = field(default_factory=set)
     """Those that were put aside since the run last stopped. Only a later loop tries them again."""

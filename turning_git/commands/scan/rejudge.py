@@ -5,6 +5,7 @@ from turning_git.coordinator.attempt.judge_again import judge_answer
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.errors import OperationalError
+from turning_git.gates.broken import require_no_common_crash
 from turning_git.gates.scene import CannotRun
 from turning_git.record.events import Standing
 from turning_git.record.rules import Judgement
@@ -24,6 +25,7 @@ async def judge_answers_again(context: RunContext) -> Rejudged:
         except CannotRun as error:
             cause = f"the quest is amended, but no answer was judged again, since {error}"
             raise OperationalError(cause, hint=error.hint) from None
+    require_no_common_crash(state.definition.rules, [each.checks for each in judged.values()])
     report, verdicts = Rejudged(len(judged)), {}
     moved = {"TODO": report.reopened, "REVIEW": report.to_review, "PASS": report.passed}
     for turn, judgement in judged.items():

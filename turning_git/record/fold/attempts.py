@@ -61,6 +61,8 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
         session.compacted = event.compacted or (session.compacted and event.failure is not None)
     if event.failure:
         progress.unreported += event.change.files if event.change else ()
+        if event.failure.kind == "gate" and event.item and not state.mode.holds_edits:
+            state.overturned[event.turn] = _outcome(event, progress, state)  # for `--rejudge`
         if event.failure.kind not in ("rate_limit", "budget"):
             progress.errors_in_a_row += 1
             if event.saw >= state.last_error:
