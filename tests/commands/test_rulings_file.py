@@ -206,6 +206,23 @@ def test_a_ruling_on_an_earlier_answer_is_stale_unless_it_has_been_carried_out(r
     assert review(approve(code="008"), now=now) == []
 
 
+def test_a_table_does_not_approve_what_another_rule_has_found_since(review):
+    now = quest()
+    facts = (*now.outcomes[1].facts, Fact("code", "8", "7", "newer"))
+    verdict = e.ItemVerdict((1,), "REVIEW", None, facts)
+    fold.apply(now, e.ItemsJudged(seq=now.seq + 1, verdicts=(verdict,)))
+    with pytest.raises(TurningError, match="row 2: the table is stale: item '007'"):
+        review(approve(), now=now)
+
+
+def test_an_item_that_is_open_again_says_why():
+    now = quest()
+    verdict = e.ItemVerdict((1,), "TODO", "newer", (Fact("code", "8", "7", "newer"),))
+    fold.apply(now, e.ItemsJudged(seq=now.seq + 1, verdicts=(verdict,)))
+    [row] = result_rows([now], ["TODO"])
+    assert row.why == "newer, at code: expected 8, but found 7"
+
+
 def test_a_table_from_elsewhere_needs_only_ids_and_rulings(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("My review\n\nRuling;ID;Note\nreject;7;no\n\napprove;007\n")

@@ -94,7 +94,7 @@ class _Results:
             return FileRuling(entry.line, row.item.id, approved, answer)
         if approved and answer is None and row.state == "PASS":
             return None
-        cause = f"the table is stale: item {row.item.id!r} has been reopened or answered since"
+        cause = f"the table is stale: item {row.item.id!r} has been answered or judged again"
         raise TurningError(cause, hint=f"clear this row's ruling, or {_EXPORT_AGAIN}")
 
     def _row(self, id_cell: Cell, version: str) -> ResultRow | None:

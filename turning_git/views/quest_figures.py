@@ -53,9 +53,8 @@ def sample_figures(
         "cost_usd": round(sum(costs), 10) if costs else None,
         "seconds": round(sum(attempt.seconds for attempt in attempts), 3),
     }
-    taken = sum(
-        turn in by_turn and (turn in state.outcomes or turn in state.put_aside) for turn in turns
-    )
+    # An item that was put aside is still to be paid for, so it must not lower the rate.
+    taken = sum(turn in by_turn and turn in state.outcomes for turn in turns)
     total = state.turns_total - state.standings["SKIPPED"] - state.standings["BLOCKED"]
     whole = None
     if taken:

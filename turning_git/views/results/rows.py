@@ -11,7 +11,7 @@ from turning_git.errors import TurningError
 from turning_git.record.events import Standing
 from turning_git.record.items import Item
 from turning_git.record.reasoning import answer_in
-from turning_git.record.rules import Fact
+from turning_git.record.rules import Fact, Judgement
 from turning_git.record.state import Outcome, State
 from turning_git.views.results.answers import value_of
 from turning_git.views.text import one_line
@@ -35,6 +35,10 @@ class ResultRow:
     item: Item
     tries: int
     outcome: Outcome | None
+    error: str = ""
+    """Why it was put aside."""
+    feedback: Judgement | None = None
+    """On its last answer, while it is open."""
 
     @property
     def state(self) -> Standing:
@@ -59,25 +63,33 @@ class ResultRow:
     @property
     def why(self) -> str:
         """What a person noted, and what the rules found."""
-        if self.outcome is None:
-            return ""
-        ruling, facts = self.outcome.ruling, self.outcome.facts
+        ruling, judged = self.outcome and self.outcome.ruling, self.outcome or self.feedback
+        facts = judged.facts if judged else ()
         lines = [ruling.note] if ruling and ruling.note else []
+        lines += [f"put aside: {one_line(self.error, 600)}"] if self.error else []
         lines += map(_in_words, facts[:_MOST_FACTS])
         lines += [f"and {len(facts) - _MOST_FACTS:,} more"] if len(facts) > _MOST_FACTS else []
         return "\n".join(lines)
 
     @property
     def version(self) -> str:
-        """Changes when the item is answered again. No spreadsheet takes it for a number."""
-        answered = self.outcome and (self.outcome.attempts, self.outcome.answer)
+        """Changes when the item is answered again, or other rules fire. It is never a number."""
+        outcome = self.outcome
+        answered = outcome and (
+            outcome.attempts,
+            outcome.answer,
+            sorted({fact.rule for fact in outcome.facts}),
+        )
         return f"v{self.turn}-{sha256(json.encode([self.item, answered])).hexdigest()[:8]}"
 
 
 def result_row(state: State, turn: int) -> ResultRow:
-    outcome = state.outcomes.get(turn)
-    tries = outcome.tries if outcome else state.progress_of(turn).tries_used
-    return ResultRow(turn, state.items[turn - 1], tries, outcome)
+    item = state.items[turn - 1]
+    if outcome := state.outcomes.get(turn):
+        return ResultRow(turn, item, outcome.tries, outcome)
+    progress, aside = state.progress_of(turn), state.put_aside.get(turn)
+    error = aside.cause if aside else ""
+    return ResultRow(turn, item, progress.tries_used, None, error, progress.feedback)
 
 
 def result_rows(shards: Iterable[State], states: Collection[str] = ()) -> list[ResultRow]:
