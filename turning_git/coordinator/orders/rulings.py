@@ -15,10 +15,19 @@ NO_NEWS = "every ruling stands already"
 
 def needs_judging(state: State, order: Order) -> bool:
     """Whether it brings an answer or an edit, which only a holder with a workspace can judge."""
-    return isinstance(order, Rulings) and any(
-        ruling.approved and (ruling.answer is not None or state.mode.holds_edits)
-        for ruling in order.items
-    )
+    approved = [each for each in order.items if each.approved] if isinstance(order, Rulings) else []
+    if any(ruling.answer is not None or state.mode.holds_edits for ruling in approved):
+        return True
+    named = {ruling.item for ruling in approved if ruling.row is None}
+    turns = (turn for turn in state.outcomes if state.items[turn - 1].id in named)
+    return bool(named) and any(_is_rejected_answer(state, turn) for turn in turns)
+
+
+def _is_rejected_answer(state: State, turn: int) -> bool:
+    outcome = state.outcomes.get(turn)
+    if outcome is None or outcome.state != "DONE" or outcome.ruling is None:
+        return False
+    return bool(outcome.answer or outcome.edits)
 
 
 def apply_plain_rulings(journal: Journal, order: Rulings | Decide) -> str:
@@ -105,6 +114,9 @@ def _obstacle(state: State, turn: int, ruling: ItemRuling) -> str | None:
         return "was put aside, and has no answer to approve" if is_unanswered else None
     if standing == "REVIEW":
         return None
+    if is_unanswered and _is_rejected_answer(state, turn):
+        # A table may be older than the rejection.
+        return "was rejected, which only `turning approve --item` undoes" if ruling.row else None
     if (ruling.row is None and ruling.answer is None) or standing in ("TODO", "SKIPPED", "BLOCKED"):
         return f"is {standing}"
     if standing == "DONE":
