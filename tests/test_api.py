@@ -1,5 +1,6 @@
 import re
 import sys
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -71,10 +72,13 @@ def test_a_quest_is_amended_ruled_on_and_landed(project, monkeypatch):
     run = scan(rows=[{"n": 1}, {"n": 2}])
     assert run.resume(sample=1) == "waiting"
     assert [result["state"] for result in run.results()] == ["TODO", "REVIEW"]
-    run.approve(["2"])
+    with pytest.raises(turning_git.TurningError, match="cannot be written as JSON"):
+        run.approve({"2": object()})
+    run.approve({"2": {"total": Decimal("12.50")}})
+    assert '{"total": 12.50}' in [event.get("answer") for event in run.events()]
     assert run.resume() == "needs_review"
     run.reject(["1"])
-    assert (run.status, run.retry(state="DONE")) == ("failed", ["1"])
+    assert (run.status, run.retry(state="review,done")) == ("failed", ["1"])
     project.write({"r.md": quest + "## there\n- exists: app.txt\n"})
     assert scan(rows=[{"n": 1}, {"n": 2}], update=True, rejudge=True).resume() == "completed"
     assert run.land() == project.git("rev-parse", "HEAD")

@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from turning_git.commands import approve, land, resume, retry
 from turning_git.commands.scan import create as scanning
 from turning_git.commands.start import create
@@ -14,6 +16,7 @@ from turning_git.commands.start.options import Options
 from turning_git.coordinator import runs
 from turning_git.coordinator.orders.delivery import give, require_user
 from turning_git.coordinator.reporter import Reporter
+from turning_git.errors import TurningError
 from turning_git.language import parser
 from turning_git.modes.sample import chosen_items
 from turning_git.outbox.inbox import Decide, ItemRuling, Order
@@ -199,7 +202,14 @@ def _ids(items: Sequence[str]) -> list[str]:
 
 
 def _as_text(answer: object) -> str:
-    return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+    if isinstance(answer, str):
+        return answer
+    try:
+        written = msgspec.json.Encoder(decimal_format="number").encode(answer)
+        return msgspec.json.format(written.decode(), indent=0)
+    except (TypeError, ValueError, msgspec.MsgspecError) as error:
+        hint = "give text, or dicts and lists of text, numbers and dates"
+        raise TurningError(f"an answer cannot be written as JSON: {error}", hint=hint) from None
 
 
 class _Logging(Reporter):

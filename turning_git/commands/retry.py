@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from turning_git.commands.export import states_named
 from turning_git.commands.scan.definition import amendment, for_quest
 from turning_git.commands.scan.update import require_quest
 from turning_git.commands.start.agents import AgentChooser, require_runnable
@@ -13,7 +14,7 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import NothingToDo, TurningError, nearest
 from turning_git.record.definition import ESCALATION, WORKER, Quest
-from turning_git.record.events import STANDINGS, ItemsReopened
+from turning_git.record.events import ItemsReopened
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
 from turning_git.system.settings import load_settings
@@ -30,7 +31,7 @@ def retry(
     with open_journal(take_lock(refs, "retry"), reporter) as journal:
         state = journal.state
         quest = require_quest(state, hint="only a quest has items; see `turning runs`")
-        turns = _chosen(state, [name.upper() for name in states], ids)
+        turns = _chosen(state, sorted(states_named(states)), ids)
         for turn in turns:  # the task may have changed since they were answered
             task_for(quest.task, state.items[turn - 1])
         with open_context(journal) as context:
@@ -43,10 +44,6 @@ def retry(
 
 
 def _chosen(state: State, states: Sequence[str], ids: Sequence[str]) -> list[int]:
-    for name in (name for name in states if name not in STANDINGS):
-        raise TurningError(
-            f"there is no state {name[:80]!r}", hint=f"give one of {', '.join(STANDINGS)}"
-        )
     turns = {item.id: turn for turn, item in enumerate(state.items, 1)}
     for id_ in (id_ for id_ in ids if id_ not in turns):
         hint = f"{nearest(id_, list(turns)[:5000])}`turning export` lists the items"
