@@ -1,5 +1,7 @@
 """A quest that is left alone: samples, items that keep erring, and gates that are broken."""
 
+import re
+
 import pytest
 
 from tests.support.programs import MockModel
@@ -46,10 +48,24 @@ def test_an_item_that_keeps_erring_is_put_aside(project, jobs):
     assert started(project).count("2") == 2
     project.turning("loop", expect=4, cause="  - 2: ")
     assert started(project).count("2") == 3
+    project.turning("export", "--state", "TODO", "--out", "open.csv")
+    assert re.search("put aside: .*too long", (project.path / "open.csv").read_text())
     project.turning("approve", "--item", "2", expect=2, cause="has no answer to approve")
     assert "r is failed" in project.turning("reject", "--item", "2").out
     assert rows(project)[1] == {"id": "2", "state": "DONE", "tries": 0, "result": ""}
     project.assert_sound()
+
+
+def test_a_request_that_is_refused_brings_no_wait_and_does_not_lower_the_estimate(project):
+    script = {"Pay 1.00": [{"text": '{"total": "1.00"}'}], "Pay 2.00": [{"status": 400}]}
+    with MockModel(script) as model:
+        local = {"use": "openai/m", "base_url": f"{model.url}/v1"}
+        project.configure(agents={"local": local}, limits={"backoff_seconds": 1})
+        scan(project, "local", items=invoices(2))
+        ended = project.turning("loop", "--sample=2", "--json", expect=4, cause="put_aside")
+    assert "backing off" not in ended.err
+    sample = ended.json["sample"]
+    assert sample["whole_list"]["tokens"] == 2 * sample["tokens"]
 
 
 def test_five_errors_in_a_row_halt_and_what_was_put_aside_is_tried_last(project):
@@ -79,6 +95,7 @@ def test_an_item_that_is_put_aside_takes_its_edits_with_it(project):
     ("command", "script", "cause", "calls"),
     [
         ("python3 chek.py", "", "can't open file 'chek.py'", 1),
+        ("! python3 chek.py", "", "can't open file 'chek.py'", 1),
         ("./check.py", "", "check.py: Permission denied", 1),
         ("python3 check.py", "def (", "check.py: SyntaxError", 1),
         ("python3 check.py", "import pandsa", "No module named 'pandsa'", 1),
@@ -92,6 +109,52 @@ def test_a_broken_gate_halts_early(project, command, script, cause, calls):
     project.turning("loop", expect=4, cause=cause)
     assert len(started(project)) == calls
     assert counts(project)["TODO"] == 6 - calls
+
+
+def test_a_broken_rule_skips_nothing(project):
+    project.commit({"check.py": BRIEF + "print(totl)"})
+    for command, cause in {
+        "python3 chek.py": "can't open file 'chek.py'",
+        "python3 check.py {{ item.number }}": "fails alike on all 3 items",
+        "grep -q x {{ item.number }}.txt": "cannot find '1.txt'",
+    }.items():
+        rules = f"\n## mine\n- run: {command}\n- level: skip\n"
+        scan(project, rules=rules, items=invoices(3), expect=2, cause=cause)
+
+
+def test_no_answer_is_paid_for_twice_because_of_a_broken_rule(project):
+    def rejudge(command, **expected):
+        quest = project.path / "r.md"
+        quest.write_text(re.sub("- run: .*", f"- run: {command}", quest.read_text()))
+        project.turning("scan", "r.md", "--update", "--rejudge", **expected)
+
+    project.commit({"check.py": BRIEF + "print(totl)"})
+    scan(project, rules="\n## mine\n- run: python3 chek.py\n", items=invoices(3))
+    project.turning("loop", expect=4, cause="chek.py")
+    rejudge("true")
+    project.turning("loop")
+    assert started(project) == ["1", "2", "3"]
+    assert rows(project)[0]["result"] == {"total": "1.00"}
+    project.turning("show", "1")
+    rejudge("python3 check.py", expect=4, cause="fails alike on all 3 items")
+    assert counts(project) == {"PASS": 3}
+    project.assert_sound()
+
+
+def test_a_rejection_is_undone_only_if_the_gate_passes_the_answer(project):
+    rules = "\n## look\n- exists: absent\n- level: review\n"
+    scan(project, rules=rules, items=invoices(2))
+    project.turning("loop", expect=3, cause="2 REVIEW")
+    project.turning("reject", "--item", "1", "--item", "2")
+    quest = project.path / "r.md"
+    quest.write_text(quest.read_text() + "## one\n- field: total\n- matches: ^1\n")
+    project.turning("scan", "r.md", "--update")
+    project.turning("approve", "--item", "2", expect=1, cause="fails the rule one")
+    project.turning("approve", "--item", "1")
+    assert counts(project) == {"PASS": 1, "DONE": 1}
+    quest.write_text(quest.read_text().replace("^1", "^[12]"))
+    project.turning("scan", "r.md", "--update")
+    assert "r is completed" in project.turning("approve", "--item", "2").out
 
 
 def test_a_check_that_finds_every_answer_wrong_is_not_broken(project):
