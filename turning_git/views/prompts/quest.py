@@ -32,6 +32,7 @@ def quest_envelope(state: State, quest: Quest, turn: int, address: str) -> str:
         changed_settings=settings_notice(state, definition.agents[address])
         if quest.edits
         else None,
+        taken_out=quest.edits and not progress.tries_used and turn not in state.unpassed_edits,
         agent=definition.agents[address],
         role=definition.roles.get(definition.agents[address].role or ""),
         steers=[quoted(steer.body) for steer in state.steers],
