@@ -155,6 +155,17 @@ def test_edits_that_fail_a_new_rule_are_taken_up_again(project):
     assert project.recorded("b.txt") == "good 2\n"
 
 
+def test_a_rejudge_that_could_not_run_is_done_before_any_verdict(project):
+    scan(project, items="number,text\n1,Pay 1.00\n")
+    project.turning("loop")
+    project.commit({"no.sh": "exit 1\n"})
+    project.write({"r.md": (project.path / "r.md").read_text() + "\n## no\n- run: `sh no.sh`\n"})
+    update(project, "--rejudge", expect=4, cause="still to be judged again")
+    project.turning("loop", expect=4, cause="still to be judged again")
+    assert "open again, 1 item: 1" in project.turning("sync", expect=1, cause="every-item").err
+    assert states(project) == {"1": "DONE"}
+
+
 def lines(*texts):
     return [Item(text, {"text": text}) for text in texts]
 
@@ -164,6 +175,16 @@ def test_a_row_with_no_id_is_known_by_its_place():
     assert found == (lines(*"ze"), {2: lines("x")[0]}, [])
     assert row_changes(lines(*"abc"), lines(*"xyz"), has_ids=False) == (lines(*"xyz"), {}, [*"abc"])
     assert row_changes(lines(*"abc"), lines(*"axc"), has_ids=True) == (lines("x"), {}, ["b"])
+
+
+def test_a_row_with_no_id_is_known_by_the_columns_that_it_had():
+    wider = [Item(f"{text}+", {"Text": text, "dept": "sales"}) for text in "abxd"]
+    by_turn = dict(enumerate(wider, 1))
+    assert row_changes(lines(*"abcd"), wider, has_ids=False) == ([], by_turn, [])
+    narrower = dict(enumerate(lines(*"abxd"), 1))
+    assert row_changes(wider, lines(*"abxd"), has_ids=False) == ([], narrower, [])
+    others = [Item(text, {"body": text, "dept": "sales"}) for text in "pq"]
+    assert row_changes(wider, others, has_ids=False).new == others
 
 
 @pytest.mark.parametrize(

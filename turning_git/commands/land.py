@@ -28,7 +28,7 @@ from turning_git.store.checkouts.info import find_worktree, place_for_worktree
 from turning_git.store.land import Landing
 from turning_git.store.repository import RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
-from turning_git.views.feedback import feedback
+from turning_git.views.feedback import feedback, unpassed_edits
 from turning_git.views.text import listed, plain
 
 
@@ -109,6 +109,11 @@ class Lander:
                 f"run {state.run!r} is {state.status}, so its work has not passed",
                 hint="see `turning status`, or land it as it is with --force",
             )
+        if state.unpassed_edits and not self._is_fit:
+            if not self._options.force:
+                hint = "read `turning diff`, and land them all the same with --force"
+                raise Refused(unpassed_edits(state), hint=hint)
+            self._journal.reporter.warn(unpassed_edits(state))
         with self._landing.taking_turns():
             return self._land_on(self._target())
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import partial
 
+from turning_git.commands.scan.rejudge import finish_amending
 from turning_git.commands.start.options import Options, budget_with
 from turning_git.coordinator import recovery
 from turning_git.coordinator.activity import ActivityRecorder
@@ -92,9 +92,15 @@ def driving(
 
 
 def drive(context: RunContext, jobs: int | None = None) -> None:
+    async def work(context: RunContext) -> None:
+        if halt := await finish_amending(context):
+            context.record_stop(halt)
+        else:
+            await run_to_end(context, jobs)
+
     seq = context.state.seq
     if context.state.status != "cancelled":
-        run_event_loop(context, partial(run_to_end, jobs=jobs))
+        run_event_loop(context, work)
         notify(context, since=seq)
 
 

@@ -6,6 +6,7 @@ from turning_git.commands.export import states_named
 from turning_git.commands.scan.definition import amendment, for_quest
 from turning_git.commands.scan.update import require_quest
 from turning_git.commands.start.agents import AgentChooser, require_runnable
+from turning_git.coordinator.integration.reopened import take_out_edits
 from turning_git.coordinator.orders.delivery import require_user
 from turning_git.coordinator.recovery import open_context, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
@@ -40,6 +41,7 @@ def retry(
             journal.add(ItemsReopened(turns=tuple(turns), agent=address))
             grant_trust(journal)
             journal.flush()
+            take_out_edits(context.main)
     return [state.items[turn - 1].id for turn in turns]
 
 

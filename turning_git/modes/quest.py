@@ -10,7 +10,7 @@ from turning_git.record.format.pages import Read
 from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
-from turning_git.views.feedback import standings, tally
+from turning_git.views.feedback import standings, tally, unpassed_edits
 from turning_git.views.prompts.quest import quest_envelope
 from turning_git.views.text import counted, listed
 
@@ -63,7 +63,8 @@ class QuestMode:
         return [Check("every-item", facts)] if facts else []
 
     def doubts(self, state: State) -> list[LooseEnd]:
-        return [
+        left_in = [LooseEnd(unpassed_edits(state))] if state.unpassed_edits else []
+        return left_in + [
             LooseEnd(_those(state, standing))
             for standing in ("REVIEW", "UNCHECKED")
             if state.standings[standing]

@@ -411,6 +411,21 @@ class EditsApproved(CodeEvent, frozen=True, kw_only=True, tag="edits_approved"):
     items: tuple[str, ...]
 
 
+class EditsTakenOut(CodeEvent, frozen=True, kw_only=True, tag="edits_taken_out"):
+    """The edits with which a reopened item had passed leave the code, for a patch."""
+
+    turn: int
+    item: str
+
+
+class RejudgeRequested(Event, frozen=True, kw_only=True, tag="rejudge_requested"):
+    """The quest gets no verdict until its answers have been held to the gate again."""
+
+
+class RejudgeFinished(Event, frozen=True, kw_only=True, tag="rejudge_finished"):
+    pass
+
+
 class QuestAmended(Event, frozen=True, kw_only=True, tag="quest_amended"):
     """Each field replaces that of the definition, or of its quest."""
 
@@ -590,6 +605,9 @@ AnyEvent = (
     | ItemsReopened
     | ItemPutAside
     | EditsApproved
+    | EditsTakenOut
+    | RejudgeRequested
+    | RejudgeFinished
     | QuestAmended
     | LimitsChanged
     | Ruling

@@ -208,6 +208,9 @@ class State:
     """What an item that was reopened or put aside brings to its next attempt."""
     overturned: dict[int, Outcome] = field(default_factory=dict)
     """Of the items that a new gate reopened or a broken one halted on, until the next answer."""
+    unpassed_edits: dict[int, list[Edits]] = field(default_factory=dict)
+    """By turn, oldest first: edits that are still in the code although their item was reopened."""
+    is_rejudge_due: bool = False
     put_aside: dict[int, e.ItemPutAside] = field(default_factory=dict)
     held_back: set[int] = field(default_factory=set)
     """Those that were put aside since the run last stopped. Only a later loop tries them again."""

@@ -18,6 +18,8 @@ _BY_THE_USER = (
     e.ItemsCorrected,
     e.ItemsReopened,
     e.EditsApproved,
+    e.EditsTakenOut,
+    e.RejudgeRequested,
     e.QuestAmended,
     e.Ruling,
     e.LimitsChanged,

@@ -8,7 +8,7 @@ from turning_git.record.events import STANDINGS
 from turning_git.record.format import layout
 from turning_git.record.rules import Check, Fact, Judgement, TestGroup, tests_in
 from turning_git.record.state import State
-from turning_git.views.text import listed, one_line, plain
+from turning_git.views.text import counted, listed, one_line, plain
 
 TEST_GROUPS: dict[TestGroup, str] = {
     "broken": "Broken",
@@ -79,6 +79,12 @@ def tally(checks: Sequence[Check]) -> str:
 def item_counts(state: State) -> dict[str, int]:
     counts: dict[str, int] = {standing: state.standings[standing] for standing in STANDINGS}
     return counts | {"TODO": state.turns_total - state.turns_done}
+
+
+def unpassed_edits(state: State) -> str:
+    ids = [state.items[turn - 1].id for turn in sorted(state.unpassed_edits)]
+    whose = counted(len(ids), "reopened item")
+    return f"the code still has the earlier edits of {whose}: {listed(ids, most=5)}"
 
 
 def standings(state: State) -> str:

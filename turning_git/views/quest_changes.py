@@ -51,15 +51,17 @@ def change_lines(changes: Changes) -> list[str]:
     }
     lines += [f"{how}, {_named(ids, 'item')}" for how, ids in items.items() if ids]
     lines = lines or ["nothing has changed"]
-    if again := changes.rejudged:
-        moved = {
-            "failing, and open again": again.reopened,
-            "sent to review": again.to_review,
-            "now passing": again.passed,
-        }
-        lines.append(f"judged {counted(again.answers, 'answer')} again, with no call to a model")
-        lines += [f"  {how}, {_named(ids, 'item')}" for how, ids in moved.items() if ids]
-    return lines
+    return lines + (rejudged_lines(changes.rejudged) if changes.rejudged else [])
+
+
+def rejudged_lines(again: Rejudged) -> list[str]:
+    moved = {
+        "failing, and open again": again.reopened,
+        "sent to review": again.to_review,
+        "now passing": again.passed,
+    }
+    lines = [f"judged {counted(again.answers, 'answer')} again, with no call to a model"]
+    return lines + [f"  {how}, {_named(ids, 'item')}" for how, ids in moved.items() if ids]
 
 
 def _named(names: list[str], noun: str) -> str:

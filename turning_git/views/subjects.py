@@ -209,6 +209,21 @@ def _edits_approved(event: e.EditsApproved, state: State) -> str:
 
 
 @subject.register
+def _edits_taken_out(event: e.EditsTakenOut, state: State) -> str:
+    return f"user took out the earlier edits of {one_line(event.item, 60)}"
+
+
+@subject.register
+def _rejudge_requested(event: e.RejudgeRequested, state: State) -> str:
+    return "user asked for the answers to be judged again"
+
+
+@subject.register
+def _rejudge_finished(event: e.RejudgeFinished, state: State) -> str:
+    return "the gate has judged the answers again"
+
+
+@subject.register
 def _quest_amended(event: e.QuestAmended, state: State) -> str:
     agents = list(dict.fromkeys(agent.title for agent in event.agents.values()))
     return f"user amended the quest: {headline(event.goal, 60)} ({listed(agents)})"

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from turning_git.commands.scan import update as updating
 from turning_git.commands.scan.definition import define
-from turning_git.commands.scan.items import Rows, beside, items_of, items_of_rows
+from turning_git.commands.scan.items import (
+    Rows,
+    beside,
+    items_of,
+    items_of_rows,
+    require_committed,
+    require_in_code,
+)
+from turning_git.commands.scan.rows import with_other_columns
 from turning_git.commands.scan.screening import add_items
 from turning_git.commands.start.create import create
 from turning_git.commands.start.options import Options
@@ -75,7 +83,7 @@ def read_quest(
     name = options.name or (path.stem if is_run_name(path.stem) else slug(path.stem))
     refuse_fields_in_flags([*options.checks, *options.protect])
     if rows is None:
-        items = items_of(file, path, repository, options, reporter)
+        items = items_of(file, path, repository, reporter)
     else:
         items = items_of_rows(file, rows, repository, reporter)
     require_values(file.rules, items)
@@ -96,6 +104,8 @@ def scan_items(
         if options != Options(name=options.name):
             reporter.warn("only the first scan takes flags other than --name")
         return _scan_again(refs, file, items, reporter)
+    if not options.dirty:
+        require_committed(file, items, repository, options.base or "HEAD")
     definition = define(file, path, options, settings, repository.checkout)
     options = with_fields(options, name=refs.run)
     create(repository, definition, options, settings, reporter, lambda main: add_items(main, items))
@@ -110,6 +120,10 @@ def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter:
         if not (is_same_gate and (file.task, file.manual) == (quest.task, quest.manual)):
             reporter.warn("the quest keeps its task and gate; `scan --update` takes in the file's")
         known = {item.id: item for item in state.items}
+        if not file.id:
+            known |= {
+                new: known[old] for new, old in with_other_columns(state.items, items).items()
+            }
         if changed := sum(known.get(item.id, item) != item for item in items):
             reporter.warn(
                 f"{counted(changed, 'item')} changed since the last scan; "
@@ -120,6 +134,7 @@ def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter:
         if new:
             with open_context(journal) as context:
                 record_hand_edits(context.main)
+                require_in_code(file, new, context.main)
                 add_items(context.main, new)
                 journal.flush()
     return len(new)

@@ -1,15 +1,15 @@
 """Where a quest's `items` leads: a file of records, or the files that a glob matches."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isnan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from turning_git.commands.start.options import Options
 from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.errors import TurningError
 from turning_git.gates.globs import without_braces
 from turning_git.gates.parser.quest_file import QuestFile
@@ -18,15 +18,14 @@ from turning_git.items.reader import items_from_files, read_items
 from turning_git.items.source import LARGEST_ITEM
 from turning_git.record.item_formats import format_of, patterns_in
 from turning_git.record.items import Item, field_key
+from turning_git.store.objects.trees import Tree
 from turning_git.store.repository import Repository
 from turning_git.views.text import listed
 
 Rows = Iterable[Mapping[str, object]]
 
 
-def items_of(
-    file: QuestFile, path: Path, repository: Repository, options: Options, reporter: Reporter
-) -> list[Item]:
+def items_of(file: QuestFile, path: Path, repository: Repository, reporter: Reporter) -> list[Item]:
     kind = format_of(file.items, file.format)
     wanted = [*(file.fields_used.keys() - file.optional_fields), *_fields_in_rules(file)]
     if kind != "glob":
@@ -38,8 +37,6 @@ def items_of(
             hint = "an item from a glob has `path` and `text`"
             raise TurningError(f"{path}{line}: there is no field {name!r}", hint=hint)
     paths = _matching(file.items, path, repository)
-    if file.edits and not options.dirty:
-        _require_committed(paths, repository, options.base or "HEAD")
 
     def read(name: str) -> bytes:
         with (repository.checkout / name).open("rb") as source:
@@ -67,7 +64,7 @@ def items_of_rows(
                 print(json.dumps(cells, default=str), file=lines)
         listed_here = replace(file, items=str(source), format="jsonl", encoding=None)
         try:
-            return items_of(listed_here, source, repository, Options(), reporter)
+            return items_of(listed_here, source, repository, reporter)
         except TurningError as error:
             cause = str(error).replace(f"{source}, line", "row").replace(str(source), "`rows`")
             raise TurningError(cause, hint=error.hint) from None
@@ -119,7 +116,12 @@ def _globs(pattern: str) -> list[str]:
     return [f"{choice}**" if choice.endswith("/") else choice for choice in choices]
 
 
-def _require_committed(paths: list[str], repository: Repository, base: str) -> None:
+def require_committed(
+    file: QuestFile, items: Sequence[Item], repository: Repository, base: str
+) -> None:
+    """For a first scan."""
+    if not (paths := _files_to_edit(file, items)):
+        return
     commit = repository.commit_named(base)
     listing = repository.git.paths("ls-tree", "-r", "-z", "--name-only", commit) if commit else []
     if missing := sorted(set(paths) - set(listing)):
@@ -127,3 +129,19 @@ def _require_committed(paths: list[str], repository: Repository, base: str) -> N
             f"the agent would not find {listed(missing, most=3)}: not in {base}",
             hint="commit them, or add --dirty",
         )
+
+
+def require_in_code(file: QuestFile, new: Sequence[Item], main: Workspace) -> None:
+    """For a later scan. A rule such as `! grep` would pass a file that is not there."""
+    code = Tree(main.journal.log.objects, main.state.code)
+    if missing := [path for path in _files_to_edit(file, new) if not code.get(path)]:
+        raise TurningError(
+            f"the agent would not find {listed(missing, most=3)}: not in the run's code",
+            hint="commit them, bring them in with `turning sync`, and scan again",
+        )
+
+
+def _files_to_edit(file: QuestFile, items: Sequence[Item]) -> list[str]:
+    if not (file.edits and format_of(file.items, file.format) == "glob"):
+        return []
+    return [item.id for item in items if item.fields.get("path") == item.id]

@@ -7,22 +7,25 @@ from msgspec.structs import replace
 
 from turning_git.commands.amend import FROM_FLAG, judged_amendment
 from turning_git.commands.scan.definition import amendment, named_agents, rules_of
-from turning_git.commands.scan.rejudge import judge_answers_again
+from turning_git.commands.scan.items import require_in_code
+from turning_git.commands.scan.rejudge import halt_for, judge_answers_again
 from turning_git.commands.scan.rows import is_correction, row_changes
 from turning_git.commands.scan.screening import Found, add_items, add_verdicts, batches, screen
 from turning_git.commands.start.agents import AgentChooser, require_runnable
 from turning_git.commands.start.options import Options
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
+from turning_git.coordinator.integration.reopened import take_out_edits
 from turning_git.coordinator.recovery import open_context, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.trust import grant_trust
 from turning_git.coordinator.verdict.finish import finish
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.lock import open_journal, take_lock
-from turning_git.errors import Interrupted, TurningError
+from turning_git.errors import Interrupted, OperationalError, TurningError
 from turning_git.gates.parser.item_fields import require_values
 from turning_git.gates.parser.quest_file import QuestFile
+from turning_git.gates.scene import CannotRun
 from turning_git.items.entries import MOST_ITEMS
 from turning_git.record import events as e
 from turning_git.record.definition import WORKER, Quest
@@ -34,7 +37,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import load_settings
 from turning_git.views.prompts.quest import task_for
-from turning_git.views.quest_changes import Changes
+from turning_git.views.quest_changes import Changes, Rejudged
 from turning_git.views.text import counted, listed
 
 _ANOTHER_NAME = "choose another --name"
@@ -57,8 +60,9 @@ def update(
         require_sandbox(state.definition)
 
         async def judge(context: RunContext) -> None:
-            if rejudge:
-                changes.rejudged = await judge_answers_again(context)
+            take_out_edits(context.main)
+            if state.is_rejudge_due:
+                changes.rejudged = await _rejudged(context)
             if not state.ending and state.turns_done == state.turns_total:
                 await finish(context)
 
@@ -77,6 +81,15 @@ def update(
                 raise Interrupted("interrupted", hint=hint) from None
         _say_what_stands(state, changes, reporter)
     return changes
+
+
+async def _rejudged(context: RunContext) -> Rejudged:
+    try:
+        return await judge_answers_again(context)
+    except CannotRun as error:
+        halt = halt_for(error)
+        context.journal.record(halt)
+        raise OperationalError(f"the quest is amended, but {halt.detail}", hint=halt.hint) from None
 
 
 def require_quest(state: State, *, hint: str) -> Quest:
@@ -137,7 +150,10 @@ class _Update:
         for item in to_do:
             task_for(file.task, item)
         require_room(state, rows.new)
+        require_in_code(file, rows.new, self._main)
         add_items(self._main, rows.new)
+        if rejudge and not state.is_rejudge_due:
+            self._journal.add(e.RejudgeRequested())
         self._changes.added = len(rows.new)
         if rows.gone:
             self._journal.reporter.warn(

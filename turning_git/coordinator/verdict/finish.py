@@ -68,6 +68,9 @@ async def stop_early(context: RunContext) -> bool:
 
 
 async def _conclude(context: RunContext) -> e.Ending | e.RunHalted:
+    if context.state.is_rejudge_due:
+        detail = "the answers are still to be judged again"
+        return e.RunHalted(reason="gate", detail=detail, hint="`turning loop` does that")
     context.is_concluding = True
     try:
         return await verdict_on(context.main, context.state.mode.criteria(context.state))

@@ -5,8 +5,11 @@ from dataclasses import replace
 from turning_git.record import events as e
 from turning_git.record.definition import WORKER
 from turning_git.record.fold.shared import advance, take_effect
+from turning_git.record.format import layout
 from turning_git.record.rules import Judgement
-from turning_git.record.state import Outcome, Progress, State
+from turning_git.record.state import Edits, Outcome, Progress, State
+
+_PASSED = ("PASS", "UNCHECKED")
 
 
 @take_effect.register
@@ -57,7 +60,31 @@ def _item_put_aside(event: e.ItemPutAside, state: State) -> None:
 
 @take_effect.register
 def _edits_approved(event: e.EditsApproved, state: State) -> None:
-    # An item that is under way must not take these edits out along with its own.
+    _carry_progress(state)
+
+
+@take_effect.register
+def _edits_taken_out(event: e.EditsTakenOut, state: State) -> None:
+    del state.unpassed_edits[event.turn]
+    outcome = state.outcomes.get(event.turn) or state.overturned.get(event.turn)
+    if outcome:
+        patch = layout.patch(event) if event.set_aside else None
+        outcome.edits = Edits(state.code, state.code, patch)
+    _carry_progress(state)
+
+
+@take_effect.register
+def _rejudge_requested(event: e.RejudgeRequested, state: State) -> None:
+    state.is_rejudge_due = True
+
+
+@take_effect.register
+def _rejudge_finished(event: e.RejudgeFinished, state: State) -> None:
+    state.is_rejudge_due = False
+
+
+def _carry_progress(state: State) -> None:
+    """An item that is under way must not undo a change to the code along with its own edits."""
     state.carried |= state.progress
     state.progress.clear()
     state.code_before_interruption = None
@@ -69,7 +96,7 @@ def _ruling(event: e.Ruling, state: State) -> None:
         return
     was_aside = event.turn in state.put_aside
     outcome = _unanswered(event.turn, state) if was_aside else state.outcomes[event.turn]
-    if outcome.state in ("PASS", "UNCHECKED") and not event.approved:
+    if outcome.state in _PASSED and not event.approved:
         _drop_verdict(state)
     outcome.ruling = event
     if event.answer is not None:
@@ -99,6 +126,10 @@ def _conclude(turn: int, outcome: Outcome, standing: e.Standing, state: State) -
     state.overturned.pop(turn, None)
     outcome.state, state.outcomes[turn] = standing, outcome
     state.standings[standing] += 1
+    if standing in _PASSED and outcome.edits in state.unpassed_edits.get(turn, ()):
+        state.unpassed_edits[turn].pop()
+        if not state.unpassed_edits[turn]:
+            del state.unpassed_edits[turn]
 
 
 def _reopen(turn: int, state: State) -> Progress:
@@ -107,6 +138,10 @@ def _reopen(turn: int, state: State) -> Progress:
     attempts = (state.outcomes.get(turn) or old).attempts
     fresh = Progress(old.code_before, old.work_before, old.acceptance_before)
     fresh = replace(fresh, attempts=attempts, tries=tries, earlier_tries=tries)
+    outcome = state.outcomes.get(turn)
+    edits = outcome.edits if outcome and outcome.state in _PASSED else None
+    if edits and (edits.patch or edits.after != edits.before):
+        state.unpassed_edits.setdefault(turn, []).append(edits)
     _forget(turn, state)
     (state.progress if turn in state.progress else state.carried)[turn] = fresh
     state.next_turn = min(state.next_turn, turn)
