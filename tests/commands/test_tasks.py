@@ -214,3 +214,11 @@ def test_a_fault_in_any_task_is_refused_before_the_first_starts(project, setting
     write_plan(project, f"## a\n## b\n- {setting}\n\nDo it\n".replace("## a", "## Do a"))
     project.turning("tasks", "plan.md", expect=2, cause=cause)
     assert project.git("branch", "--list") == "* main"
+
+
+def test_a_task_with_its_own_check_cannot_break_the_plans(project):
+    own = "## {0}\n- check: test -e {0}\n\nDO{{touch {0}}}\n\n"
+    write_plan(project, own.format("bad") + own.format("good"))
+    tasks = work(project, expect=1)
+    assert statuses(tasks) == {"bad": "failed", "good": "landed"}
+    assert "test ! -e bad" in tasks["bad"]["reason"] and files(project) == ["app.txt", "good"]

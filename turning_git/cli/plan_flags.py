@@ -125,7 +125,8 @@ def _task(task: PlannedTask, plan: str, notes: str, defaults: Flags, own: Flags)
         },
     )
     options = replace(_options(flags), goal=goal, is_shipped_team=is_ours)
-    return Task(task.name, task.line, task.after, expression, options, issue, record)
+    replaced = tuple(c for c in defaults.get("checks", ()) if c not in options.checks)
+    return Task(task.name, task.line, task.after, expression, options, issue, record, replaced)
 
 
 def _team(task: PlannedTask, flags: Flags) -> tuple[str, bool]:

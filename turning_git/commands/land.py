@@ -22,6 +22,7 @@ from turning_git.coordinator.writer.rebuild import rebuild_refs
 from turning_git.errors import Refused, TurningError
 from turning_git.forge.tokens import TOKEN_VARIABLES
 from turning_git.record.events import LooseEnd, RunLanded
+from turning_git.record.rules import Rule
 from turning_git.record.state import State
 from turning_git.store.base import current_branch
 from turning_git.store.checkouts.info import find_worktree, place_for_worktree
@@ -39,6 +40,8 @@ class LandOptions:
     branch: str | None = None
     update: bool = False
     force: bool = False
+    branch_rules: tuple[Rule, ...] = ()
+    """Rules that are not the run's own, and that the branch must keep to."""
     approves: bool = True
     """Whether landing a run that needs review is the user's approval of it."""
 
@@ -189,13 +192,14 @@ class Lander:
 
     def _require_passing(self, start: str, tree: str, how: str) -> None:
         state = self._state
-        needs_judging = self._is_fit and state.definition.acceptance_rules
-        if self._options.force or tree == self._code or not needs_judging:
+        own = state.definition.acceptance_rules if self._is_fit and tree != self._code else ()
+        rules = (*own, *self._options.branch_rules)
+        if self._options.force or not rules:
             return
         self._journal.reporter.note(f"judging the work {how}")
         try:
             judgement = judge_landing(
-                self._journal, self._runner, self._info.spare("judge"), start, tree
+                self._journal, self._runner, self._info.spare("judge"), start, tree, rules
             )
         except SetupFailed as error:
             raise Refused(

@@ -23,6 +23,8 @@ class Task:
     """Its budgets are those of the task alone."""
     issue: str | None
     record: RecordedTask
+    plans_checks: tuple[str, ...] = ()
+    """Those that its own replace. It must still not break them on the branch."""
 
     @property
     def id(self) -> str:

@@ -29,6 +29,7 @@ from turning_git.coordinator.integration.ancestry import Ancestry
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Interrupted, Refused
+from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.record.definition import Budget
 from turning_git.record.events import Feedback, LimitsChanged, RunLanded
 from turning_git.record.format.task_trailer import TaskTrailer
@@ -147,7 +148,15 @@ class Job:
         digest = (state.definition.task or self._task.record).digest
         trailer = TaskTrailer(self._task.id, digest, state.run, state.work[:12])
         message = f"{landing_message(state, shared.seq if shared else 0)}\n{trailer.line}\n"
-        options = LandOptions(message=message, branch=branch.name, update=True, approves=False)
+        taken = [rule.name for rule in state.definition.rules]
+        plans = rules_from_flags(self._task.plans_checks, (), taken)
+        options = LandOptions(
+            message=message,
+            branch=branch.name,
+            update=True,
+            branch_rules=tuple(structs.replace(rule, tolerate_base=True) for rule in plans),
+            approves=False,
+        )
         Lander(context.journal, context.main.runner, options).land()
         self._shared.last_results = LandedResults.of(context.journal)
 

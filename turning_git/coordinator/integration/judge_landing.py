@@ -15,11 +15,10 @@ from turning_git.store.objects.trees import differences
 
 
 def judge_landing(
-    journal: Journal, runner: CheckRunner, place: Path, start: str, tree: str
+    journal: Journal, runner: CheckRunner, place: Path, start: str, tree: str, rules: Sequence[Rule]
 ) -> Judgement:
     """What may go on failing is what fails on the branch, unless the run had fixed it."""
     log, state = journal.log, journal.state
-    rules = state.definition.acceptance_rules
 
     def results_on(code: str, rules: Sequence[Rule]) -> dict[str, RuleResult]:
         changed = [change.path for change in differences(log.objects, start, code)]
@@ -35,4 +34,4 @@ def judge_landing(
             result, tests={t: o for t, o in result.tests.items() if t not in fixed}
         )
     checks = [compare(rule, before.get(rule.name), [RuleRun(now[rule.name])]) for rule in rules]
-    return decide(state.definition.rules, checks)
+    return decide([*state.definition.rules, *rules], checks)
