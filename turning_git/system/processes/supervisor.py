@@ -20,15 +20,13 @@ import psutil
 
 from turning_git.errors import Interrupted
 from turning_git.system.processes import reaper
-from turning_git.system.processes.clip import Clip
 from turning_git.system.processes.orphan_guard import OrphanGuard
+from turning_git.system.processes.stream import Stream
 from turning_git.system.sandbox.confinement import Confinement
 from turning_git.system.sandbox.explain import likely_cause
 from turning_git.system.sandbox.launch import complaint_in, confined
 from turning_git.system.sandbox.unmountable import restored_text
 
-_LONGEST_LINE = 32 << 20
-_CHUNK = 1 << 16
 _NO_SESSION_YET = -1
 _numbers = count()
 
@@ -118,7 +116,7 @@ class Supervisor:
             self._raise_if_cancelled()
             with _launch(argv, cwd, {**env, reaper.MARK: mark}, stdin) as child:
                 assert child.stdout and child.stderr
-                streams = [_Stream(child.stdout, on_stdout), _Stream(child.stderr, on_stderr)]
+                streams = [Stream(child.stdout, on_stdout), Stream(child.stderr, on_stderr)]
                 try:
                     self._track(mark, child.pid)
                     ended = self._follow(child, streams, monotonic() + seconds, over)
@@ -153,7 +151,7 @@ class Supervisor:
     def _follow(
         self,
         child: subprocess.Popen[bytes],
-        streams: list["_Stream"],
+        streams: list[Stream],
         deadline: float,
         over: threading.Event,
     ) -> bool:
@@ -212,33 +210,3 @@ def _readable(stdin: str | LiveInput) -> Iterator[IO[bytes]]:
         source.write(stdin.encode())
         source.seek(0)
         yield source
-
-
-class _Stream:
-    def __init__(self, pipe: IO[bytes], on_line: Callable[[str], None] | None) -> None:
-        self.pipe = pipe
-        self._on_line = on_line
-        self._kept = Clip()
-        self._partial = bytearray()
-        os.set_blocking(pipe.fileno(), False)
-
-    def read(self) -> bool:
-        chunk = self.pipe.read(_CHUNK) or b""
-        self._kept.write(chunk)
-        if self._on_line:
-            self._partial += chunk
-            if b"\n" in chunk:
-                *lines, self._partial = self._partial.split(b"\n")
-                for line in lines:
-                    self._on_line(line.decode(errors="replace"))
-            del self._partial[_LONGEST_LINE:]
-        return bool(chunk)
-
-    def finish(self) -> str:
-        # Bounded, since a writer that escaped us could keep the pipe full.
-        for _ in range(64):
-            if not self.read():
-                break
-        if self._on_line and self._partial:
-            self._on_line(self._partial.decode(errors="replace"))
-        return self._kept.text()
