@@ -2,8 +2,10 @@
 
 import os
 import statistics
+import sys
 from itertools import pairwise
 
+import models
 from sandbox import HALTED, TURNING, Sandbox, instant
 
 _ANSWER = """echo '{"total": "12.50"}'"""
@@ -35,7 +37,7 @@ def attempts(home, items, at_the_end=False):
     """An instant agent answers 200 items: the first, or the last with all others skipped."""
     first = items - _ATTEMPTS if at_the_end else 1
     agent = f"[ $TURNING_ITEM != {first + _ATTEMPTS} ] && {_ANSWER}"  # an error halts the loop
-    sandbox = _quest(home, agent, items, first)
+    sandbox = _quest(home, _shell(agent), items, first)
     scan = sandbox.run(TURNING, "scan", "r.md", weigh=True)
     os.sync()
     sandbox.run(TURNING, "loop", expect=HALTED)
@@ -47,16 +49,38 @@ def attempts(home, items, at_the_end=False):
 
 def side_by_side(home, items, jobs):
     """The whole of `turning loop`, over items that each take a second."""
-    sandbox = _quest(home, f"sleep 1; {_ANSWER}", items)
+    sandbox = _quest(home, _shell(f"sleep 1; {_ANSWER}"), items)
     sandbox.run(TURNING, "scan", "r.md")
     loop = sandbox.run(TURNING, "loop", "--jobs", str(jobs))
-    row = '{{"id": "{}", "state": "PASS", "tries": 1, "result": {{"total": "12.50"}}}}\n'
-    assert (sandbox.path / "out.jsonl").read_text() == "".join(map(row.format, range(1, items + 1)))
+    _require_all_answered(sandbox, items)
     return {"seconds": loop.seconds}
 
 
+def over_http(home, items, jobs, is_plain=False):
+    """The whole of `turning loop`, or of a script that keeps no record, on a half-second model."""
+    with models.slow_model(items) as url:
+        sandbox = _quest(home, {"use": "openai/m", "base_url": url}, items)
+        sandbox.run(TURNING, "scan", "r.md")
+        os.sync()
+        ours = (TURNING, "loop", "--jobs", str(jobs))
+        before = os.times()
+        loop = sandbox.run(*(sys.executable, models.__file__, url, str(jobs)) if is_plain else ours)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+    _require_all_answered(sandbox, items)
+    return {"seconds": loop.seconds, "cpu_seconds": cpu}
+
+
+def _require_all_answered(sandbox, items):
+    row = '{{"id": "{}", "state": "PASS", "tries": 1, "result": {{"total": "12.50"}}}}\n'
+    assert (sandbox.path / "out.jsonl").read_text() == "".join(map(row.format, range(1, items + 1)))
+
+
+def _shell(script):
+    return {"command": ["sh", "-c", script]}
+
+
 def _quest(home, agent, items, first=1):
-    settings = {"agents": {"a": {"command": ["sh", "-c", agent]}}, "limits": {"breaker": 1}}
+    settings = {"agents": {"a": agent}, "limits": {"breaker": 1}}
     sandbox = Sandbox(home, settings)
     (sandbox.path / "r.md").write_text(_QUEST + (_SKIP_EARLY_ITEMS if first > 1 else ""))
     with (sandbox.path / "items.csv").open("w") as file:
