@@ -51,19 +51,19 @@ async def _plain_loop(url, jobs):
     import httpx
 
     items = csv.DictReader(Path("items.csv").read_text().splitlines())
-    results = {}
+    results, certificates = {}, httpx.create_ssl_context()
 
-    async def job(client):
-        for item in items:
-            message = {"role": "user", "content": f"Find the amount due in: {item['text']}"}
-            response = await client.post("/chat/completions", json={"messages": [message]})
-            result = json.loads(response.json()["choices"][0]["message"]["content"])
-            assert result["total"] in item["text"]
-            results[int(item["number"])] = result
+    async def job():
+        # One client for all jobs would spend most of its time looking through its connections.
+        async with httpx.AsyncClient(base_url=url, verify=certificates, timeout=60) as client:
+            for item in items:
+                message = {"role": "user", "content": f"Find the amount due in: {item['text']}"}
+                response = await client.post("/chat/completions", json={"messages": [message]})
+                result = json.loads(response.json()["choices"][0]["message"]["content"])
+                assert result["total"] in item["text"]
+                results[int(item["number"])] = result
 
-    limits = httpx.Limits(max_connections=jobs)
-    async with httpx.AsyncClient(base_url=url, limits=limits, timeout=60) as client:
-        await asyncio.gather(*(job(client) for _ in range(jobs)))
+    await asyncio.gather(*(job() for _ in range(jobs)))
     rows = (
         {"id": str(n), "state": "PASS", "tries": 1, "result": results[n]} for n in sorted(results)
     )
