@@ -1,14 +1,20 @@
 """One HTTP request, bounded in time and in size."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 from time import monotonic
 
 import httpx
 
 _LARGEST_BODY = 32 << 20
 _CONNECT_SECONDS = 30
+_LOADING = Lock()  # or every job's first request would load the certificates
+
+_certificates = cache(httpx.create_ssl_context)
+_idle_clients: list[httpx.Client] = []
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,10 @@ def send(url: str, headers: Mapping[str, str], body: object, seconds: float) -> 
     timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
     received = bytearray()
     try:
-        with _client().stream(method, url, headers=headers, json=body, timeout=timeout) as response:
+        with (
+            _client() as client,
+            client.stream(method, url, headers=headers, json=body, timeout=timeout) as response,
+        ):
             # httpx times each read alone, so a trickle would never time out.
             for chunk in response.iter_bytes():
                 received += chunk
@@ -48,7 +57,19 @@ def send(url: str, headers: Mapping[str, str], body: object, seconds: float) -> 
     return Response(response.status_code, response.headers, received.decode(errors="replace"))
 
 
-@cache
-def _client() -> httpx.Client:
-    """Shared, so that a quest does not load certificates and connect again for every item."""
-    return httpx.Client(limits=httpx.Limits(max_connections=None))
+@contextmanager
+def _client() -> Iterator[httpx.Client]:
+    """Each is used again, so that a quest does not connect anew for every item.
+
+    Requests at the same time get one each: a client looks through all its connections, for each
+    of its connections, whenever a request begins or ends.
+    """
+    try:
+        client = _idle_clients.pop()
+    except IndexError:
+        with _LOADING:
+            client = httpx.Client(verify=_certificates())
+    try:
+        yield client
+    finally:
+        _idle_clients.append(client)
