@@ -106,6 +106,7 @@ class Workspace:
     def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
+        journal.flush()  # or the branches would seem to have been moved
         checkout_change = self.users_checkout.ask() if self.state.in_flight else lambda: None
         with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
