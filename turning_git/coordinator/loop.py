@@ -10,6 +10,7 @@ from turning_git.coordinator.groups import DEFAULT_JOBS, work_in_group
 from turning_git.coordinator.integration.merge_in import follow_hand_merge
 from turning_git.coordinator.jobs import ParallelJobs, allow_files_for
 from turning_git.coordinator.orders.judged_rulings import take_rulings
+from turning_git.coordinator.recovery import record_hand_edits
 from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
@@ -28,6 +29,8 @@ async def run_to_end(context: RunContext, jobs: int | None = None) -> None:
         if reason := _reason_to_wait(context):
             return context.record_stop(reason)
         if assignment is None and not state.group:
+            if state.mode.has_items:  # its attempts may never have looked at the files
+                record_hand_edits(context.main)
             if stop := stop_short(context):
                 return context.record_stop(stop)
             break
