@@ -49,6 +49,11 @@ def runs_commands(rules: Iterable[Rule]) -> bool:
     return any("run" in rule.args or rule.kind not in KINDS for rule in rules)
 
 
+def reads_files(rules: Iterable[Rule]) -> bool:
+    """A plugin's kind is taken to, as above."""
+    return any(rule.kind not in KINDS or KINDS[rule.kind].SUBJECT != "json" for rule in rules)
+
+
 def describe(rule: Rule) -> str:
     """One line: the rule's name, what it looks for, and in brackets when and to what effect."""
     settings = "; ".join(
