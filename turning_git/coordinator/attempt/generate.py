@@ -10,6 +10,7 @@ from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Composed, Generated
+from turning_git.gates.runner import reads_files
 from turning_git.record.answer_schemas import schema_to_enforce
 from turning_git.record.events import AttemptStarted
 from turning_git.record.format import layout
@@ -20,7 +21,7 @@ from turning_git.views.subjects import title
 
 async def generate(attempt: Attempt, prompt: Composed) -> Generated:
     workspace, assignment, session = attempt.workspace, attempt.assignment, attempt.session
-    outbox = _begin(attempt)
+    outbox = await _begin(attempt)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
     reported = attempt.reported
     # In a team, a reply also carries messages, which a schema would leave no room for.
@@ -57,22 +58,33 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
 
 
 async def read_submission(attempt: Attempt, prompt: Composed) -> Generated:
-    _begin(attempt)
+    await _begin(attempt)
     return Generated(prompt, _redacted(attempt, Reply(text=clipped(attempt.submission))))
 
 
 async def collect(attempt: Attempt, generated: Generated) -> Collected:
     workspace, (prompt, reply) = attempt.workspace, generated
-    found = workspace.inspect()
+    found = workspace.inspect() if _concerns_files(attempt) else None
     workspace.take_in()
     if not reply.failure:
         workspace.intake.take_reply(attempt.assignment.address, reply.text)
     may_edit = attempt.assignment.agent.access != "read"
-    return Collected(prompt, reply, found, found.snapshot.tree if may_edit else attempt.state.code)
+    offered = found.snapshot.tree if found and may_edit else attempt.state.code
+    return Collected(prompt, reply, found, offered)
 
 
-def _begin(attempt: Attempt) -> Path:
+def _concerns_files(attempt: Attempt) -> bool:
+    """Not so for an item whose agent can write none, and whose rules read only the answer."""
+    assignment = attempt.assignment
+    if assignment.item is None or attempt.driver != "loop" or assignment.agent.has_tools:
+        return True
+    # A worktree that has been deleted must be mended, lest that be recorded as a person's edit.
+    return reads_files(assignment.rules) or not (attempt.workspace.worktree.path / ".git").exists()
+
+
+async def _begin(attempt: Attempt) -> Path:
     assignment, workspace = attempt.assignment, attempt.workspace
+    outbox = workspace.intake.begin_attempt(assignment.address, assignment.turn)
     if assignment.turn not in attempt.state.in_flight:
         started = AttemptStarted(
             turn=assignment.turn,
@@ -81,9 +93,9 @@ def _begin(attempt: Attempt) -> Path:
             item=assignment.item_id,
             new_session=_begins_session(attempt),
         )
-        workspace.journal.record(started)
         attempt.throttle.began[assignment.turn] = attempt.began
-    return workspace.intake.begin_attempt(assignment.address, assignment.turn)
+        await workspace.journal.record_together(started)
+    return outbox
 
 
 def _show(attempt: Attempt, line: str) -> None:

@@ -27,7 +27,7 @@ async def judge(attempt: Attempt, result: Collected | Judged) -> Judged:
     if collected.reply.failure:
         return Judged(collected, Judgement("ERROR"))
     state, assignment, code = attempt.state, attempt.assignment, collected.offered
-    workspace, files = attempt.workspace, collected.found.snapshot.tree
+    workspace, files = attempt.workspace, collected.found.snapshot.tree if collected.found else code
     is_new = state.mode.checks_every_change and code != state.accepted_code
     try:
         checks = await _checks(attempt, code, files, collected.reply.text)

@@ -2,6 +2,8 @@
 
 from time import monotonic
 
+from msgspec.structs import replace
+
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Judged, Recorded, error_in
 from turning_git.gates.scene import CannotRun
@@ -61,9 +63,22 @@ async def record_attempt(
         if text
     }
     reported = attempt.reported
-    event = workspace.record_files(event, found, kept, attachments)
+    if found:
+        event = workspace.record_files(event, found, kept, attachments)
+    else:
+        event = await _record_without_files(attempt, event, attachments)
     reported.remove()
     return Recorded(event, error)
+
+
+async def _record_without_files(
+    attempt: Attempt, event: AttemptRecorded, attachments: dict[str, bytes]
+) -> AttemptRecorded:
+    journal, state = attempt.workspace.journal, attempt.state
+    event = replace(event, unrecorded=state.unrecorded, agent_settings=state.agent_settings)
+    if event.failure:  # no other job may begin before this one has had them rest or halt
+        return journal.record(event, attachments)
+    return await journal.record_together(event, attachments)
 
 
 def _critique(attempt: Attempt, report: str, tree: str) -> Critique | None:

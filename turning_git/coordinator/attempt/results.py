@@ -24,7 +24,8 @@ class Generated(NamedTuple):
 class Collected(NamedTuple):
     prompt: Composed
     reply: Reply
-    found: Inspection
+    found: Inspection | None
+    """None if the attempt has nothing to do with files."""
     offered: str
     """The tree that the attempt puts forward."""
 

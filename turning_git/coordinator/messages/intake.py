@@ -70,10 +70,12 @@ class MessageIntake:
             batch.append((taken, self._take(taken)))
             if len(batch) >= _FILES_PER_FLUSH or taken.is_artifact:
                 self._acknowledge(batch)
-        self._acknowledge(batch)
+        if batch:
+            self._acknowledge(batch)
 
     def take_reply(self, address: str, reply: str) -> None:
-        for number, block in enumerate(blocks_in_reply(reply)[:MOST_FILES], 1):
+        blocks = blocks_in_reply(reply)[:MOST_FILES]
+        for number, block in enumerate(blocks, 1):
             claim = Claim(f"reply-{self._state.seq}", f"reply-{number}{suffix_for(block.text)}")
             try:
                 if not block.is_whole:
@@ -82,7 +84,8 @@ class MessageIntake:
                 self._accept(address, claim, block.text.encode())
             except TurningError as error:
                 self._reject(address, claim, block.text.encode(), error)
-        self._journal.flush()
+        if blocks:
+            self._journal.flush()
 
     def _acknowledge(self, batch: list[tuple[Taken, Receipt]]) -> None:
         self._journal.flush()

@@ -1,5 +1,6 @@
 """The one way in which an event gets into the record: fold, render, commit."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -63,6 +64,16 @@ class Journal:
     def record(self, event: E, attachments: Mapping[str, bytes] | None = None) -> E:
         event = self.add(event, attachments)
         self.flush()
+        return event
+
+    async def record_together(self, event: E, attachments: Mapping[str, bytes] | None = None) -> E:
+        """As `record`, but the other tasks that are ready may add their events to the flush."""
+        event = self.add(event, attachments)
+        try:
+            await asyncio.sleep(0)
+        finally:
+            if self._unflushed and self._unflushed[0][0].seq <= event.seq:
+                self.flush()
         return event
 
     def add(self, event: E, attachments: Mapping[str, bytes] | None = None) -> E:
