@@ -26,6 +26,12 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
     reported = attempt.reported
     # In a team, a reply also carries messages, which a schema would leave no room for.
     is_only_an_answer = assignment.agent.takes_schema and attempt.state.mode.has_items
+    runner = workspace.runner
+    env = (
+        runner.environment(workspace.worktree.path)
+        if assignment.agent.has_tools
+        else runner.inherited  # it runs none of the worktree's code
+    )
 
     def report(so_far: Reply) -> Reply:
         so_far = replace(so_far, usage=priced(assignment.agent, so_far.usage))
@@ -40,11 +46,9 @@ async def generate(attempt: Attempt, prompt: Composed) -> Generated:
         history=lambda: history,
         worktree=workspace.worktree.path,
         outbox=outbox,
-        env=workspace.runner.environment(workspace.worktree.path) | _variables(attempt, outbox),
+        env=env | _variables(attempt, outbox),
         seconds=attempt.state.definition.limits.attempt_seconds,
-        supervisor=workspace.runner.supervisor_for(
-            assignment.agent, workspace.worktree.path, outbox
-        ),
+        supervisor=runner.supervisor_for(assignment.agent, workspace.worktree.path, outbox),
         show=partial(_show, attempt),
         system_prompt=system_prompt(attempt.state, assignment.address),
         usd_left=attempt.state.usd_left,
