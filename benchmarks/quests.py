@@ -30,6 +30,19 @@ _SKIP_EARLY_ITEMS = """
 - matches: ^no$
 - level: skip
 """
+_EDITING_QUEST = """\
+---
+items: src/**/*.py
+agent: a
+edits: true
+---
+# Task
+Edit {{ item.path }}
+
+# Gate
+## edited
+- run: `grep -q edited {{ item.path }}`
+"""
 _ATTEMPTS = 200
 
 
@@ -53,6 +66,18 @@ def side_by_side(home, items, jobs):
     sandbox.run(TURNING, "scan", "r.md")
     loop = sandbox.run(TURNING, "loop", "--jobs", str(jobs))
     _require_all_answered(sandbox, items)
+    return {"seconds": loop.seconds}
+
+
+def edits_side_by_side(home, files, jobs):
+    """The whole of `turning loop`. Each item is a file, which takes two seconds to edit."""
+    agent = 'sleep 2; echo edited >> "$TURNING_ITEM"; echo Done'
+    sandbox = Sandbox(home, {"agents": {"a": {"command": ["sh", "-c", agent]}}}, files)
+    (sandbox.path / "r.md").write_text(_EDITING_QUEST)
+    sandbox.run(TURNING, "scan", "r.md")
+    loop = sandbox.run(TURNING, "loop", "--jobs", str(jobs))
+    edited = [path.read_text().count("edited") for path in sandbox.worktree.glob("src/**/*.py")]
+    assert edited == [1] * files
     return {"seconds": loop.seconds}
 
 

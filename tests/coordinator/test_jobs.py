@@ -310,8 +310,7 @@ def test_an_edit_by_hand_outlives_an_item_that_fails(project):
 
 def test_jobs_are_refused_where_order_matters(project):
     project.agent("worker")
-    scan(project, 2, front="edits: true")
-    project.turning("loop", "--jobs", 2, expect=2, cause="edits: true")
+    scan(project, 2)
     for jobs in (0, 129):
         project.turning("loop", "--jobs", jobs, expect=2, cause="1 to 128")
     project.turning("start", 't("Go", worker)', "--name", "team")

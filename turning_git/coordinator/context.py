@@ -1,5 +1,6 @@
 """What belongs to a whole run while it is driven, whichever workspace is at work."""
 
+import asyncio
 import threading
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ class RunContext:
     jobs: list[Workspace] = field(default_factory=list)
     """Those of the second and further jobs."""
     throttle: Throttle = field(default_factory=Throttle)
+    merging: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held by the job whose edits are the next to enter the code."""
     is_concluding: bool = False
     """While the verdict is being reached, nothing may add turns."""
     interrupted: threading.Event = field(default_factory=threading.Event)

@@ -7,6 +7,7 @@ from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.interpreter import run_attempt
 from turning_git.coordinator.attempt.results import stop_in
 from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.integration.items import turn_to_edit
 from turning_git.coordinator.recovery import record_hand_edits
 from turning_git.coordinator.workspace import job_workspaces
 from turning_git.coordinator.workspace.checks import SetupFailed
@@ -45,8 +46,12 @@ class ParallelJobs:
         allow_files_for(jobs)
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._job(context.main))
-                await self._add_jobs(group, jobs)
+                # With edits, the main workspace holds only what has passed.
+                if not (edits := context.state.mode.holds_edits):
+                    group.create_task(self._job(context.main))
+                await self._add_jobs(group, jobs, running=int(not edits))
+                if edits and not context.jobs:
+                    group.create_task(self._job(context.main))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         job_workspaces.clear_job_workspaces(context.main, context.jobs)
@@ -55,10 +60,10 @@ class ParallelJobs:
             context.throttle.stopping.clear()
         return self._stop
 
-    async def _add_jobs(self, group: asyncio.TaskGroup, jobs: int) -> None:
+    async def _add_jobs(self, group: asyncio.TaskGroup, jobs: int, running: int) -> None:
         """One by one, since a `setup` need not be safe to run beside itself."""
         context = self._context
-        for number in range(2, jobs + 1):
+        for number in range(2, jobs - running + 2):
             await asyncio.sleep(0)  # the last job takes its item
             if self._next is None or context.throttle.stopping.is_set():
                 return
@@ -67,7 +72,8 @@ class ParallelJobs:
                     await job_workspaces.open_job_workspace(context.main, context.guard, number)
                 )
             except SetupFailed as error:
-                context.journal.reporter.warn(f"going on with {number - 1} of {jobs} jobs: {error}")
+                count = max(running + len(context.jobs), 1)
+                context.journal.reporter.warn(f"going on with {count} of {jobs} jobs: {error}")
                 return
             group.create_task(self._job(context.jobs[-1]))
 
@@ -76,9 +82,10 @@ class ParallelJobs:
         while await self._may_begin() and (turn := self._next):
             self._next = next(self._turns, None)
             while state.is_open(turn) and await self._may_begin():
-                assignment = state.mode.assignment(state, turn)
-                attempt = Attempt(state, assignment, "loop", (self._context, workspace))
-                stop = stop_in(await run_attempt(attempt))
+                async with turn_to_edit(self._context, workspace, turn):
+                    assignment = state.mode.assignment(state, turn)
+                    attempt = Attempt(state, assignment, "loop", (self._context, workspace))
+                    stop = stop_in(await run_attempt(attempt))
                 self._stop = self._stop or stop
 
     async def _may_begin(self) -> bool:

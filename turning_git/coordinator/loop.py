@@ -14,6 +14,7 @@ from turning_git.coordinator.recovery import record_hand_edits
 from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
+from turning_git.record.state import State
 from turning_git.views.text import headline
 
 
@@ -41,7 +42,7 @@ async def run_to_end(context: RunContext, jobs: int | None = None) -> None:
         if assignment is None or state.group or state.due_group:
             allow_files_for(at_once)
             stop = await work_in_group(context, context.main)
-        elif jobs and jobs > 1 and state.mode.has_items:
+        elif jobs and jobs > 1 and _items_can_go_together(state):
             items = ParallelJobs(
                 context, lambda: bool(_reason_to_wait(context) or overspent(state))
             )
@@ -52,6 +53,11 @@ async def run_to_end(context: RunContext, jobs: int | None = None) -> None:
         if stop:
             return context.record_stop(stop)
     return await finish(context)
+
+
+def _items_can_go_together(state: State) -> bool:
+    """An item that was begun in the code itself must end first."""
+    return state.mode.has_items and not (state.mode.holds_edits and state.progress)
 
 
 def _reason_to_wait(context: RunContext) -> RunWaiting | None:

@@ -80,9 +80,7 @@ class QuestMode:
         raise TurningError("a quest has no rounds", hint=hint)
 
     def require_independent_turns(self) -> None:
-        if self.holds_edits:
-            cause = "with `edits: true` each item starts from the last one's code"
-            raise TurningError(f"{cause}, so --jobs cannot apply", hint="leave it out")
+        """Items are, since each job has its own copy of the code."""
 
 
 def _those(state: State, standing: Standing) -> str:

@@ -185,6 +185,8 @@ class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):
     item: str | None = None
     new_session: bool = False
     """Its agent begins a session, under an id that no earlier attempt was given."""
+    apart: bool = False
+    """It edits a job's own copy of the code, and the edits enter the code only if it passes."""
 
 
 class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorded"):
@@ -215,6 +217,8 @@ class AttemptRecorded(CodeEvent, frozen=True, kw_only=True, tag="attempt_recorde
     compacted: bool = False
     """The session's history was replaced by a summary, so its next envelope is cold."""
     seconds: float = 0
+    edits_on: str | None = None
+    """If it worked apart, the code that its edits are on top of. Its patch is made from that."""
 
     @property
     def judgement(self) -> Judgement:

@@ -83,6 +83,8 @@ class Progress:
     """How many of the `tries` came before the item was last reopened, and so no longer count."""
     retried_by: str | None = None
     """The address of the agent that the user chose for it then."""
+    draft: "Edits | None" = None
+    """What its last attempt left, if that worked apart from the code."""
 
     @property
     def tries_used(self) -> int:
@@ -205,7 +207,7 @@ class State:
     standings: Counter[e.Standing] = field(default_factory=Counter)
     progress: dict[int, Progress] = field(default_factory=dict)
     carried: dict[int, Progress] = field(default_factory=dict)
-    """What an item that was reopened or put aside brings to its next attempt."""
+    """What an item brings to its next attempt, if it was reopened, put aside or worked apart."""
     overturned: dict[int, Outcome] = field(default_factory=dict)
     """Of the items that a new gate reopened or a broken one halted on, until the next answer."""
     unpassed_edits: dict[int, list[Edits]] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """What every step of an attempt is given."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Literal
 
@@ -56,4 +56,6 @@ class Attempt:
 
     @property
     def progress(self) -> Progress:
-        return self.state.progress_of(self.assignment.turn)
+        progress = self.state.progress_of(self.assignment.turn)
+        is_apart = self.held and self.workspace.is_apart
+        return replace(progress, code_before=self.workspace.code) if is_apart else progress

@@ -10,6 +10,7 @@ from turning_git.agents.protocol import Reply, Request
 from turning_git.agents.registry import harness_for
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import Collected, Composed, Generated
+from turning_git.coordinator.integration.set_aside import restore_draft
 from turning_git.gates.runner import reads_files
 from turning_git.record.answer_schemas import schema_to_enforce
 from turning_git.record.events import AttemptStarted
@@ -22,6 +23,7 @@ from turning_git.views.subjects import title
 async def generate(attempt: Attempt, prompt: Composed) -> Generated:
     workspace, assignment, session = attempt.workspace, attempt.assignment, attempt.session
     outbox = await _begin(attempt)
+    restore_draft(workspace, attempt.progress.draft)
     history = _history(attempt) if assignment.agent.memory == "replayed" else []
     reported = attempt.reported
     # In a team, a reply also carries messages, which a schema would leave no room for.
@@ -73,7 +75,7 @@ async def collect(attempt: Attempt, generated: Generated) -> Collected:
     if not reply.failure:
         workspace.intake.take_reply(attempt.assignment.address, reply.text)
     may_edit = attempt.assignment.agent.access != "read"
-    offered = found.snapshot.tree if found and may_edit else attempt.state.code
+    offered = found.snapshot.tree if found and may_edit else workspace.code
     return Collected(prompt, reply, found, offered)
 
 
@@ -96,6 +98,7 @@ async def _begin(attempt: Attempt) -> Path:
             address=assignment.address,
             item=assignment.item_id,
             new_session=_begins_session(attempt),
+            apart=workspace.is_apart,
         )
         attempt.throttle.began[assignment.turn] = attempt.began
         await workspace.journal.record_together(started)

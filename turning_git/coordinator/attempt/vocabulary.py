@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from turning_git.coordinator.attempt import compose, generate, judge, record, stop
+from turning_git.coordinator.attempt import compose, generate, record, stop
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import StepResult, error_in, failed_with, verdict_in
+from turning_git.coordinator.integration.items import judge_on_newest_code
 from turning_git.gates.scene import CannotRun
 from turning_git.record.agents import Trouble
 
@@ -37,7 +38,7 @@ STEPS = {
     "generate": Step(generate.generate, ("composed",), "generated"),
     "read the submission": Step(generate.read_submission, ("composed",), "generated"),
     "collect": Step(generate.collect, ("generated",), "collected"),
-    "judge": Step(judge.judge, ("collected", "judged"), "judged"),
+    "judge": Step(judge_on_newest_code, ("collected", "judged"), "judged"),
     "lock": Step(_for_good, ("judged",), "recorded"),
     "record as done": Step(_for_good, ("judged",), "recorded"),
     "record the failure": Step(_for_retry, ("judged",), "recorded"),

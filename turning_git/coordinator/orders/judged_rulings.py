@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from turning_git.coordinator.attempt.judge_again import judge_answer
 from turning_git.coordinator.context import RunContext
+from turning_git.coordinator.integration.set_aside import with_set_aside
 from turning_git.coordinator.orders.delivery import inbox_of
 from turning_git.coordinator.orders.rulings import (
     fault,
@@ -16,10 +17,9 @@ from turning_git.coordinator.recovery import record_hand_edits
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import Refused, TurningError
 from turning_git.outbox.inbox import Answer, ItemRuling, Rulings
-from turning_git.record.events import DamagedRecord, EditsApproved, UserEdit
+from turning_git.record.events import EditsApproved, UserEdit
 from turning_git.record.state import Outcome
-from turning_git.store.merges import Merge, merge
-from turning_git.store.patches import patched
+from turning_git.store.merges import Merge
 from turning_git.views.feedback import fact_lines
 from turning_git.views.text import listed
 
@@ -83,13 +83,7 @@ async def _judged(context: RunContext, order: Rulings) -> tuple[dict[int, ItemRu
 
 def _with_edits(journal: Journal, outcome: Outcome | None, code: str) -> Merge:
     edits = outcome.edits if outcome and outcome.state in ("REVIEW", "DONE") else None
-    if edits is None or edits.patch is None:
-        return Merge(code)
-    journal.log.packs.write()
-    edited = patched(journal.refs.repository, edits.before, journal.log.read(edits.patch))
-    if edited is None:
-        raise DamagedRecord(f"{edits.patch} does not fit the code that it was made from")
-    return merge(journal.log, edits.before, code, edited)
+    return with_set_aside(journal, edits, code)
 
 
 def _record(context: RunContext, due: dict[int, ItemRuling], code: str, note: str) -> str:

@@ -67,16 +67,16 @@ class ItemEdits:
     async def _run_before(self, rule: Rule, submission: str) -> RuleResult:
         """A cache such as mypy's takes a file for unchanged if its size and its second are."""
         workspace = self._workspace
-        await _next_second()
+        await next_second()
         [result] = await workspace.check(
             [rule], files=self._files, judged=self._before, submission=submission, item=self._item
         )
-        await _next_second()
+        await next_second()
         for path in workspace.changed_paths(self._before, self._files):
             with suppress(OSError):
                 os.utime(workspace.worktree.path / path, follow_symlinks=False)
         return result
 
 
-async def _next_second() -> None:
+async def next_second() -> None:
     await asyncio.sleep(1.02 - time.time() % 1)  # the clock that dates files lags a little

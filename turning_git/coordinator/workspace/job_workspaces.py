@@ -4,6 +4,7 @@ import threading
 
 from turning_git.coordinator.messages.intake import MessageIntake
 from turning_git.coordinator.workspace.checks import CheckRunner
+from turning_git.coordinator.workspace.item_workspace import ItemWorkspace
 from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.gates.runner import runs_commands
 from turning_git.store.checkouts.info import WorktreeInfo, job_checkouts
@@ -15,12 +16,12 @@ from turning_git.system.processes.orphan_guard import OrphanGuard
 async def open_job_workspace(main: Workspace, guard: OrphanGuard, number: int) -> Workspace:
     journal, state, info = main.journal, main.state, main.worktree.info
     runner = CheckRunner(journal.refs, state.definition, guard, number)
-    has_tools = any(agent.has_tools for agent in state.definition.agents.values())
-    if not (has_tools or runs_commands(r for r in state.definition.rules if r.when == "turn")):
+    edits = state.mode.holds_edits or any(a.has_tools for a in state.definition.agents.values())
+    if not (edits or runs_commands(r for r in state.definition.rules if r.when == "turn")):
         runner.redactor = main.runner.redactor
         return Workspace(journal, main.worktree, runner)  # nothing can write a file
     checkout = info.spare_checkout(journal.refs, f"job{number}")
-    commit, over = state.work, threading.Event()
+    commit, code, over = state.work, state.code, threading.Event()
 
     def build() -> WorktreeInfo:
         try:
@@ -34,7 +35,9 @@ async def open_job_workspace(main: Workspace, guard: OrphanGuard, number: int) -
     finally:
         over.wait()  # if we are interrupted, git must not be writing what is about to be deleted
     worktree = JobWorktree(main.worktree, checkout, built, commit)
-    worktree.begin(state.seq, state.code)
+    worktree.begin(state.seq, code)
+    if state.mode.holds_edits:
+        return ItemWorkspace(main, worktree, runner, code, commit)
     return Workspace(journal, worktree, runner, main.users_checkout)
 
 

@@ -64,6 +64,9 @@ class Inspection:
 
 
 class Workspace:
+    is_apart = False
+    """Whether edits made here stay out of the code until their item passes."""
+
     def __init__(
         self,
         journal: Journal,
@@ -87,6 +90,16 @@ class Workspace:
         """The last results of the rules with `scope: item`, by rule and tree."""
         self._obey(self.state.base.tree)
 
+    @property
+    def code(self) -> str:
+        """The recorded code that the edits here are on top of."""
+        return self.state.code
+
+    @property
+    def work(self) -> str:
+        """The commit of that code."""
+        return self.state.work
+
     def _obey(self, base: str) -> None:
         self._settings = ObeyedSettings(self.worktree, base, scripts_in)
         self._swap = SettingsSwap(self.worktree, self._settings)
@@ -99,20 +112,21 @@ class Workspace:
         if agent.has_tools:
             self.users_checkout.begin_turn(self.state.seq)
             may_edit = agent.access != "read"
-            for note in self._swap.put_obeyed_in_place(self.state.code, may_edit=may_edit):
+            for note in self._swap.put_obeyed_in_place(self.code, may_edit=may_edit):
                 self.journal.reporter.warn(note)
         return await in_background(self.runner.supervisor, generate)
 
-    def inspect(self) -> Inspection:
+    def inspect(self, *, after_agent: bool = True) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         journal.flush()  # or the branches would seem to have been moved
-        checkout_change = self.users_checkout.ask() if self.state.in_flight else lambda: None
+        is_watched = after_agent and self.state.in_flight
+        checkout_change = self.users_checkout.ask() if is_watched else lambda: None
         with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
             snapshot = self.worktree.snapshot()
-            unshown = self.worktree.unshown(self.state.work, snapshot.tree)
+            unshown = self.worktree.unshown(self.work, snapshot.tree)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
         for note in repairs.notes:
@@ -154,7 +168,8 @@ class Workspace:
         if base != state.base:
             self._obey(base.tree)
         changed = self.changed_paths(state.code, kept)
-        dropped = self.changed_paths(state.code if is_merge else kept, on_disk)
+        start = self.code if is_merge or not changed else kept
+        dropped = self.changed_paths(start, on_disk)
         files, folded = tuple(changed[:_FILES_IN_EVENT]), tuple(found.repairs.folded)
         details: dict[str, Any] = {
             "change": Change(kept, files, len(changed), folded) if changed or is_branch else None,
@@ -166,11 +181,7 @@ class Workspace:
             "checkout": found.checkout,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
-        patch = (
-            {layout.patch(event): self.worktree.patch(state.code if is_merge else kept, on_disk)}
-            if dropped
-            else {}
-        )
+        patch = {layout.patch(event): self.worktree.patch(start, on_disk)} if dropped else {}
         if state.mode.keeps_sessions and (olds := self._diffs_due(event, base.tree, kept)):
             patch |= self._diffs.files_for(base.tree, olds, kept)
         if event.change and state.member:

@@ -35,8 +35,12 @@ def _attempt_started(event: e.AttemptStarted, state: State) -> None:
 
 @take_effect.register
 def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> None:
-    state.in_flight.pop(event.turn, None)
-    state.progress[event.turn].unreported += event.change.files if event.change else ()
+    started, progress = state.in_flight.pop(event.turn, None), state.progress[event.turn]
+    progress.unreported += event.change.files if event.change else ()
+    if started and started.apart:
+        _keep_apart(event.turn, state)
+    elif event.change:
+        progress.draft = None
     state.seconds += event.seconds
     _add_usage(event.usage, state)
     state.unmetered += event.usage == Usage()
@@ -48,6 +52,19 @@ def _attempt_interrupted(event: e.AttemptInterrupted, state: State) -> None:
 
 @take_effect.register
 def _attempt_recorded(event: e.AttemptRecorded, state: State) -> None:
+    _count_attempt(event, state)
+    if progress := state.progress.get(event.turn):
+        progress.draft = _edits(event, progress, state) if event.edits_on else None
+        if event.edits_on:
+            _keep_apart(event.turn, state)
+
+
+def _keep_apart(turn: int, state: State) -> None:
+    """The code has none of the item's edits, so it has nothing to go back to."""
+    state.carried[turn] = state.progress.pop(turn)
+
+
+def _count_attempt(event: e.AttemptRecorded, state: State) -> None:
     state.in_flight.pop(event.turn, None)
     state.status, state.stop = "running" if state.in_flight else "ready", None
     state.code_before_interruption = None
@@ -121,9 +138,14 @@ def _outcome(event: e.AttemptRecorded, progress: Progress, state: State) -> Outc
         outcome.answer, outcome.facts = event.result, event.facts
         outcome.by_hand = event.driver == "submit"
     if state.mode.holds_edits:
-        patch = layout.patch(event) if event.set_aside else None
-        outcome.edits = Edits(progress.code_before, state.code, patch)
+        outcome.edits = _edits(event, progress, state)
     return outcome
+
+
+def _edits(event: e.AttemptRecorded, progress: Progress, state: State) -> Edits:
+    before = event.edits_on or progress.code_before
+    after = before if event.edits_on and not event.change else state.code
+    return Edits(before, after, layout.patch(event) if event.set_aside else None)
 
 
 def _add_usage(usage: Usage, state: State) -> None:

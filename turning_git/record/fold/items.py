@@ -52,7 +52,8 @@ def _items_judged(event: e.ItemsJudged, state: State) -> None:
 
 @take_effect.register
 def _item_put_aside(event: e.ItemPutAside, state: State) -> None:
-    state.carried[event.turn] = state.progress.pop(event.turn)
+    progress = state.progress.pop(event.turn, None) or state.carried[event.turn]
+    state.carried[event.turn] = replace(progress, draft=None)
     state.put_aside[event.turn] = event
     state.held_back.add(event.turn)
     advance(state)

@@ -242,9 +242,13 @@ class JobWorktree(Worktree):
         checkout = self.checkout
         checkout.path.mkdir(parents=True, exist_ok=True)
         checkout.abandon_operations()
-        if not checkout.is_linked() or checkout.head_file() != f"{self._commit}\n".encode():
-            checkout.link(self._commit)
+        self.follow(self._commit)
         return super().snapshot()
+
+    def follow(self, commit: str) -> None:
+        self._commit = commit
+        if not self.checkout.is_linked() or self.checkout.head_file() != f"{commit}\n".encode():
+            self.checkout.link(commit)
 
 
 class MemberWorktree(JobWorktree):
@@ -259,8 +263,3 @@ class MemberWorktree(JobWorktree):
             hint = "`turning resume` rebuilds it from the log"
             raise OperationalError(f"the worktree has disappeared: {self.path}", hint=hint)
         return super().snapshot()
-
-    def follow(self, commit: str) -> None:
-        self._commit = commit
-        if not self.checkout.is_linked() or self.checkout.head_file() != f"{commit}\n".encode():
-            self.checkout.link(commit)

@@ -29,6 +29,7 @@ def quest_envelope(state: State, quest: Quest, turn: int, address: str) -> str:
         task=task_for(quest.task, state.items[turn - 1]),
         manual=quest.manual.strip(),
         edits=quest.edits,
+        worked_apart=progress.draft is not None,
         changed_settings=settings_notice(state, definition.agents[address])
         if quest.edits
         else None,
