@@ -72,6 +72,28 @@ def test_a_failure_holds_back_only_its_dependents_and_an_edit_carries_on(project
     assert "again" in files(project)
 
 
+def test_tasks_at_once_have_their_own_numbers_and_are_judged_in_unused_checkouts(project):
+    """The two setups wait for each other. A check leaves a file that would fail the next."""
+    project.commit({".gitignore": "dropping\n"})
+    setup = project.notes / "setup"
+    setup.write_text(
+        f"""cd {project.notes}; touch number-$TURNING_CHECKOUT; n=0
+        until [ -e number-1 -a -e number-2 ]; do [ $((n+=1)) -lt 999 ] || exit 1; sleep 0.05; done"""
+    )
+    check = project.notes / "check"
+    check.write_text(
+        f"""case $PWD in *-judge/*) ;; *) exit 0;; esac
+        echo $(ls) >> {project.notes}/judged; test ! -e dropping && touch dropping"""
+    )
+    tasks = (f"## {n}\n- check: sh {check}\n\nDO{{echo $TURNING_CHECKOUT > {n}}}\n" for n in "ab")
+    write_plan(project, "".join(tasks), front=f"setup: sh {setup}\n")
+    work(project, "--jobs", "2")
+    assert [project.git("show", f"tasks/plan:{name}") for name in "ab"] == ["1", "2"]
+    judged = sorted((project.notes / "judged").read_text().splitlines())
+    assert judged == ["a app.txt", "a app.txt b", "app.txt b"]
+    assert "judge" not in project.git("worktree", "list").replace(str(project.path.parent), "")
+
+
 def test_work_that_fails_on_the_merged_code_is_mended_once_or_kept_off_the_branch(project):
     tasks = """
 ## first

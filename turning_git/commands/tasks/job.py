@@ -33,6 +33,7 @@ from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.record.definition import Budget
 from turning_git.record.events import Feedback, LimitsChanged, RunLanded
 from turning_git.record.format.task_trailer import TaskTrailer
+from turning_git.store.checkouts.ahead import AHEAD, CheckoutAhead
 from turning_git.store.repository import RunRefs
 from turning_git.store.task_branch import TaskBranch
 from turning_git.system.settings import load_settings
@@ -65,6 +66,7 @@ class Job:
         self._shared, self._branch, self._reporter = shared, shared.branch, reporter
         spent = spent_by([standing.run.state] if standing.run else [])
         self._budget = with_share(budget_with(Budget(), self._task.options), spent, share)
+        self._ahead: CheckoutAhead | None = None
         self.is_driving = False
         """If so, it can stop in good order, and is worth waiting for."""
 
@@ -78,13 +80,35 @@ class Job:
             amend_gate(
                 refs, Options(task=self._task.record, **amended), self._reporter, trust=False
             )
+        self.is_driving = True
+        try:
+            return self._complete_and_land(refs)
+        finally:
+            if self._ahead:
+                self._ahead.close()
+            self.is_driving = False
+
+    def _complete_and_land(self, refs: RunRefs) -> None:
         with self._driving(refs) as context:
+            self._check_out_ahead(context)
             drive(context)
             self._mend(context)
             if not _may_land(context):
-                return None
+                return
+            if self._shared.landing.locked() or self._branch.tip != context.state.base.head:
+                self._check_out_ahead(context)  # for the merged code
+        if self._ahead:
+            self._ahead.wait()  # here it holds no other task up
         with self._shared.landing, self._driving(refs) as context:
-            return self._land(context)
+            context.main.runner.ahead = self._ahead
+            self._land(context)
+
+    def _check_out_ahead(self, context: RunContext) -> None:
+        main, definition = context.main, context.state.definition
+        if definition.judge == "checkout" and definition.acceptance_rules:
+            checkout = main.worktree.info.spare_checkout(context.journal.refs, AHEAD)
+            main.runner.ahead = self._ahead = self._ahead or CheckoutAhead(checkout)
+            self._ahead.begin(context.state.work)
 
     def _start(self) -> RunRefs:
         repository, task, budget = self._branch.repository, self._task, self._budget
@@ -106,16 +130,12 @@ class Job:
     @contextmanager
     def _driving(self, refs: RunRefs) -> Iterator[RunContext]:
         self._stop_if_interrupted()
-        self.is_driving = True
-        try:
-            with driving(refs, _COMMAND, self._reporter, trust=False) as context:
-                context.interrupted, before = self._shared.interrupted, context.state.budget
-                budget = structs.replace(self._budget, turns=max(self._budget.turns, before.turns))
-                if budget != before:
-                    context.journal.record(LimitsChanged(budget=budget))
-                yield context
-        finally:
-            self.is_driving = False
+        with driving(refs, _COMMAND, self._reporter, trust=False) as context:
+            context.interrupted, before = self._shared.interrupted, context.state.budget
+            budget = structs.replace(self._budget, turns=max(self._budget.turns, before.turns))
+            if budget != before:
+                context.journal.record(LimitsChanged(budget=budget))
+            yield context
 
     def _stop_if_interrupted(self) -> None:
         if self._shared.interrupted.is_set():

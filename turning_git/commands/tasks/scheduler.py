@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from queue import SimpleQueue
 
 from turning_git.commands.tasks.backlog import Backlog
@@ -10,6 +11,7 @@ from turning_git.commands.tasks.budget import Amounts, spent_on, unclaimed
 from turning_git.commands.tasks.job import Job, Shared
 from turning_git.commands.tasks.standing import Standing, Survey
 from turning_git.coordinator.reporter import Reporter
+from turning_git.coordinator.workspace.checks import RUN_AMONG
 from turning_git.errors import TurningError
 
 
@@ -19,6 +21,8 @@ class _UnderWay:
     thread: threading.Thread
     spent_before: Amounts
     share: Amounts
+    place: int
+    """From 1, and unlike that of any other task under way."""
 
     @property
     def ceiling(self) -> Amounts:
@@ -74,8 +78,11 @@ class Scheduler:
     def _begin(self, standing: Standing, share: Amounts) -> None:
         name = standing.task.name
         job = Job(standing, share, self._shared, self._reporter_for(name))
+        jobs, taken = self._backlog.jobs, {each.place for each in self._under_way.values()}
+        place = next(place for place in count(1) if place not in taken)
 
         def work() -> None:
+            RUN_AMONG.set((place, jobs))
             try:
                 job.work()
             except Exception as error:
@@ -84,7 +91,7 @@ class Scheduler:
                 self._ended.put((name, None))
 
         thread = threading.Thread(target=work, daemon=True)
-        self._under_way[name] = _UnderWay(job, thread, spent_on(standing), share)
+        self._under_way[name] = _UnderWay(job, thread, spent_on(standing), share, place)
         thread.start()
 
     def _take_in(self, name: str, error: Exception | None) -> list[Standing]:

@@ -22,8 +22,8 @@ def judge_landing(
 
     def results_on(code: str, rules: Sequence[Rule]) -> dict[str, RuleResult]:
         changed = [change.path for change in differences(log.objects, start, code)]
-        with runner.fresh_checkout(place, log.scratch_commit(code)):
-            return {result.check.rule: result for result in runner.check(rules, place, changed)}
+        with runner.fresh_checkout(place, log.scratch_commit(code)) as folder:
+            return {result.check.rule: result for result in runner.check(rules, folder, changed)}
 
     now = results_on(tree, rules)
     tolerant = [rule for rule in rules if rule.tolerate_base and now[rule.name].check.fired]

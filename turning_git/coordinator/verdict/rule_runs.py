@@ -88,9 +88,9 @@ class RuleRunner:
             changed = workspace.changed_paths(self._base.tree, tree)
 
             def in_checkout() -> tuple[tuple[RuleResult, ...], tuple[str, ...]]:
-                with runner.fresh_checkout(path, commit, purpose):
-                    results = runner.check(rules, path, changed)
-                    return results, runner.foreign_code(rules, path)
+                with runner.fresh_checkout(path, commit, purpose) as folder:
+                    results = runner.check(rules, folder, changed)
+                    return results, runner.foreign_code(rules, folder)
 
             results, foreign = await in_background(runner.supervisor, in_checkout)
         for rule, result in zip(rules, results, strict=True):

@@ -6,6 +6,7 @@ All of it blocks and none of it touches the log, so it may run beside the writer
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from turning_git.record.definition import Definition, Sandbox
 from turning_git.record.items import Item
 from turning_git.record.rules import Check, Rule
 from turning_git.store.check_lock import only_check_running
+from turning_git.store.checkouts.ahead import CheckoutAhead
 from turning_git.store.checkouts.checkout import Checkout
 from turning_git.store.checkouts.extra_files import copy_included_files
 from turning_git.store.checkouts.submodules import fetch_submodules
@@ -32,8 +34,11 @@ from turning_git.system.processes.supervisor import Supervisor
 from turning_git.system.sandbox.confinement import Confinement
 
 _LAST_LINES = 15
-# A `setup` need not be safe to run beside itself.
-_ONE_SETUP = threading.Lock()
+# A `setup` need not be safe to run beside itself in one run, or in any under `serial_checks`.
+_ONE_SETUP: dict[str | None, threading.Lock] = {}
+
+RUN_AMONG: ContextVar[tuple[int, int]] = ContextVar("run_among", default=(1, 1))
+"""Which of how many runs at once this thread drives. They take checkout numbers in turn."""
 
 
 class SetupFailed(TurningError):
@@ -50,6 +55,9 @@ class CheckRunner:
         self.redactor = redactor_for(refs, ())
         self.setup = definition.setup
         self._definition = definition
+        self.ahead: CheckoutAhead | None = None
+        place, runs = RUN_AMONG.get()
+        number = (number - 1) * runs + place
         self.inherited = child_environment()
         self.inherited |= {"TURNING_RUN": refs.run, "TURNING_CHECKOUT": str(number)}
         for name in TOKEN_VARIABLES if definition.uses_forge else ():
@@ -85,8 +93,9 @@ class CheckRunner:
 
     def set_up(self, checkout: Checkout, commit: str) -> None:
         if self.setup:
+            among = None if self._definition.serial_checks else self.refs.run
             try:
-                with _ONE_SETUP:
+                with _ONE_SETUP.setdefault(among, threading.Lock()):
                     self._run_setup(checkout.path, self.setup)
             finally:
                 # What is judged must be what was recorded, whatever `setup` rewrote.
@@ -94,6 +103,11 @@ class CheckRunner:
 
     @contextmanager
     def fresh_checkout(self, path: Path, commit: str, purpose: str = "judge") -> Iterator[Path]:
+        """At `path`, unless one has been made ahead. Whoever made that one deletes it."""
+        if self.ahead and (made := self.ahead.take(commit)):
+            self.prepare(self.ahead.checkout, commit)
+            yield made
+            return
         checkout = Checkout(self.refs, path, purpose)
         try:
             checkout.create(commit)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from turning_git.errors import TurningError
 from turning_git.record.format.layout import RUN_DIR
+from turning_git.store.checkouts.ahead import AHEAD
 from turning_git.store.checkouts.caches import cache_folder
 from turning_git.store.checkouts.checkout import Checkout, remove
 from turning_git.store.durable import replace_file
@@ -156,7 +157,7 @@ def delete_checkouts(refs: RunRefs) -> None:
     if info := find_worktree(refs):
         # Half-deleted files must not be taken for somebody's edits.
         save_info(refs, replace(info, ready=False))
-        spares = [info.spare_checkout(refs, purpose) for purpose in ("judge", "landing")]
+        spares = [info.spare_checkout(refs, purpose) for purpose in ("judge", AHEAD, "landing")]
         for checkout in (*spares, *job_checkouts(refs, info), *member_checkouts(refs, info)):
             checkout.delete()
         Checkout(refs, info.path, "work").delete()
