@@ -23,7 +23,7 @@ Finish {{{{ item.path }}}}
 # `after a` waits until the edits of a.src are in the code.
 PRELUDE = """\
 me=${TURNING_ITEM%.src}; echo $me >> "$NOTES/calls"; touch "$NOTES/here-$me"
-after() { until git show turning/r/work:$1.src | grep -q done; do sleep 0.05; done; }
+after() { for _ in $(seq 999); do git show turning/r/work:$1.src | grep -q done && break; sleep 0.05; done; }
 finish() { echo done >> $TURNING_ITEM; }
 """
 
@@ -90,6 +90,29 @@ def test_items_that_pass_apart_are_judged_again_together(project):
     assert code["shared.txt"] == ["mine"]
     assert len(project.events("user_edit")) == 1
     project.assert_sound()
+
+
+def test_new_faults_in_other_files_count_and_the_last_items_run_shows_the_old(project):
+    check = project.notes / "check"
+    scan(
+        project,
+        "abc",
+        """case $me.$TURNING_ATTEMPT in
+        a.1) await "$NOTES/here-b"; finish;;
+        b.1) after a; finish; echo old > app.txt;;
+        b.2) git checkout -q app.txt;;
+        c.1) after b; finish;;
+        esac""",
+        rules=f"## lint\n- run: `sh {check}`\n- scope: item",
+    )
+    check.write_text(
+        f"""echo $TURNING_ITEM >> {project.notes}/linted
+        grep -n old app.txt shared.txt | sed 's/:old/: error: it is old/'; exit 1"""
+    )
+    project.turning("loop", "--jobs", 2)
+    assert attempts_of(project, "b.src") == [("TODO", "lint"), ("PASS", None)]
+    assert "where=app.txt:1" in project.prompt(2, 2)
+    assert (project.notes / "linted").read_text().split().count("c.src") == 1
 
 
 def test_edits_that_were_set_aside_can_be_approved_after_others_have_passed(project):

@@ -31,13 +31,18 @@ class ItemWorkspace(Workspace):
 
     def move_onto(self, code: str, work: str, files: str) -> None:
         """`files` has the edits that were here, on top of that code."""
-        self._code, self._work = code, work
+        self._start_from(code, work)
         self.worktree.show(files)
         self.worktree.follow(work)
 
     def settle(self) -> None:
-        self._code, self._work = self.state.code, self.state.work
+        self._start_from(self.state.code, self.state.work)
         super().settle()
+
+    def _start_from(self, code: str, work: str) -> None:
+        self._code, self._work = code, work
+        # What the last item's checks found on that code saves running them on it again.
+        self.item_results |= self._main.item_results
 
     def record_files(
         self, event: C, found: Inspection, kept: str, attachments: Mapping[str, bytes] | None = None
@@ -49,6 +54,7 @@ class ItemWorkspace(Workspace):
             event = replace(event, edits_on=self.code)
         if has_passed and kept != self.code:
             assert self.code == self.state.code, "these edits were judged on older code"
+            self._main.item_results = {k: r for k, r in self.item_results.items() if k[1] == kept}
         else:
             kept = self.state.code
         event = super().record_files(event, found, kept, attachments)
