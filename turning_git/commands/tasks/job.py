@@ -90,7 +90,6 @@ class Job:
 
     def _complete_and_land(self, refs: RunRefs) -> None:
         with self._driving(refs) as context:
-            self._check_out_ahead(context)
             drive(context)
             self._mend(context)
             if not _may_land(context):
@@ -107,7 +106,7 @@ class Job:
         main, definition = context.main, context.state.definition
         if definition.judge == "checkout" and definition.acceptance_rules:
             checkout = main.worktree.info.spare_checkout(context.journal.refs, AHEAD)
-            main.runner.ahead = self._ahead = self._ahead or CheckoutAhead(checkout)
+            self._ahead = CheckoutAhead(checkout)
             self._ahead.begin(context.state.work)
 
     def _start(self) -> RunRefs:
