@@ -72,6 +72,7 @@ async def _merge_and_judge(
     attempt: Attempt, workspace: ItemWorkspace, collected: Collected
 ) -> Judged:
     code, work, found = attempt.state.code, attempt.state.work, collected.found
+    assert found  # only a look at the files can have found edits
     merged = merge(workspace.journal.log, workspace.code, code, collected.offered, "this item")
     if merged.conflicts:
         return Judged(collected, _conflicting(workspace, merged.conflicts))
