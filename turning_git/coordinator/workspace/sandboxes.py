@@ -24,6 +24,7 @@ class Sandboxes:
         self._refs, self._widened, self._env = refs, widened, env
         self._programs = program_states(env)
         self._submodule_links = cache(submodule_links)
+        self._credentials = {p.resolve(): access for p, access in credential_files(env).items()}
 
     def for_check(self, checkout: Path) -> Confinement:
         return self._confinement(checkout, {checkout: "write"}, network=self._widened.network)
@@ -57,7 +58,7 @@ class Sandboxes:
         logins = (p for each in self._programs.values() for p in (*each.folders, *each.read_only))
         caches = caches_for(self._refs, checkout)
         paths: dict[Path, Access] = {
-            **{path.resolve(): access for path, access in credential_files(self._env).items()},
+            **self._credentials,
             **_resolved(logins, "hidden"),
             repository.common_dir / "config": "cleaned",
             **_resolved(readable, "read"),

@@ -15,6 +15,7 @@ from turning_git.store.durable import replace_file
 from turning_git.store.git import Git
 from turning_git.store.repository import RUN_MARKER, RunRefs
 
+_MOST_TRIES = 5
 _UNFINISHED_OPERATIONS = (
     "AUTO_MERGE",
     "BISECT_LOG",
@@ -46,7 +47,7 @@ class Checkout:
     def create(self, commit: str, branch: str | None = None) -> None:
         self.delete()
         for folder in (self.private, self.path):
-            folder.mkdir(parents=True, exist_ok=True)
+            _make_folder(folder)
         self.link(branch or commit)
         self.git.run("read-tree", "--reset", "-u", commit)
 
@@ -127,6 +128,14 @@ class Checkout:
 
     def _pointers(self) -> dict[str, str]:
         return {"commondir": "../..\n", "gitdir": f"{self.path / '.git'}\n"}
+
+
+def _make_folder(path: Path) -> None:
+    """Another run may remove the parent while it is empty, just after we have made it."""
+    for _ in range(_MOST_TRIES):
+        with suppress(FileNotFoundError):
+            return path.mkdir(parents=True, exist_ok=True)
+    return path.mkdir(parents=True, exist_ok=True)
 
 
 def remove(path: Path) -> None:

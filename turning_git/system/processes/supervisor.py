@@ -95,7 +95,9 @@ class Supervisor:
             )
         if complaint := complaint_in(done.exit_code, done.stdout, done.stderr):
             raise OSError(errno.EPERM, complaint)
-        text = "\n".join([*argv, done.stdout, done.stderr]) if done.exit_code else ""
+        if not done.exit_code:
+            return done
+        text = "\n".join([*argv, done.stdout, done.stderr])
         return replace(done, sandbox_hint=likely_cause(self._confinement, env, text))
 
     def _run(

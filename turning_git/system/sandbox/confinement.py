@@ -39,6 +39,6 @@ def with_parents_fixed(paths: Paths) -> dict[Path, Access]:
     A path with an entry cannot be renamed. Otherwise a child could move the guarded path's folder
     aside, and put another in its place.
     """
-    guarded = [path for path, access in paths.items() if access != "write"]
-    between = {parent for path in guarded for parent in path.parents}
+    holders = {path.parent for path, access in paths.items() if access != "write"}
+    between = {each for folder in holders for each in (folder, *folder.parents)}
     return {**{each: "write" for each in between if access_to(each, paths) == "write"}, **paths}

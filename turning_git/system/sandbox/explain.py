@@ -58,7 +58,11 @@ def _write(text: str) -> str:
 
 def _hidden_file(confinement: Confinement, text: str) -> str:
     for path, access in confinement.paths.items():
-        if access == "hidden" and (str(path) in text or _shown(path) in text) and path.exists():
+        if (
+            access == "hidden"
+            and os.access(path, os.F_OK)
+            and (str(path) in text or _shown(path) in text)
+        ):
             shown = _shown(path)
             return f"The sandbox hides {shown}. To allow it, {_setting(f'read: [{shown}]')}."
     return ""
