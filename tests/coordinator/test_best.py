@@ -108,3 +108,10 @@ def test_a_candidate_that_does_nothing_does_not_win_by_its_size(project):
     project.agent("adder", "echo new > new.txt")
     project.run("fixer, best(idle, adder)")
     assert project.events("joined")[0]["chosen"] == "root/02/02"
+
+
+def test_a_later_conflict_goes_to_the_winner(project):
+    project.run("best(idle, fixer)")
+    project.commit({"app.txt": "theirs\n"})
+    project.turning("sync")
+    assert project.events("branch_merged")[0]["resolver"] == "root/01/02"

@@ -141,7 +141,10 @@ def _resolver(state: State, name: str, merged: Merge) -> tuple[str, int]:
     turn = max([state.next_turn - 1, *state.progress, *state.conflicted]) + 1
     while not state.schedule_over and _cannot_go_before(state, turn):
         turn += 1
-    return min(writers, key=lambda at: agents[at].harness == "human"), turn
+    last_turns = {outcome.address: taken for taken, outcome in sorted(state.outcomes.items())}
+    # A member whose work a group dropped knows nothing of the code that conflicts.
+    lost = {at for at, taken in last_turns.items() if taken in state.disregarded}
+    return min(writers, key=lambda at: (agents[at].harness == "human", at in lost)), turn
 
 
 def _cannot_go_before(state: State, turn: int) -> bool:
