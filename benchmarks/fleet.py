@@ -19,7 +19,7 @@ from time import perf_counter, sleep, time
 
 import httpx
 import psutil
-from sandbox import TURNING, Sandbox, instant
+from repo import TURNING, Repo, instant
 
 TEMPORAL = Path(__file__).parents[1] / ".tools/temporal/bin/temporal"
 SHARDS, ITEMS, ITEM_SECONDS = 4, 32, 1
@@ -63,7 +63,7 @@ class Fleet:
     """A user's clone with a quest in it, a bare remote, and workers with a clone each."""
 
     def __init__(self, home, server, pause):
-        self.user = Sandbox(home, {"agents": {"waits": {"command": ["sh", "-c", AGENT]}}})
+        self.user = Repo(home, {"agents": {"waits": {"command": ["sh", "-c", AGENT]}}})
         self.remote, self.notes = home / "remote.git", home / "notes"
         self.notes.mkdir()
         self.user.env |= {"NOTES": str(self.notes), "PAUSE": str(pause)}

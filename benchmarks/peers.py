@@ -4,7 +4,7 @@ import os
 from time import perf_counter
 from typing import Annotated, TypedDict
 
-from sandbox import Sandbox, allocated_mb
+from repo import Repo, allocated_mb
 from workload import MEMBERS, message
 
 INSTANT_AGENT = "echo edit >> src/0/0/0.py; echo Done"
@@ -55,9 +55,9 @@ def append_and_sync(home, steps):
 
 
 def shell_loop(home, files, turns):
-    sandbox = Sandbox(home, files=files)
-    sandbox.run("git", "config", "core.fsync", "all")
-    sandbox.run("sh", "-c", "sleep 1; git status; sync")  # git distrusts files as new as its index
+    repo = Repo(home, files=files)
+    repo.run("git", "config", "core.fsync", "all")
+    repo.run("sh", "-c", "sleep 1; git status; sync")  # git distrusts files as new as its index
     turn = f"sh -c '{INSTANT_AGENT}' && git add -A && git commit -qm Turn || exit 1"
-    cost = sandbox.run("sh", "-c", f"for _ in $(seq {turns}); do {turn}; done")
+    cost = repo.run("sh", "-c", f"for _ in $(seq {turns}); do {turn}; done")
     return {"ms": cost.seconds * 1000 / turns}

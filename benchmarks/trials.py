@@ -10,7 +10,7 @@ from time import perf_counter, sleep
 import psutil
 import workload
 from peers import INSTANT_AGENT
-from sandbox import NEEDS_REVIEW, TURNING, Sandbox, allocated_mb, instant
+from repo import NEEDS_REVIEW, TURNING, Repo, allocated_mb, instant
 
 from turning_git.coordinator.messages.post import post
 from turning_git.coordinator.recovery import open_context
@@ -27,9 +27,9 @@ _TIMINGS = 15
 
 def events(home, count):
     """Each is folded, rendered, committed, synced and mirrored before the next begins."""
-    sandbox = _team(home, ["true"], "a, a, a, a")
+    repo = _team(home, ["true"], "a, a, a, a")
     before = allocated_mb(home)
-    with _journal(sandbox) as journal:
+    with _journal(repo) as journal:
         began = perf_counter()
         for number in range(count):
             draft = Draft(body=workload.message(number))
@@ -37,23 +37,23 @@ def events(home, count):
             post(journal, f"root/0{number % 4 + 1}", 1, draft, {}, claim)
             journal.flush()
     seconds = perf_counter() - began  # letting go of the run merges the last packs
-    bodies = [event["body"] for event in sandbox.events("message")]
+    bodies = [event["body"] for event in repo.events("message")]
     assert bodies == [workload.message(number) for number in range(count)]
     return {"ms": seconds * 1000 / count, "mb": allocated_mb(home) - before}
 
 
 def outbox(home, manner, count):
-    sandbox = _team(home, [sys.executable, workload.__file__, manner, str(count)], "a")
-    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
-    assert len(sandbox.events("message")) == count
-    return {"ms": float(sandbox.events("attempt_recorded")[0]["result"])}
+    repo = _team(home, [sys.executable, workload.__file__, manner, str(count)], "a")
+    repo.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    assert len(repo.events("message")) == count
+    return {"ms": float(repo.events("attempt_recorded")[0]["result"])}
 
 
 def whole_turns(home, files, turns):
-    sandbox = _team(home, ["sh", "-c", INSTANT_AGENT], f"{turns}, a", files)
-    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
-    assert all(event["change"]["count"] == 1 for event in sandbox.events("attempt_recorded"))
-    first, end = sandbox.events("attempt_started")[0], sandbox.events("schedule_exhausted")[0]
+    repo = _team(home, ["sh", "-c", INSTANT_AGENT], f"{turns}, a", files)
+    repo.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    assert all(event["change"]["count"] == 1 for event in repo.events("attempt_recorded"))
+    first, end = repo.events("attempt_started")[0], repo.events("schedule_exhausted")[0]
     return {"ms": (instant(end) - instant(first)) * 1000 / turns}
 
 
@@ -61,30 +61,30 @@ def long_run(home, events):
     """A real loop whose turns each send up to 98 messages, and then `status` on it."""
     turns, messages = max(events // 100, 1), min(events - 5, 98)
     agent = [sys.executable, workload.__file__, "burst", str(messages)]
-    sandbox = _team(home, agent, f"{turns // 2}, a, a" if turns > 1 else "a")
-    loop = sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW, weigh=True)
-    assert len(sandbox.events("message")) == turns * messages
-    [status] = _medians_ms(lambda: sandbox.run(TURNING, "status"))
+    repo = _team(home, agent, f"{turns // 2}, a, a" if turns > 1 else "a")
+    loop = repo.run(TURNING, "resume", expect=NEEDS_REVIEW, weigh=True)
+    assert len(repo.events("message")) == turns * messages
+    [status] = _medians_ms(lambda: repo.run(TURNING, "status"))
     return {"mib": loop.mib, "status_ms": status}
 
 
 def start_up(home):
-    sandbox = Sandbox(home)
+    repo = Repo(home)
     ours, typer = _medians_ms(
-        lambda: sandbox.run(TURNING, "plan", 't("Fix the tests", 3, builder, critic)', "--json"),
-        lambda: sandbox.run(sys.executable, "-c", "import typer"),
+        lambda: repo.run(TURNING, "plan", 't("Fix the tests", 3, builder, critic)', "--json"),
+        lambda: repo.run(sys.executable, "-c", "import typer"),
     )
     return {"ms": ours, "typer_ms": typer}
 
 
 def confined_command(home):
     """A check that does nothing, with the working out of its confinement."""
-    sandbox = _team(home, ["true"], "a")
+    repo = _team(home, ["true"], "a")
     os.environ["HOME"] = str(home)
     for number in range(100):  # each entry of home is a mount
         (home / f".{number}").mkdir()
-    with _journal(sandbox) as journal, open_context(journal) as context:
-        runner, path = context.main.runner, sandbox.worktree
+    with _journal(repo) as journal, open_context(journal) as context:
+        runner, path = context.main.runner, repo.worktree
         rules = [Rule("check", "run", {"run": ("true",)})]
         [plain] = _medians_ms(lambda: runner.check(rules, path, ()))
         runner.confine(definition.Sandbox())
@@ -93,27 +93,27 @@ def confined_command(home):
 
 
 def snapshot(home, files):
-    sandbox = _team(home, ["true"], "a", files)
-    sandbox.run("sh", "-c", "sleep 1; git status")  # git distrusts files as new as its index
-    with _journal(sandbox) as journal, open_context(journal) as context:
+    repo = _team(home, ["true"], "a", files)
+    repo.run("sh", "-c", "sleep 1; git status")  # git distrusts files as new as its index
+    with _journal(repo) as journal, open_context(journal) as context:
 
         def edit_and_take():
-            (sandbox.worktree / "src/0/0/0.py").write_text(os.urandom(8).hex())
+            (repo.worktree / "src/0/0/0.py").write_text(os.urandom(8).hex())
             tree = context.main.worktree.snapshot().tree
             assert tree != journal.state.code
             context.main.worktree.settle(journal.state.seq, tree)
 
         def edit_and_ask():
-            (sandbox.path / "src/0/0/0.py").write_text(os.urandom(8).hex())
-            sandbox.run("git", "status")
+            (repo.path / "src/0/0/0.py").write_text(os.urandom(8).hex())
+            repo.run("git", "status")
 
         ours, status = _medians_ms(edit_and_take, edit_and_ask)
     return {"ms": ours, "git_status_ms": status}
 
 
 def idle(home, seconds):
-    sandbox = _team(home, ["sh", "-c", f"sleep {seconds + 3}; echo Done"], "a")
-    with sandbox.spawn(TURNING, "resume") as loop:
+    repo = _team(home, ["sh", "-c", f"sleep {seconds + 3}; echo Done"], "a")
+    with repo.spawn(TURNING, "resume") as loop:
         sleep(2)
         return {"percent": psutil.Process(loop.pid).cpu_percent(interval=seconds)}
 
@@ -121,8 +121,8 @@ def idle(home, seconds):
 def flood(home, source, stream):
     """One turn, whose agent prints 10 MB."""
     script = f"{source} | head -c 10000000 >&{stream}; echo Done"
-    sandbox = _team(home, ["sh", "-c", script], "a")
-    return {"seconds": sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW).seconds}
+    repo = _team(home, ["sh", "-c", script], "a")
+    return {"seconds": repo.run(TURNING, "resume", expect=NEEDS_REVIEW).seconds}
 
 
 def prompts(home, turns, resumes):
@@ -131,23 +131,23 @@ def prompts(home, turns, resumes):
         f'wc -c >> "$HOME/sizes"; "{sys.executable}" "{workload.__file__}" burst 1 > /dev/null; '
         "yes 'I changed a file.' | head -c 1000"
     )
-    sandbox = _team(home, ["sh", "-c", script], f"{turns // 2}, a, a", resumes=resumes)
-    sandbox.run(TURNING, "resume", expect=NEEDS_REVIEW)
+    repo = _team(home, ["sh", "-c", script], f"{turns // 2}, a, a", resumes=resumes)
+    repo.run(TURNING, "resume", expect=NEEDS_REVIEW)
     sizes = Path(home, "sizes").read_text().split()
     assert len(sizes) == turns
     return {"kb": sum(map(int, sizes)) / 1000}
 
 
 def _team(home, command, members, files=1, resumes=True):
-    sandbox = Sandbox(home, {"agents": {"a": {"command": command, "resumes": resumes}}}, files)
-    sandbox.start(members)
-    return sandbox
+    repo = Repo(home, {"agents": {"a": {"command": command, "resumes": resumes}}}, files)
+    repo.start(members)
+    return repo
 
 
 @contextmanager
-def _journal(sandbox):
-    os.environ["HOME"] = str(sandbox.home)
-    refs = find_run("r", sandbox.path)
+def _journal(repo):
+    os.environ["HOME"] = str(repo.home)
+    refs = find_run("r", repo.path)
     with open_journal(take_lock(refs, "benchmark"), Reporter()) as journal:
         yield journal
 

@@ -20,7 +20,7 @@ class Cost(NamedTuple):
     mib: float
 
 
-class Sandbox:
+class Repo:
     def __init__(self, home, settings=None, files=1):
         self.home, self.path = home, home / "repo"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
