@@ -99,7 +99,7 @@ class Lander:
         self._code, self._work = journal.state.settled
         self._runner = runner
         self._options = options
-        self._is_fit = journal.state.status in ("completed", "needs_review")
+        self._is_fit = journal.state.has_passed
         self._repository = journal.refs.repository
         withheld = TOKEN_VARIABLES if journal.state.definition.uses_forge else ()
         self._landing = Landing(journal.refs, journal.log, withheld)

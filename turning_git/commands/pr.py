@@ -54,7 +54,7 @@ def run_and_open(refs: RunRefs, forge: Forge, reporter: Reporter) -> None:
     with driving(refs, "run", reporter, trust=False) as context:
         drive(context)
         state = context.state
-        is_fit = state.status in ("completed", "needs_review") and state.code != state.base.tree
+        is_fit = state.has_passed and state.code != state.base.tree
         if not (is_fit and Publisher(context, forge).publish()):
             reporter.note("no pull request was opened, since there is no change that has passed")
 
@@ -80,8 +80,8 @@ class Publisher:
     def publish(self) -> bool:
         """False, with nothing pushed, unless the work passes together with what others pushed."""
         for _ in range(_MOST_PUSHES):
-            tip = self.take_in() if self._is_fit else None
-            if not self._is_fit:
+            tip = self.take_in() if self._state.has_passed else None
+            if not self._state.has_passed:
                 return False
             commit = self._land(tip)
             if commit == tip or self._origin.push(commit, self._branch):
@@ -110,10 +110,6 @@ class Publisher:
         if state.code == self._ancestry.code_of(tip):
             self._journal.record(RunLanded(branch=self._branch, commit=tip, work=state.work))
         return tip
-
-    @property
-    def _is_fit(self) -> bool:
-        return self._state.status in ("completed", "needs_review")
 
     def _open_pull_request(self, branch: str | None) -> PullRequest | None:
         known = self._state.pull_request

@@ -11,9 +11,10 @@ from turning_git.errors import TurningError
 from turning_git.language.parser import parse
 from turning_git.language.tree import Team, find
 from turning_git.outbox.message_files import LARGEST_MESSAGE
-from turning_git.record.events import Feedback, LimitsChanged, RunRevised
+from turning_git.record.events import Ending, Feedback, LimitsChanged, RunRevised
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
+from turning_git.views.feedback import feedback as feedback_text
 
 
 def revise(refs: RunRefs, text: str, budgets: Options, reporter: Reporter, *, trust: bool) -> None:
@@ -39,6 +40,11 @@ def add_revision(context: RunContext, text: str, feedback: Sequence[Feedback] = 
     require_within_turn_limit(planned + team.turns, state.budget)
     text = context.main.runner.redactor.text(text.strip())
     context.journal.record(RunRevised(text=text, rounds=team.rounds, feedback=tuple(feedback)))
+
+
+def failure_after_merge(branch: str, ending: Ending) -> Feedback:
+    facts = f"The checks now fail.\n{feedback_text(ending.judgement)}"
+    return Feedback(key="", kind="conflict", sender=branch, body=facts)
 
 
 def require_a_team(state: State) -> None:

@@ -22,7 +22,7 @@ def sync_and_land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> st
         state = context.state
         seen = state.ending.doubts if state.ending else ()
         sync_to(context, *_destination(context, None if options.branch else "HEAD"))
-        may_land = state.status in ("completed", "needs_review") or options.force
+        may_land = state.has_passed or options.force
         if not (may_land or state.mode.lands_in_part):
             return None
         require_no_new_doubts(state, seen)

@@ -369,6 +369,11 @@ class State:
         return Schedule(self.team, {turn: m.resolver or "" for turn, m in self.conflicted.items()})
 
     @property
+    def has_passed(self) -> bool:
+        """With or without doubts."""
+        return self.status in ("completed", "needs_review")
+
+    @property
     def has_landed(self) -> bool:
         """Whether the work has, as it now is."""
         return self.landed is not None and self.landed.work == self.work

@@ -4,13 +4,12 @@ from turning_git.commands.follow.feedback import answered
 from turning_git.commands.forge_session import origin_of, trust_in
 from turning_git.commands.pr import Publisher
 from turning_git.commands.resume import drive
-from turning_git.commands.revise import add_revision
+from turning_git.commands.revise import add_revision, failure_after_merge
 from turning_git.commands.sync import sync_to
 from turning_git.coordinator.context import RunContext
 from turning_git.forge.protocol import Forge, PullRequest
-from turning_git.record.events import BranchMerged, Feedback, FollowUpAnswered, FollowUpStarted
+from turning_git.record.events import BranchMerged, FollowUpAnswered, FollowUpStarted
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback
 from turning_git.views.forge.markers import marked
 from turning_git.views.forge.pull_request import reply
 
@@ -71,8 +70,7 @@ def _merge_and_revise(
         if state.status == "failed" and all(
             f.rule != "conflict-markers" for f in state.ending.facts
         ):
-            facts = f"The checks now fail.\n{feedback(state.ending.judgement)}"
-            asked.append(Feedback(key="", kind="conflict", sender=pull.target, body=facts))
+            asked.append(failure_after_merge(pull.target, state.ending))
     if asked:
         add_revision(context, _INSTRUCTIONS, asked)
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from turning_git.commands.amend import amend_gate
 from turning_git.commands.land import Lander, LandOptions
 from turning_git.commands.resume import drive, driving
-from turning_git.commands.revise import add_revision
+from turning_git.commands.revise import add_revision, failure_after_merge
 from turning_git.commands.start.create import create
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.options import Options, budget_with, with_directory
@@ -31,14 +31,13 @@ from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Interrupted, Refused
 from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.record.definition import Budget
-from turning_git.record.events import Feedback, LimitsChanged, RunLanded
+from turning_git.record.events import LimitsChanged, RunLanded
 from turning_git.record.format.task_trailer import TaskTrailer
 from turning_git.store.checkouts.ahead import AHEAD, CheckoutAhead
 from turning_git.store.repository import RunRefs
 from turning_git.store.task_branch import TaskBranch
 from turning_git.system.settings import load_settings
 from turning_git.views.account import landing_message
-from turning_git.views.feedback import feedback
 
 _COMMAND = "tasks"
 _MEND = (
@@ -143,9 +142,7 @@ class Job:
     def _mend(self, context: RunContext) -> None:
         """Work that passed alone and fails with the others' gets one revision."""
         if fails_since_merge(state := context.state) and state.ending:
-            facts = f"The checks now fail.\n{feedback(state.ending.judgement)}"
-            told = Feedback(key="", kind="conflict", sender=self._branch.name, body=facts)
-            add_revision(context, _MEND, [told])
+            add_revision(context, _MEND, [failure_after_merge(self._branch.name, state.ending)])
             drive(context)
 
     def _land(self, context: RunContext) -> None:
