@@ -15,12 +15,13 @@ def assemble(
     name: str,
     title: str,
     scripts: Sequence[str],
+    styles: Sequence[str] = (),
     *,
     served: bool,
     constants: Mapping[str, object] | None = None,
 ) -> str:
-    """NAME.html with NAME.css, the scripts and then NAME.js. Only a served page may fetch."""
-    style = _sources("style.css", f"{name}.css")
+    """NAME.html with NAME.css and the styles, the scripts and then NAME.js. Only a served page may fetch."""
+    style = _sources("style.css", f"{name}.css", *styles)
     values = "".join(f"const {key} = {_literal(v)};\n" for key, v in (constants or {}).items())
     script = f'"use strict";\n{values}{_sources("elements.js", *scripts, f"{name}.js")}'
     connect = "connect-src 'self'; " if served else ""
@@ -49,14 +50,20 @@ def checker_page(*, served: bool = False) -> str:
 
 
 def runs_page() -> str:
-    return assemble("runs", "Runs", ["following.js", "labels.js"], served=True)
+    return assemble("runs/runs", "Runs", ["following.js", "labels.js"], served=True)
 
 
-def run_page(saved: object | None = None) -> str:
-    """Shows `saved`, or without it follows the run that its address names."""
-    scripts = ("following", "labels", "lanes", "timeline", "details", "plot", "items")
-    names = [f"{script}.js" for script in scripts]
-    return assemble("run", "Run", names, served=saved is None, constants={"SAVED": saved})
+def run_page(
+    saved: object | None = None, *, scripts: Sequence[str] = (), styles: Sequence[str] = ()
+) -> str:
+    """Shows `saved`, or without it follows the run that its address names.
+
+    `scripts` and `styles` are further files of templates/web, which build on the page's own.
+    """
+    own = ("lanes", "timeline", "details", "plot", "items")
+    names = ["following.js", "labels.js", *(f"run/{script}.js" for script in own), *scripts]
+    constants = {"SAVED": saved}
+    return assemble("run/run", "Run", names, styles, served=saved is None, constants=constants)
 
 
 def _literal(value: object) -> str:

@@ -71,6 +71,7 @@ class RunCache:
         state = self.run.state
         return self.overview() | {
             "id": state.started.id,
+            "tree": state.code,
             "expression": "" if state.mode.has_items else plain(state.definition.expression),
             "stop": state.stop and one_line(state.stop.detail, 400),
             "wait": self.run.wait,

@@ -63,6 +63,7 @@ function take(news) {
   else if (linkedRow()) choose(linkedRow().seq);
   else if (sideBySide.matches) showDetails((rows.findLast((row) => row.files) ?? rows[0]).seq);
   showTimeline();
+  dispatchEvent(new CustomEvent("runshown", { detail: run }));
   return false;
 }
 

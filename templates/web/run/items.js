@@ -7,7 +7,7 @@ let wantedStanding = "all";
 let itemLimit = ITEMS_AT_A_TIME;
 
 function noteItems(row) {
-  for (const id of row.ids ?? []) items.push({ id, standing: "TODO" });
+  for (const id of row.ids ?? []) items.push({ id, turn: items.length + 1, standing: "TODO" });
   for (const [turn, change] of Object.entries(row.changed ?? {})) Object.assign(items[turn - 1], change);
   const item = row.standing && items[row.turn - 1];
   if (item) Object.assign(item, { standing: row.standing }, row.verdict && { last: row });
