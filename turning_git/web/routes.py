@@ -1,0 +1,50 @@
+"""What the server answers to a GET. No part of a request is ever used as the name of a file."""
+
+import re
+from collections.abc import Callable
+from http import HTTPStatus
+from threading import Lock
+
+from turning_git.errors import TurningError
+from turning_git.fleet.clone.fetch import Fetcher
+from turning_git.store.repository import Repository
+from turning_git.web.pages import checker_page, run_page, runs_page
+from turning_git.web.replies import Reply, json_reply
+from turning_git.web.runs_api import RunsApi
+
+_NUMBER = re.compile(r"[0-9]{1,12}")
+
+
+class Routes:
+    def __init__(self, repository: Repository, warn: Callable[[str], None]) -> None:
+        self._api, self._one_at_a_time = RunsApi(repository), Lock()
+        self._fetcher = Fetcher(repository, warn)
+
+    def reply_to(self, steps: list[str], query: dict[str, str]) -> Reply:
+        """`steps` are the parts of the path, between its slashes."""
+        self._fetcher.fetch_soon()
+        try:
+            with self._one_at_a_time:
+                return self._route(steps, query)
+        except TurningError as error:
+            missing = error.exit_code == TurningError.exit_code
+            status = HTTPStatus.NOT_FOUND if missing else HTTPStatus.INTERNAL_SERVER_ERROR
+            return Reply(str(error), status=status)
+
+    def _route(self, steps: list[str], query: dict[str, str]) -> Reply:
+        seen, after = query.get("seen", ""), query.get("after", "0")
+        match steps:
+            case [""]:
+                return Reply(runs_page(), "text/html")
+            case ["checker"]:
+                return Reply(checker_page(served=True), "text/html")
+            case ["runs", name]:
+                self._api.require(name)
+                return Reply(run_page(), "text/html")
+            case ["api", "runs"]:
+                return json_reply(self._api.listing(seen))
+            case ["api", "runs", name] if _NUMBER.fullmatch(after):
+                return json_reply(self._api.news(name, seen, int(after)))
+            case ["api", "runs", name, seq] if _NUMBER.fullmatch(seq):
+                return json_reply(self._api.details(name, int(seq)))
+        return Reply("there is no such page", status=HTTPStatus.NOT_FOUND)
