@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from turning_git.errors import TurningError
 from turning_git.record.state import State, Status
-from turning_git.views.summary import next_steps
+from turning_git.views.next_steps import Step, next_steps, steps_text
 from turning_git.views.text import counted, excerpt, listed, one_line, plain
 from turning_git.views.usage import usage_text
 
@@ -157,18 +157,17 @@ def _steps(row: Row, report: Report) -> str:
     if state is None or row.waits_for or (state.stop and state.stop.reason == "budget"):
         return ""
     if row.status == "waiting":
-        return next_steps(state, "waiting")
+        return steps_text(next_steps(state, "waiting"))
     run = state.run
-    status = (f"turning status {run}", "says more")
-    revise = (f'turning revise "..." --run {run}', "tells the team what to do")
+    status = Step(f"turning status {run}", "says more")
+    revise = Step(f'turning revise "..." --run {run}', "tells the team what to do")
     steps = {
         "needs_review": [
-            (f"turning diff {run}", "shows the work"),
-            (f"turning approve {run}", f"lets it land on {report.branch}"),
+            Step(f"turning diff {run}", "shows the work"),
+            Step(f"turning approve {run}", f"lets it land on {report.branch}"),
             revise,
         ],
         "failed": [status, revise],
         "halted": [status],
     }.get(row.status, [])
-    width = max((len(command) for command, _ in steps), default=0)
-    return "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
+    return steps_text(steps)

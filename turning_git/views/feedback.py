@@ -1,13 +1,14 @@
 """Verdicts and facts as text. An agent and a person get the same bytes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from turning_git.record.events import STANDINGS
+from turning_git.record.events import STANDINGS, Standing
 from turning_git.record.format import layout
 from turning_git.record.rules import Check, Fact, Judgement, TestGroup, tests_in
 from turning_git.record.state import State
+from turning_git.views.labels import standing_after
 from turning_git.views.text import counted, listed, one_line, plain
 
 TEST_GROUPS: dict[TestGroup, str] = {
@@ -76,8 +77,8 @@ def tally(checks: Sequence[Check]) -> str:
     return f"{passing} of {len(checks)} checks pass"
 
 
-def item_counts(state: State) -> dict[str, int]:
-    counts: dict[str, int] = {standing: state.standings[standing] for standing in STANDINGS}
+def item_counts(state: State) -> dict[Standing, int]:
+    counts = {standing: state.standings[standing] for standing in STANDINGS}
     return counts | {"TODO": state.turns_total - state.turns_done}
 
 
@@ -88,7 +89,12 @@ def unpassed_edits(state: State) -> str:
 
 
 def standings(state: State) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in item_counts(state).items() if count)
+    """As in "4 passed, 1 gave up"."""
+    return standings_text(item_counts(state))
+
+
+def standings_text(counts: Mapping[Standing, int]) -> str:
+    return ", ".join(f"{n:,} {standing_after(n, standing)}" for standing, n in counts.items() if n)
 
 
 def _in_quotes(text: str) -> str:

@@ -1,0 +1,80 @@
+"""How a run ended, why it stopped or what it is doing, in one sentence."""
+
+from turning_git.record import events as e
+from turning_git.record.state import State, Status
+from turning_git.views.subjects import title, upcoming
+from turning_git.views.text import counted, listed, one_line
+
+_LONGEST_REASON = 300
+
+
+def outcome(state: State, status: Status) -> str:
+    is_review = "root" in state.definition.reviews
+    what = "quest" if state.mode.has_items else "review" if is_review else "run"
+    sentence = f"The {what} {_predicate(state, status)}".removesuffix(".") + _landing(state)
+    return sentence if sentence.endswith(("?", "!", "…")) else f"{sentence}."
+
+
+def at_work(state: State) -> str | None:
+    """The agents or items whose turns are under way, or else the one whose turn is next."""
+    attempts = [attempt for _, attempt in sorted(state.in_flight.items())]
+    if attempts:
+        return listed([a.item or title(state, a.address) for a in attempts], most=8)
+    who = upcoming(state)
+    return who and title(state, who)
+
+
+def _predicate(state: State, status: Status) -> str:
+    done = _progress(state)
+    if status == "cancelled":
+        return f"was cancelled after {done}"
+    if status == "running":
+        who = at_work(state) if state.in_flight else None
+        return f"is running, with {done} done" + (f"; at work: {who}" if who else "")
+    if status == "interrupted":
+        return f"was interrupted after {done}, and nothing that was recorded is lost"
+    if status in ("waiting", "halted") and state.stop:
+        return _stop(state, state.stop)
+    if status in ("completed", "failed", "needs_review") and state.ending:
+        return _ending(state, state.ending)
+    if state.fleet and state.fleet.queued:
+        return f"is waiting for a worker, with {done} done"
+    if state.turns_done == state.turns_total or state.schedule_over:
+        return f"has not been judged yet, after {done}"
+    return f"is ready to carry on, with {done} done" if state.turns_done else "is ready to start"
+
+
+def _progress(state: State) -> str:
+    planned = counted(state.turns_total, "item" if state.mode.has_items else "turn")
+    return f"{state.turns_done:,} of {planned}"
+
+
+def _stop(state: State, stop: e.Stop) -> str:
+    detail = one_line(stop.detail, _LONGEST_REASON)
+    if stop.reason == "paused":
+        return f"is paused after {_progress(state)}"
+    if stop.reason == "sample":
+        return f"{detail}, so that you can look at this sample"
+    if isinstance(stop, e.RunWaiting):
+        return f"is waiting for you: {detail}"
+    return f"halted after {_progress(state)}: {detail}"
+
+
+def _ending(state: State, ending: e.Ending) -> str:
+    done, result = _progress(state), state.mode.result(state, ending.checks)
+    if isinstance(ending, e.ReviewRequested):
+        first, others = one_line(ending.doubts[0].what, _LONGEST_REASON), len(ending.doubts) - 1
+        more = f" (and {counted(others, 'more reason')})" if others else ""
+        return f"needs review after {done}: {first}{more}"
+    if isinstance(ending, e.RunFailed):
+        return f"{'was rejected by the user' if ending.ruled else 'failed'} after {done}: {result}"
+    how = "was approved by the user" if ending.ruled else "completed"
+    is_only_a_review = "root" in state.definition.reviews and not ending.checks
+    return f"{how} after {done}" + ("" if is_only_a_review else f": {result}")
+
+
+def _landing(state: State) -> str:
+    if state.landed is None:
+        return ""
+    what = "its work" if state.has_landed else "an earlier version of its work"
+    return f"; {what} landed on {one_line(state.landed.branch)} as {state.landed.commit[:12]}"
