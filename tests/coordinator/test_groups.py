@@ -377,4 +377,4 @@ def test_show_has_what_a_member_did_before_it_was_cut_off(project):
     project.start("p(slow, idle)")
     project.kill_mid_turn()
     project.turning("resume")
-    assert "+fixed" in project.turning("show", "1").out
+    assert "+fixed" in project.turning("show", "1", "--json").json["attempts"][0]["diff"]

@@ -13,6 +13,7 @@ from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
     from turning_git.coordinator.runs import RecordedRun
+    from turning_git.store.git import Git
 
 app = Typer()
 _PANEL = "Read"
@@ -78,7 +79,7 @@ def events(run: a.RunArgument = None, json: a.Json = False) -> None:
 def log(context: Context, json: a.Json = False) -> None:
     """`git log` over a run's commits: `turning log [RUN] --oneline`."""
     run, flags = _run_and_flags(context)
-    git, commits = run.refs.repository.as_user, f"{run.state.started.base}..{run.tip}"
+    git, commits = _git_for(run), f"{run.state.started.base}..{run.tip}"
     if not json:
         git.become("log", "--first-parent", commits, *flags)
     rows = git.paths("log", "--first-parent", commits, "-z", "--format=%H%n%an%n%s", *flags)
@@ -92,13 +93,24 @@ def diff(context: Context, json: a.Json = False) -> None:
     from turning_git.record.format.layout import RUN_DIR
 
     run, flags = _run_and_flags(context)
-    git = run.refs.repository.as_user
+    git = _git_for(run)
     sides = (run.state.diff_start or git.text("mktree"), run.tip)
     flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
     if not json:
         git.become("diff", *sides, *flags)
     patch = git.run("diff", "--no-color", "--no-ext-diff", *sides, *flags).decode(errors="replace")
     say_json({"files": git.paths("diff", "--name-only", "-z", *sides, *flags), "diff": patch})
+
+
+def _git_for(run: "RecordedRun") -> "Git":
+    """The user's own git, which prints names as they are unless a terminal might obey one."""
+    from turning_git.record.format.layout import RUN_DIR
+    from turning_git.store.quoted_names import is_printable
+
+    repository, commits = run.refs.repository, f"{run.state.started.base}..{run.tip}"
+    listing = ("--first-parent", "--format=", "--name-only", "--no-renames", "-z")
+    names = repository.git.run("log", *listing, commits, "--", f":(exclude){RUN_DIR}")
+    return repository.as_user.configured(f"core.quotePath={not is_printable(names)}")
 
 
 def _run_and_flags(context: Context) -> tuple["RecordedRun", list[str]]:

@@ -1,16 +1,20 @@
 """`show`: the attempts of one turn, with their prompts and diffs."""
 
+from turning_git.commands.attempt_diff import attempt_diff
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
 from turning_git.record.agents import Failure
 from turning_git.record.events import AttemptInterrupted, AttemptRecorded, Event
 from turning_git.record.format import layout
 from turning_git.record.state import State
+from turning_git.store.history import History
+from turning_git.store.quoted_names import with_readable_names
 from turning_git.views.attempts import ShownAttempt
 
 
 def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
-    recorded = list(filter(None, map(_as_attempt, run.events())))
+    with run.history() as history:
+        recorded = [each for event in history.events() if (each := _as_attempt(history, event))]
     # By position, since an id that comes from a row's content changes when that is corrected.
     ids = {item.id: str(number) for number, item in enumerate(run.state.items, 1)}
     position = ids.get(turn, turn)
@@ -27,9 +31,9 @@ def attempts_of(run: RecordedRun, turn: str) -> list[ShownAttempt]:
     return shown
 
 
-def _as_attempt(event: Event) -> AttemptRecorded | None:
+def _as_attempt(history: History, event: Event) -> AttemptRecorded | None:
     """What a group's member had done when it was cut off is in no other attempt's diff."""
-    if not (isinstance(event, AttemptInterrupted) and event.change and not event.change.commit):
+    if not (isinstance(event, AttemptInterrupted) and history.read(layout.member_work(event.seq))):
         return event if isinstance(event, AttemptRecorded) else None
     return AttemptRecorded(
         seq=event.seq,
@@ -65,15 +69,9 @@ def _screened(state: State, position: str) -> list[AttemptRecorded]:
 
 
 def load_attempt(run: RecordedRun, event: AttemptRecorded, tries: int) -> ShownAttempt:
-    commit = run.commit_of(event.seq)
     with run.history() as history:
         names = [layout.attempt_file(event, tries, name) for name in ("envelope.md", "log.txt")]
-        envelope, log, patch = (_text(history.read(p)) for p in (*names, layout.patch(event)))
-        members = _text(history.read(layout.member_work(event.seq)))
-    command = ("diff-tree", "-p", f"{commit}^", commit, "--", f":(exclude){layout.RUN_DIR}")
-    diff = members or (_text(run.refs.repository.git.run(*command)) if event.change else "")
-    return ShownAttempt(event, envelope, log, diff, patch)
-
-
-def _text(data: bytes | None) -> str:
-    return (data or b"").decode(errors="replace")
+        envelope, log, patch = (history.read(p) or b"" for p in (*names, layout.patch(event)))
+        diff = attempt_diff(run, history, event)
+    texts = (envelope, log, with_readable_names(diff), with_readable_names(patch))
+    return ShownAttempt(event, *(text.decode(errors="replace") for text in texts))

@@ -12,10 +12,12 @@ from time import monotonic, sleep
 from typing import Any, NoReturn
 
 from turning_git.errors import OperationalError
+from turning_git.store.quoted_names import with_readable_names
 from turning_git.system.environment.inherited import leaked_git_variables
 
 # The user's configuration stays in force, since LFS and line ends depend on it. These override
-# what would run their code, trust stale file times, or start work behind our back.
+# what would run their code, trust stale file times, start work behind our back, or write a
+# file's name in octal.
 _OUR_SETTINGS = (
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -23,6 +25,7 @@ _OUR_SETTINGS = (
     "core.fsyncMethod=fsync",  # on macOS, the default does not flush the drive's cache
     "core.ignoreStat=false",
     "core.logAllRefUpdates=false",
+    "core.quotePath=false",
     "core.safecrlf=false",
     "core.sparseCheckout=false",
     "core.splitIndex=false",
@@ -116,6 +119,11 @@ class Git:
 
     def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         return split_paths(self.run(*args, stdin=stdin))
+
+    def patch(self, *args: str) -> bytes:
+        """Of `diff-tree`. A name stays in octal only if it could not be printed as it is."""
+        quoting = self.configured("core.quotePath=true")
+        return with_readable_names(quoting.run("diff-tree", "-p", *args))
 
     def converse(self, *args: str) -> "Conversation":
         return Conversation(args[0], self._start(args))

@@ -1,20 +1,45 @@
 """Applying and measuring patches, in no checkout."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from turning_git.store.git import Git
 from turning_git.store.repository import Repository
+
+
+class PatchedCommit(NamedTuple):
+    commit: str
+    patches: Sequence[bytes]
 
 
 def patched(repository: Repository, tree: str, patch: bytes) -> str | None:
     """The tree that results, or None if the patch does not apply."""
     with TemporaryDirectory() as folder:
-        git = repository.in_checkout.using(Path(folder, "index"))
-        git.run("read-tree", tree)
-        flags = ("--cached", "--whitespace=nowarn", "--no-ignore-whitespace")
-        if patch and git.attempt("apply", *flags, stdin=patch).returncode:
-            return None
-        return git.text("write-tree")
+        return _applied(repository.in_checkout.using(Path(folder, "index")), tree, [patch])
+
+
+def patch_between(
+    repository: Repository, old: PatchedCommit, new: PatchedCommit, pathspec: str
+) -> bytes | None:
+    """None if a patch conflicts with its commit. Nothing is written in the repository."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "info").mkdir()
+        Path(folder, "info/alternates").write_bytes(bytes(repository.common_dir / "objects"))
+        git = replace(repository.in_checkout, env={"GIT_OBJECT_DIRECTORY": folder})
+        git = git.using(Path(folder, "index"))
+        before, after = (_applied(git, *side, "--3way") for side in (old, new))
+        return git.patch(before, after, "--", pathspec) if before and after else None
+
+
+def _applied(git: Git, tree: str, patches: Sequence[bytes], *options: str) -> str | None:
+    git.run("read-tree", tree)
+    flags = ("--cached", "--whitespace=nowarn", "--no-ignore-whitespace", *options)
+    if any(git.attempt("apply", *flags, stdin=patch).returncode for patch in patches if patch):
+        return None
+    return git.text("write-tree")
 
 
 def lines_changed(repository: Repository, old: str, new: str) -> int:

@@ -20,6 +20,13 @@ class ShownAttempt:
     diff: str
     set_aside: str
 
+    @property
+    def set_aside_text(self) -> str:
+        """For reading after the diff, which it does not repeat."""
+        if self.set_aside and self.set_aside == self.diff:
+            return "All of this change was set aside, so it is not in the code."
+        return self.set_aside
+
 
 def attempt_data(attempt: ShownAttempt) -> dict[str, Any]:
     texts = {"prompt": attempt.prompt, "log": attempt.log, "diff": attempt.diff}
@@ -38,7 +45,7 @@ def attempt_text(state: State, attempt: ShownAttempt) -> str:
         "Notes": "\n".join(event.notes),
         "Spent": attempt_usage(event.usage),
         "Diff": attempt.diff,
-        "Set aside": attempt.set_aside,
+        "Set aside": attempt.set_aside_text,
     }
     parts = [f"──── {name}\n{text.rstrip()}" for name, text in sections.items() if text.strip()]
     return "\n\n".join([f"════ {turn_of(state, event)}, attempt {event.attempt}", *parts])

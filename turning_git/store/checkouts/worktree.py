@@ -129,7 +129,7 @@ class Worktree:
 
     def patch(self, old: str, new: str) -> bytes:
         self.log.packs.write()
-        return self.checkout.git.run("diff-tree", "-p", "--binary", "--full-index", old, new)
+        return self.checkout.git.patch("--binary", "--full-index", old, new)
 
     def changed_before(self, tree: str, instant_ns: int | None) -> set[str]:
         """The paths that differ from a tree and are untouched since an instant, if it is known."""

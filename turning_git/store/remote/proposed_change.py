@@ -41,8 +41,7 @@ def fetch_change(origin: Origin, ref: str, commit: str, target: str) -> Proposed
     if not (base := repository.git.lookup("merge-base", tip, commit)):
         message = f"the pull request shares no history with {name}"
         raise TurningError(message, hint="ask its author to rebase it")
-    git = repository.git.configured("core.quotePath=false")
-    patch = git.run("diff", *_AS_ON_A_FORGE, base, commit).decode(errors="replace")
+    patch = repository.git.run("diff", *_AS_ON_A_FORGE, base, commit).decode(errors="replace")
     if not patch:
         raise TurningError(f"the pull request changes nothing in {name}", hint="close it")
     _, diff = branch_under_review(repository, f"{base}..{commit}")
