@@ -1,10 +1,7 @@
 """Running a run's loop: in this terminal, or in the background."""
 
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
-from time import sleep
 from typing import NoReturn
 
 from typer import Exit
@@ -12,6 +9,7 @@ from typer import Exit
 from turning_git.cli.terminal.output import complain, progress, say, status_line
 from turning_git.cli.terminal.progress import Terminal
 from turning_git.cli.terminal.status import print_status
+from turning_git.commands.detach import budget_flags, start_detached
 from turning_git.commands.resume import resume
 from turning_git.commands.start.advice import cost_caveats
 from turning_git.commands.start.options import Options
@@ -19,11 +17,8 @@ from turning_git.coordinator.orders.delivery import require_user
 from turning_git.coordinator.runs import read_run
 from turning_git.errors import TurningError
 from turning_git.modes.sample import chosen_items
-from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
 from turning_git.views.quest_figures import sample_figures, sample_text
-
-_BAD_INPUT_OR_FAILURE = (2, 4)
 
 
 def drive(
@@ -84,27 +79,8 @@ def _show_work(refs: RunRefs, work: Callable[[Terminal], object], *, json: bool)
 
 def _detach(refs: RunRefs, budgets: Options | None, flags: list[str]) -> None:
     """Returns once the loop is going. If it cannot start, shows why and exits as it did."""
-    for name in ("turns", "usd", "tokens", "minutes"):
-        if (cap := getattr(budgets, f"max_{name}", None)) is not None:
-            flags = [*flags, f"--max-{name}={cap}"]
-    refs.private.mkdir(parents=True, exist_ok=True)
-    output = refs.private / "detached.log"
-    with output.open("ab") as file:
-        start = file.tell()
-        loop = subprocess.Popen(
-            [sys.executable, "-P", "-m", "turning_git", "resume", refs.run, *flags],
-            cwd=refs.repository.checkout,
-            stdin=subprocess.DEVNULL,
-            stdout=file,
-            stderr=file,
-            start_new_session=True,
-        )
-    lock = RunLock(refs)
-    while loop.poll() is None:
-        if (holder := lock.holder()) and holder.pid == loop.pid and holder.recovered:
-            break
-        sleep(0.02)
-    if loop.returncode in _BAD_INPUT_OR_FAILURE:
-        progress(output.read_bytes()[start:].decode(errors="replace").strip())
-        raise Exit(loop.returncode)
-    progress(f"the loop is in the background; its output goes to {output}")
+    driver = start_detached(refs, ["resume", refs.run, *flags, *budget_flags(budgets or Options())])
+    if driver.could_not_start:
+        progress(driver.output)
+        raise Exit(driver.exit_code or 0)
+    progress(f"the loop is in the background; its output goes to {driver.log}")

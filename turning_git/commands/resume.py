@@ -1,6 +1,6 @@
 """`resume`, and the second half of `run`: drive a run until it ends, waits or halts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from turning_git.commands.scan.rejudge import finish_amending
@@ -75,9 +75,17 @@ def drive_journal(
 
 @contextmanager
 def driving(
-    refs: RunRefs, command: str, reporter: Reporter, *, trust: bool
+    refs: RunRefs,
+    command: str,
+    reporter: Reporter,
+    *,
+    trust: bool,
+    first: Callable[[RunContext], None] = lambda context: None,
 ) -> Iterator[RunContext]:
-    """For a command that changes a run and then drives it, with nobody coming in between."""
+    """For a command that changes a run and then drives it, with nobody coming in between.
+
+    `first` may still refuse: whoever detached the command waits until that has returned.
+    """
     lock = take_lock(refs, command, drives=True)
     with (
         open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
@@ -87,6 +95,7 @@ def driving(
         if journal.state.status == "cancelled":
             hint = "start a new run, or `turning fork` this one"
             raise Refused(f"run {refs.run!r} was cancelled", hint=hint)
+        first(context)
         lock.announce(command, drives=True, recovered=True)
         yield context
 

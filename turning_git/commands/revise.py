@@ -23,10 +23,13 @@ def revise(refs: RunRefs, text: str, budgets: Options, reporter: Reporter, *, tr
     if len(text.encode(errors="replace")) > LARGEST_MESSAGE:
         hint = "put it in a file in the worktree, and name that"
         raise TurningError(f"the revision is larger than {LARGEST_MESSAGE >> 10} KiB", hint=hint)
-    with driving(refs, "revise", reporter, trust=trust) as context:
+
+    def record(context: RunContext) -> None:
         if (budget := budget_with(context.state.budget, budgets)) != context.state.budget:
             context.journal.add(LimitsChanged(budget=budget))
         add_revision(context, text)
+
+    with driving(refs, "revise", reporter, trust=trust, first=record) as context:
         drive(context)
 
 
