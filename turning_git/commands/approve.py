@@ -17,21 +17,32 @@ from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import NothingToDo, OperationalError, TurningError, nearest
 from turning_git.outbox.inbox import ItemRuling, Order, Rulings
 from turning_git.record.state import State
+from turning_git.store.repository import RunRefs
 from turning_git.system.sandbox.probe import require_sandbox
+from turning_git.views.results.rows import result_row
 from turning_git.views.text import counted
 
 Send = Callable[[Order], str]
 
 
-def go_on(run: RecordedRun, note: str, reporter: Reporter) -> RecordedRun | None:
+def go_on(
+    run: RecordedRun,
+    note: str,
+    reporter: Reporter,
+    *,
+    tree: str | None = None,
+    drive: Callable[[RunRefs, Reporter], object] = resume,
+) -> RecordedRun | None:
     """Take the turn and drive the run on. Returns None if no person's turn is due."""
     require_user("approve")
     if not awaits_a_person(run.state):
         return None
-    submit(run.refs, f"Approved. {note}".strip(), reporter)
+    submit(run.refs, f"Approved. {note}".strip(), reporter, tree)
     after = read_run(run.refs)
-    # A fleet's run is for its workers to drive.
-    return after if after.state.ending or after.state.fleet else resume(run.refs, reporter)
+    if after.state.ending or after.state.fleet:  # a fleet's run is for its workers to drive
+        return after
+    drive(run.refs, reporter)
+    return read_run(run.refs)
 
 
 def in_review(state: State, rules: Sequence[str], reporter: Reporter) -> list[str]:
@@ -57,7 +68,11 @@ def in_review(state: State, rules: Sequence[str], reporter: Reporter) -> list[st
 def rulings_in(path: Path, state: State) -> list[ItemRuling]:
     from turning_git.commands.rulings_file import read_rulings  # its readers are slow to import
 
-    rulings = [ItemRuling(r.item, r.approved, r.answer, r.row) for r in read_rulings(path, state)]
+    turns = {item.id: turn for turn, item in enumerate(state.items, 1)}
+    rulings = [
+        ItemRuling(r.item, r.approved, r.answer, r.row, result_row(state, turns[r.item]).version)
+        for r in read_rulings(path, state)
+    ]
     if not rulings:
         hint = "write approve or reject in its `ruling` column"
         raise NothingToDo(f"{path} has no ruling that is new", hint=hint)

@@ -11,6 +11,7 @@ from turning_git.coordinator.by_hand import join_finished_groups, workspace_for
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
 from turning_git.coordinator.notify import notify
+from turning_git.coordinator.orders.approve import require_code_as_shown
 from turning_git.coordinator.recovery import open_context
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.verdict.finish import finish, stop_early
@@ -22,7 +23,10 @@ from turning_git.record.events import AttemptRecorded
 from turning_git.store.repository import RunRefs
 
 
-def submit(refs: RunRefs, text: str, reporter: Reporter) -> AttemptRecorded:
+def submit(
+    refs: RunRefs, text: str, reporter: Reporter, tree: str | None = None
+) -> AttemptRecorded:
+    """`tree` is the code that the person was shown, if the result is to hold for no other."""
     if not text.strip():
         raise TurningError("the result is blank", hint="say what you did, on stdin or in a file")
     result: StepResult = None
@@ -44,6 +48,7 @@ def submit(refs: RunRefs, text: str, reporter: Reporter) -> AttemptRecorded:
 
     with open_journal(take_lock(refs, "submit"), reporter) as journal:
         address = next_assignment(journal.state).address
+        require_code_as_shown(journal, tree)
         with open_context(journal) as context:
             seq = journal.state.seq
             workspace = asyncio.run(workspace_for(context, address))

@@ -38,6 +38,8 @@ class Decide(Struct, frozen=True, tag=True):
     item: str | None = None
     """Only a clone with release 1 sends this."""
     note: str = ""
+    tree: str | None = None
+    """The code that the person was shown, if the ruling is to hold for no other."""
 
 
 class ItemRuling(Struct, frozen=True):
@@ -47,6 +49,8 @@ class ItemRuling(Struct, frozen=True):
     """A person's correction."""
     row: int | None = None
     """Where it stands in a table of rulings, if it came from one."""
+    version: str | None = None
+    """That of the result that the person was shown, in a table or on the page."""
 
 
 class Rulings(Struct, frozen=True, tag=True):

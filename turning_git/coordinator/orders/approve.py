@@ -1,8 +1,10 @@
 """`approve` and `reject`: the user's word on a whole run."""
 
+from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import Refused, TurningError
 from turning_git.record import events as e
 from turning_git.record.state import State
+from turning_git.store.checkouts.on_disk import tree_on_disk
 
 
 def approval(state: State, *, approved: bool, note: str = "") -> list[e.Event]:
@@ -24,6 +26,20 @@ def approval(state: State, *, approved: bool, note: str = "") -> list[e.Event]:
         commit=ending.commit,
     )
     return [e.Ruling(approved=approved, note=note), verdict]
+
+
+def require_code_as_shown(journal: Journal, tree: str | None) -> None:
+    """For the lock's holder, just before it records a ruling that names a tree."""
+    if tree is None:
+        return
+    if tree != journal.state.code:
+        hint = "read the change as it is now, and then decide again"
+        raise Refused("the code has changed since it was shown", hint=hint)
+    if tree != tree_on_disk(journal.refs, journal.log, tree):
+        raise Refused(
+            "the worktree has edits that are not recorded, and so were not shown",
+            hint="resume the run to record and judge them, or undo them",
+        )
 
 
 def awaits_a_person(state: State) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from time import sleep
 
-from turning_git.coordinator.orders.approve import approval, awaits_a_person
+from turning_git.coordinator.orders.approve import approval, awaits_a_person, require_code_as_shown
 from turning_git.coordinator.orders.extend import add_rounds
 from turning_git.coordinator.orders.rulings import apply_plain_rulings, needs_judging
 from turning_git.coordinator.orders.say import post_for_user
@@ -115,10 +115,13 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
         case Rulings() | Decide(item=str()):
             return apply_plain_rulings(journal, order)
         case Decide(approved=False) if awaits_a_person(state):
+            require_code_as_shown(journal, order.tree)
             journal.add(e.Ruling(approved=False, note=order.note))
             journal.add(e.RunCancelled())
         case Decide():
-            for event in approval(state, approved=order.approved, note=order.note):
+            events = approval(state, approved=order.approved, note=order.note)
+            require_code_as_shown(journal, order.tree)
+            for event in events:
                 journal.add(event)
         case Pause() | Cancel() if state.status == "completed":
             raise TurningError(

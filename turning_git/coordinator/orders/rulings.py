@@ -7,6 +7,7 @@ from turning_git.errors import TurningError
 from turning_git.outbox.inbox import Decide, ItemRuling, Order, Rulings
 from turning_git.record.events import Ruling
 from turning_git.record.state import State
+from turning_git.views.results.rows import result_row
 from turning_git.views.text import counted, one_line
 
 _MOST_FAULTS = 10
@@ -43,12 +44,16 @@ def rulings_due(state: State, order: Rulings) -> dict[int, ItemRuling]:
     turns = {item.id: turn for turn, item in enumerate(state.items, 1)}
     first: dict[str, ItemRuling] = {}
     due, faults = {}, []
+    hint = "an item that needs review takes a ruling, and one that was put aside can be rejected"
     for ruling in order.items:
         turn, earlier = turns.get(ruling.item), first.setdefault(ruling.item, ruling)
         if turn is None:
             faults.append(fault(ruling, "is not in this run"))
         elif (earlier.approved, earlier.answer) != (ruling.approved, ruling.answer):
             faults.append(fault(ruling, f"has another ruling in row {earlier.row}"))
+        elif ruling.version and ruling.version != result_row(state, turn).version:
+            faults.append(fault(ruling, "has been answered or judged again since it was shown"))
+            hint = "read its answer as it is now, and then rule again"
         elif _stands_already(state, turn, ruling):
             continue
         elif obstacle := _obstacle(state, turn, ruling):
@@ -56,12 +61,8 @@ def rulings_due(state: State, order: Rulings) -> dict[int, ItemRuling]:
         else:
             due[turn] = ruling
     if faults:
-        is_from_table = order.items[0].row is not None
-        hint = (
-            "correct those rows, or empty their rulings"
-            if is_from_table
-            else "an item in REVIEW takes a ruling, and one that was put aside can be rejected"
-        )
+        if order.items[0].row is not None:
+            hint = "correct those rows, or empty their rulings"
         raise TurningError(refusal(faults, order), hint=hint)
     return due
 
@@ -99,7 +100,7 @@ def refusal(faults: Sequence[str], order: Rulings) -> str:
 def _stands_already(state: State, turn: int, ruling: ItemRuling) -> bool:
     """So that a table can be read again, once more of it has been filled in."""
     outcome = state.outcomes.get(turn)
-    if ruling.row is None or outcome is None:
+    if ruling.version is None or outcome is None:
         return False
     if ruling.approved:
         return outcome.state == "PASS" and ruling.answer in (None, outcome.answer)
@@ -107,7 +108,7 @@ def _stands_already(state: State, turn: int, ruling: ItemRuling) -> bool:
 
 
 def _obstacle(state: State, turn: int, ruling: ItemRuling) -> str | None:
-    """Whoever corrects an answer, or rules beside it in a table, may overrule the gate too."""
+    """Whoever corrects an answer, or rules on one that was shown, may overrule the gate too."""
     standing = state.outcomes[turn].state if turn in state.outcomes else "TODO"
     is_unanswered = ruling.approved and ruling.answer is None
     if turn in state.put_aside:
@@ -117,7 +118,11 @@ def _obstacle(state: State, turn: int, ruling: ItemRuling) -> str | None:
     if is_unanswered and _is_rejected_answer(state, turn):
         # A table may be older than the rejection.
         return "was rejected, which only `turning approve --item` undoes" if ruling.row else None
-    if (ruling.row is None and ruling.answer is None) or standing in ("TODO", "SKIPPED", "BLOCKED"):
+    if (ruling.version is None and ruling.answer is None) or standing in (
+        "TODO",
+        "SKIPPED",
+        "BLOCKED",
+    ):
         return f"is {standing}"
     if standing == "DONE":
         return "is DONE, so approving it takes a corrected answer" if is_unanswered else None
