@@ -1,10 +1,17 @@
-"""The README's and the docs' commands, run as they are printed."""
+"""The commands of the reference pages, run as they are printed."""
 
 import re
 
 import pytest
 
-from tests.support.manual import ROOT, a_quest, a_readers_project, blocks
+from tests.support.manual import (
+    ROOT,
+    a_branch_to_review,
+    a_quest,
+    a_readers_project,
+    an_origin,
+    blocks,
+)
 
 
 def a_conversation(project):
@@ -31,13 +38,6 @@ def a_scanned_quest(project):
     project.turning("scan", "orders.md")
 
 
-def a_branch_to_review(project):
-    project.git("switch", "-qc", "fix")
-    project.commit({"app.txt": "fixed\n"}).git("push", "-q", "origin", "fix")
-    project.git("switch", "-q", "main")
-    project.write({".turning/gate.md": "## tests\n- run: make test\n"})
-
-
 SETTINGS = {
     "docs/messages.md": a_conversation,
     "docs/turns.md": a_persons_turn,
@@ -48,19 +48,17 @@ SETTINGS = {
     "docs/iterating.md": a_quest,
     "docs/results.md": a_scanned_quest,
     "docs/finishing.md": a_finished_run,
-    "docs/ci.md": a_branch_to_review,
     "docs/reviews.md": a_branch_to_review,
 }
-PAGES = [
-    str(path.relative_to(ROOT)) for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-]
+PAGES = [str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("docs/*.md"))]
 PAGES.remove("docs/fleet.md")  # tests/fleet has the server that it needs
+PAGES.remove("docs/tutorial.md")  # it has a test of its own, as each page of docs/how-to/ has
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
 def test_the_commands_of_a_page(project, page):
     a_readers_project(project)
-    project.sh("git init -q --bare ../origin.git; git remote add origin ../origin.git")
+    an_origin(project)
     SETTINGS.get(page, lambda project: None)(project)
     for block in blocks(page):
         # A server would never end; tests/web starts one.
