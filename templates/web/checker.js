@@ -3,6 +3,10 @@
 const ROWS_AT_A_TIME = 200;
 // Screen readers and the browser's history both cope badly with a change at every key.
 const TYPING_PAUSE_MS = 300;
+// Linux allows one argument 128 KiB.
+const LONGEST_ARGUMENT = 100_000;
+// Pasted, these would act as keys do, whatever quotes are around them.
+const KEYS_OF_A_TERMINAL = /[^\P{Cc}\t\n]/u;
 
 const editor = byId("expression");
 const examples = [...document.querySelectorAll("[data-example]")];
@@ -11,22 +15,40 @@ let pause;
 /** Shows what the editor holds, and returns a summary to be read aloud. */
 function check() {
   try {
-    return showTeam(parse(editor.value));
+    return showTeam(interpret(editor.value));
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     return showError(error);
   }
 }
 
-function showTeam(root) {
+function showTeam({ root, expression }) {
   const counts = (written) =>
     `${counted(root.leaves, "agent")}, ${counted(root.turns, "turn", written)}` +
     (root.steps < root.turns ? `, ${counted(root.steps, "step", written)}` : "");
   setValid(true);
   byId("counts").textContent = counts(String);
+  byId("plain-words").hidden = !expression;
+  byId("expanded").textContent = expression;
+  showCommand(editor.value, expression ? "default --goal @FILE" : "@FILE");
   showRows("tree", root.leaves, "agent", (limit) => treeView(root, limit));
   showRows("schedule", root.turns, "turn", (limit) => scheduleView(root, limit));
   return counts(abridged);
+}
+
+function showCommand(text, fromFile) {
+  const fits = new TextEncoder().encode(text).length <= LONGEST_ARGUMENT && !KEYS_OF_A_TERMINAL.test(text);
+  const quoted = `${text.startsWith("-") ? "-- " : ""}'${text.replaceAll("'", "'\\''")}'`;
+  byId("command").textContent = `turning run ${fits ? quoted : fromFile}`;
+  byId("needs-file").hidden = fits;
+  byId("copy").textContent = "Copy";
+}
+
+async function copyCommand() {
+  // Where a browser keeps the clipboard from the page, the selection can be copied by hand.
+  getSelection().selectAllChildren(byId("command"));
+  const copied = await navigator.clipboard?.writeText(byId("command").textContent).then(() => true, () => false);
+  if (copied) byId("copy").textContent = "Copied";
 }
 
 function showRows(id, total, noun, view, limit = ROWS_AT_A_TIME) {
@@ -62,7 +84,8 @@ function setValid(valid) {
   editor.setAttribute("aria-invalid", !valid);
   editor.setAttribute("aria-describedby", valid ? "counts" : "explanation");
   byId("error").hidden = valid;
-  byId("counts").hidden = byId("plan").hidden = !valid;
+  byId("counts").hidden = byId("plan").hidden = byId("start").hidden = !valid;
+  byId("plain-words").hidden = true;
 }
 
 function edited() {
@@ -88,6 +111,7 @@ for (const button of examples) {
     readFragment();
   });
 }
+byId("copy").addEventListener("click", copyCommand);
 editor.addEventListener("input", edited);
 addEventListener("hashchange", readFragment);
 readFragment();

@@ -6,9 +6,9 @@ const WHITE_SPACE = /[ \t\r\n]/;
 
 /** `line` and `column` count from 1, in code points; `offset` counts UTF-16 units from 0. */
 class ExpressionError extends Error {
-  constructor(text, offset, kind) {
-    const blanks = { found: found(text, offset), escape: escapeAt(text, offset) };
-    const filled = (words) => words.replace(/\{(found|escape)\}/g, (_, name) => blanks[name]);
+  constructor(text, offset, kind, more = {}) {
+    const blanks = { found: found(text, offset), escape: escapeAt(text, offset), ...more };
+    const filled = (words) => words.replace(/\{(found|escape|preset|typed)\}/g, (_, name) => blanks[name]);
     super(filled(WORDING[kind].reason));
     const lines = text.slice(0, offset).split("\n");
     this.kind = kind;

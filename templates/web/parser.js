@@ -23,11 +23,21 @@ const GOAL_PIECE = new RegExp(
     .join("|"),
   "y",
 );
+const END_OF_GOAL = new RegExp(`"${SPACE.source}[,)]`, "y");
+const BEFORE_INNER_GOAL = new RegExp(
+  `[,(]${SPACE.source}(?:t|${[...KINDS.keys()].join("|")})(?::${LABEL.source})?${SPACE.source}\\(${SPACE.source}$`,
+);
 const TOO_MANY_TURNS = 10n ** BigInt(LIMITS.turnDigits);
 
 /** The root team, or an ExpressionError. Its counts are BigInts. */
 function parse(text) {
   return new Parser(text).expression();
+}
+
+/** Whether no quote follows, or the next is the one that opens an inner team's goal. */
+function isUnclosed(afterOpening) {
+  const [goal, rest] = afterOpening.replace(/\\./gs, "_").split('"', 2);
+  return rest === undefined || BEFORE_INNER_GOAL.test(goal);
 }
 
 class Parser {
@@ -82,10 +92,11 @@ class Parser {
     const opening = this.#at;
     if (!this.#take('"')) return null;
     while (this.#match(GOAL_PIECE));
-    if (!this.#take('"')) {
-      if (this.#text.includes('"', this.#at)) throw this.#diagnosed(mistakes.insideGoal);
+    END_OF_GOAL.lastIndex = this.#at;
+    if (!END_OF_GOAL.test(this.#text) && isUnclosed(this.#text.slice(opening + 1))) {
       throw this.#diagnosed(mistakes.unclosedGoal, opening);
     }
+    if (!this.#take('"')) throw this.#diagnosed(mistakes.insideGoal);
     const goal = JSON.parse(this.#text.slice(opening, this.#at));
     if (BLANK.test(goal)) throw this.#error("blankGoal", opening);
     this.#comma(mistakes.afterGoal);

@@ -1,14 +1,18 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.language.test_intent import EXPRESSIONS, PLAIN_WORDS
 from tests.web.generated_expressions import at_the_limits, generated
+from turning_git.cli.arguments import read_expression
+from turning_git.errors import TurningError
 from turning_git.language.location import ExpressionError
-from turning_git.language.parser import parse
+from turning_git.language.parser import parse, parse_with_goal
 from turning_git.language.schedule import first_slots
 from turning_git.language.tree import Team, walk
 from turning_git.web.pages import checker_page
@@ -36,6 +40,14 @@ PAGE_OUTCOMES = """([texts, limit]) => {
     }
   }));
 }"""
+PAGE_READINGS = """(texts) => JSON.stringify(JSON.parse(texts).map((text) => {
+  try {
+    const { root } = interpret(text);
+    return [root.goal, `${root.turns}`];
+  } catch (error) {
+    return /preset/i.test(error.kind) ? [error.message, error.hint] : "a broken expression";
+  }
+}))"""
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +107,47 @@ def test_the_page_and_python_agree(page):
         assert outcome == python_outcome(text), ascii(text[:300])
     assert set(kinds) == {"valid", *wording()}
     assert 750 < kinds.count("valid") < len(kinds) - 750
+
+
+def as_plan_reads(text):
+    try:
+        expression, goal, _ = read_expression(text, None)
+        root = parse_with_goal(expression, goal)
+    except ExpressionError:
+        return "a broken expression"
+    except TurningError as error:
+        return [str(error), error.hint]
+    return [root.goal, str(root.turns)]
+
+
+def test_the_page_and_plan_agree_on_what_is_plain_words(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # away from this project's own presets
+    words = ["solo", "Solo", "sollo", "through", "first", "test", "fault", "refactor", "設計", "$&"]
+    texts = [*words, *EXPRESSIONS, *PLAIN_WORDS, *generated(1000, seed=2)]
+    texts = [text for text in texts if not text.startswith("@")]
+    outcomes = json.loads(page.evaluate(PAGE_READINGS, json.dumps(texts)))
+    for text, outcome in zip(texts, outcomes, strict=True):
+        assert outcome == as_plan_reads(text), ascii(text[:300])
+    enter(page, "fix the login bug")
+    assert page.inner_text("#counts") == "2 agents, 6 turns"
+    assert page.inner_text("#expanded") == 't("fix the login bug", 3, builder, critic)'
+    assert page.inner_text(".goal") == "fix the login bug"
+    enter(page, "@team.t")
+    assert page.inner_text("#reason") == "this page cannot read a file"
+    assert page.is_hidden("#plain-words") and page.is_hidden("#command")
+
+
+def test_the_command_can_be_pasted_into_a_shell(page):
+    def pasted(text):
+        enter(page, text)
+        script = f'turning() {{ printf "%s\\0" "$@"; }}; {page.inner_text("#command")}'
+        return subprocess.check_output(["sh", "-c", script], text=True).split("\0")[1:-1]
+
+    for text in ('t("Don\'t $HOME `x` \\"y\\"",\n  a)', "it's Bob's  'bug'"):
+        assert pasted(text) == [text]
+    assert pasted("-v isn't quiet") == ["--", "-v isn't quiet"]
+    assert pasted("fix it\x15 now") == ["default", "--goal", "@FILE"]
+    assert pasted(f't("{"x" * 200_000}", a)') == ["@FILE"]
 
 
 def test_a_team_shows_its_counts_tree_and_schedule(page):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
-from turning_git.errors import TurningError, nearest
+from turning_git.errors import TurningError
 
 if TYPE_CHECKING:
     from turning_git.commands.start.options import Options
@@ -100,7 +100,6 @@ Remote = Annotated[
     str | None, Option(metavar="URL", help="The git remote that the fleet shares, or its name.")
 ]
 
-_GOAL_SLOT = '"GOAL"'
 _LARGEST_TEXT = 1 << 20
 
 
@@ -151,22 +150,14 @@ def read_source(name: str, limit: int = _LARGEST_TEXT) -> str:
 def _preset(typed: str, goal: str | None, best_of: str | None) -> tuple[str, str | None, bool]:
     from turning_git.cli.terminal.output import progress
     from turning_git.language.best_of import with_best_of
+    from turning_git.language.presets import GOAL_SLOT, preset_and_goal
     from turning_git.system.templates import enclosing_checkout, presets
     from turning_git.views.text import one_line
 
     known = presets(enclosing_checkout(Path.cwd()))
-    is_ours = typed not in known or known[typed] == presets(None).get(typed)
-    if typed not in known:
-        if goal is not None or (" " not in typed.strip() and nearest(typed, known)):
-            hint = f"{nearest(typed, known)}the presets are {', '.join(known)}"
-            raise TurningError(f"{typed[:80]!r} is neither an expression nor a preset", hint=hint)
-        typed, goal = "default", typed
-    expression = shown = known[typed] if best_of is None else with_best_of(known[typed], best_of)
-    if _GOAL_SLOT in expression:
-        if goal is None:
-            raise TurningError(f"the preset {typed!r} needs a goal", hint='add --goal "what to do"')
-        shown = expression.replace(
-            _GOAL_SLOT, json.dumps(one_line(goal, 200), ensure_ascii=False), 1
-        )
-    progress(shown)
+    name, goal = preset_and_goal(typed, goal, known)
+    is_ours = typed not in known or known[name] == presets(None).get(name)
+    expression = known[name] if best_of is None else with_best_of(known[name], best_of)
+    shown = json.dumps(one_line(goal or "", 200), ensure_ascii=False)
+    progress(expression.replace(GOAL_SLOT, shown, 1))
     return expression, goal, is_ours

@@ -42,6 +42,12 @@ _GOAL_PIECE = re.compile(
       | \\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}""",
     re.VERBOSE,
 )
+_END_OF_GOAL = re.compile(rf'"{_SPACE.pattern}[,)]')
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
+_BEFORE_INNER_GOAL = re.compile(
+    rf"[,(]{_SPACE.pattern}(?:t|{'|'.join(_KINDS)})(?::{_LABEL.pattern})?"
+    rf"{_SPACE.pattern}\({_SPACE.pattern}\Z"
+)
 
 _TOO_LONG = Mistake(
     "the expression is larger than 1 MiB",
@@ -67,6 +73,12 @@ def parse_with_goal(text: str, goal: str | None) -> Team:
     if goal is not None and _BLANK.fullmatch(goal):
         raise TurningError("the goal is blank", hint='say what to do, as in --goal "Fix the tests"')
     return parse(text) if goal is None else with_goal(parse(text), goal)
+
+
+def _is_unclosed(after_opening: str) -> bool:
+    """Whether no quote follows, or the next is the one that opens an inner team's goal."""
+    goal, quote, _ = _ESCAPE.sub("_", after_opening).partition('"')
+    return not quote or bool(_BEFORE_INNER_GOAL.search(goal))
 
 
 class _Parser:
@@ -123,9 +135,9 @@ class _Parser:
             return None
         while self._match(_GOAL_PIECE):
             pass
+        if not _END_OF_GOAL.match(text, self._at) and _is_unclosed(text[opening + 1 :]):
+            raise self._error(mistakes.unclosed_goal(text, opening), at=opening)
         if not self._take('"'):
-            if text.find('"', self._at) < 0:
-                raise self._error(mistakes.unclosed_goal(text, opening), at=opening)
             raise self._error(mistakes.inside_goal(text, self._at))
         goal: str = json.loads(text[opening : self._at])
         if _BLANK.fullmatch(goal):

@@ -7,8 +7,8 @@ from hashlib import sha256
 from string import Template
 
 from turning_git.language import parser
-from turning_git.system.templates import template
-from turning_git.web.wording import wording
+from turning_git.system.templates import presets, template
+from turning_git.web.wording import preset_wording, wording
 
 
 def assemble(
@@ -38,14 +38,15 @@ def assemble(
 
 
 def checker_page(*, served: bool = False) -> str:
-    scripts = ("mistakes.js", "parser.js", "schedule.js", "fragment.js", "view.js")
+    scripts = ("mistakes.js", "parser.js", "intent.js", "schedule.js", "fragment.js", "view.js")
     limits = {
         "bytes": parser.MAX_BYTES,
         "depth": parser.MAX_DEPTH,
         "leaves": parser.MAX_LEAVES,
         "turnDigits": parser.MAX_TURN_DIGITS,
     }
-    constants = {"LIMITS": limits, "WORDING": wording()}
+    known = presets(None)
+    constants = {"LIMITS": limits, "PRESETS": known, "WORDING": wording() | preset_wording(known)}
     return assemble("checker", "Team checker", scripts, served=served, constants=constants)
 
 

@@ -1,11 +1,14 @@
-"""The parser's error messages, collected for the page by making each mistake once.
+"""The error messages of `plan`, collected for the page by making each mistake once.
 
 So the words are written only in `language`, and mistakes.js only chooses among them.
 """
 
 import re
+from collections.abc import Mapping
 
+from turning_git.errors import TurningError
 from turning_git.language import parser
+from turning_git.language.presets import preset_and_goal
 
 # Wherever the message quotes the offending character, it is one that _FOUND or _ESCAPE matches.
 _SPECIMENS = {
@@ -64,6 +67,21 @@ _ESCAPE = re.compile(r"\\u0001|\\udfff")
 def wording() -> dict[str, dict[str, str]]:
     """A reason and a hint for each kind of mistake, with `{found}` and `{escape}` to fill in."""
     return {kind: _message_for(text) for kind, text in _SPECIMENS.items()}
+
+
+def preset_wording(presets: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """For text that is not an expression, with `{preset}` and `{typed}` to fill in."""
+    words = {"file": {"reason": "this page cannot read a file", "hint": "paste its text here"}}
+    for kind, specimen in (("presetWithoutGoal", "default"), ("misspeltPreset", "defualt")):
+        try:
+            preset_and_goal(specimen, None, presets)
+        except TurningError as error:
+            reason, hint = (
+                text.replace("'default'", "'{preset}'").replace("defualt", "{typed}")
+                for text in (str(error), error.hint)
+            )
+            words[kind] = {"reason": reason, "hint": hint}
+    return words
 
 
 def _message_for(specimen: str) -> dict[str, str]:
