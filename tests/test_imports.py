@@ -15,6 +15,13 @@ def test_modules_can_be_imported_in_any_order():
     assert order.index("turning_git.errors") < order.index("turning_git.cli.main")
 
 
+def test_status_loads_nothing_that_only_writing_needs(project):
+    project.start("fixer")
+    loaded = project.turning("status", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    assert "turning_git.record.fold" in loaded
+    assert [name for name in ("asyncio", "jinja2", "ruamel", "watchdog") if name in loaded] == []
+
+
 def test_a_run_on_one_machine_loads_nothing_of_the_fleet(project):
     traced = {"PYTHONPROFILEIMPORTTIME": "1"}
     loaded = project.run("fixer", env=traced).err

@@ -5,12 +5,15 @@ A run is shared once its log is on a remote. For any other, these do nothing and
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING
 
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.writer.journal import Journal
-from turning_git.store.log import Lease
 from turning_git.store.remote.shared_runs import find_remote, remote_of
 from turning_git.store.repository import RunRefs
+
+if TYPE_CHECKING:  # a command that only reads must not wait for the writer to load
+    from turning_git.coordinator.writer.journal import Journal
+    from turning_git.store.log import Lease
 
 
 def fetch_if_shared(all_refs: Sequence[RunRefs], *, lenient: bool = False) -> None:
@@ -20,7 +23,7 @@ def fetch_if_shared(all_refs: Sequence[RunRefs], *, lenient: bool = False) -> No
         refresh(shared, lenient=lenient)
 
 
-def lease_if_shared(refs: RunRefs, reporter: Reporter) -> Lease | None:
+def lease_if_shared(refs: RunRefs, reporter: Reporter) -> "Lease | None":
     if remote := remote_of(refs):
         from turning_git.fleet.clone.catch_up import take_lease
 
@@ -28,7 +31,7 @@ def lease_if_shared(refs: RunRefs, reporter: Reporter) -> Lease | None:
     return None
 
 
-def claim_if_shared(journal: Journal, *, trust: bool) -> AbstractContextManager[None]:
+def claim_if_shared(journal: "Journal", *, trust: bool) -> AbstractContextManager[None]:
     if journal.log.lease:
         from turning_git.fleet.clone.claim import claim
 

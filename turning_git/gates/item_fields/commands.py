@@ -26,13 +26,14 @@ _OTHER = r"""(?:node|perl|ruby)["']?""" + _FLAGS.format("-[rI]|--require|--impor
 # A variable may name any program, but a compiler's -c takes no code.
 _VARIABLE = rf""""?\$(?!\{{?(?:CC|CXX)\b)\S+{_SHELL_FLAGS}"""
 _WRAPPERS = r"\s*(?:(?:[!{(]|if|then|else|do|exec|command|env|sudo|timeout \S+|\w+=\S*)\s+)*"
-_BEFORE_CODE = re.compile(
+# These two take long to compile, so they wait until a command has a field in it.
+_BEFORE_CODE = (
     rf"""(?:(?:^|[\s/"'])(?:{_SHELL}|{_PYTHON})|^{_WRAPPERS}{_VARIABLE})"""
     rf"\s+-[a-zA-Z]*c{_SHELL_FLAGS}\s+$"
     rf"""|(?:^|[\s/"']){_OTHER}\s+(?:-[a-z]*[eE]|-p|--eval|--print)\s+$"""
     rf"|^{_WRAPPERS}(?:eval|trap|ssh)\s"
 )
-_RUNS_ITS_INPUT = re.compile(
+_RUNS_ITS_INPUT = (
     rf"""{_WRAPPERS}"?(?:\S*/)?(?:{_SHELL}|{_PYTHON}|{_OTHER})"""
     r"(?:[ \t]+(?:-s?|/dev/stdin)(?!\S)|[ \t]*(?:$|[;&|)`\n#]|\d?>))"
 )
@@ -147,7 +148,7 @@ def _follow_pipeline(command: str, at: int, level: _Level) -> None:
     if _END_OF_PIPELINE.match(command, at):
         level.field = ""
     rest = command[at + 1 :].replace("\\\n", " ")
-    if level.field and command[at] == "|" and _RUNS_ITS_INPUT.match(rest):
+    if level.field and command[at] == "|" and re.match(_RUNS_ITS_INPUT, rest):
         message = f"{level.field} is piped into a program that has its input run as code"
         raise BadSetting("run", message, hint=_AS_ARGUMENT)
 
@@ -166,7 +167,7 @@ def _refuse_code(command: str, found: re.Match[str], levels: list[_Level]) -> No
     if any(each.is_arithmetic for each in levels):
         message = f"{found[0]} is in $((...)), where its value would be worked out"
         raise BadSetting("run", message, hint="use `expr` or `test`")
-    if _BEFORE_CODE.search(command[level.call : level.word].replace("\\\n", " ")):
+    if re.search(_BEFORE_CODE, command[level.call : level.word].replace("\\\n", " ")):
         message = f"{found[0]} is in text that is run as code, so its value could be too"
         raise BadSetting("run", message, hint=_AS_ARGUMENT)
     if level.quote != "'" and re.sub(r"(?s)\\.", " ", before).endswith(("$", "\\")):

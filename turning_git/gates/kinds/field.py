@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from turning_git.gates.facts import bounded
 from turning_git.gates.patterns import matches
-from turning_git.gates.quotation import Source
 from turning_git.gates.scene import YES_OR_NO, Args, BadSetting, Read, Scene, Shape, Subject, choice
 from turning_git.record.items import field_named
 from turning_git.record.results import UnreadableJson, find_json
 from turning_git.record.rules import Check, Fact, Rule
+
+if TYPE_CHECKING:
+    from turning_git.gates.quotation import Source
 
 SETTINGS: dict[str, Shape] = {
     "field": "line",
@@ -47,10 +50,7 @@ def check(rule: Rule, scene: Scene) -> Check:
         subject = item if rule.screens_items else find_json(scene.submission, decimal=str)
     except UnreadableJson as error:
         return Check(rule.name, bounded([Fact(path, "a field of one JSON value", str(error))]))
-    sources = {
-        name: [Source(text) for _, v in _values(item, name, any_case=True) if (text := _text(v))]
-        for name in rule.args.get("quoted-from", ())
-    }
+    sources = {name: _sources(item, name) for name in rule.args.get("quoted-from", ())}
     facts = (
         fact
         for where, value in _values(subject, path, any_case=rule.screens_items)
@@ -63,8 +63,14 @@ def _is_optional(args: Args) -> bool:
     return choice(args, "optional", YES_OR_NO, False)
 
 
+def _sources(item: object, name: str) -> list["Source"]:
+    from turning_git.gates.quotation import Source  # its patterns take long to compile
+
+    return [Source(text) for _, v in _values(item, name, any_case=True) if (text := _text(v))]
+
+
 def _faults(
-    where: str, value: object, args: Args, sources: dict[str, list[Source]]
+    where: str, value: object, args: Args, sources: dict[str, list["Source"]]
 ) -> Iterator[Fact]:
     text = _text(value)
     if not text.strip():

@@ -1,8 +1,4 @@
-"""YAML in which every value is the text that was typed.
-
-A YAML loader makes a float of `1234e56` and cuts `see issue #12` at the hash. This one works from
-the parser's events instead, and remembers the line of each key.
-"""
+"""Building values from the events of ruamel's parser, and mending what people leave unquoted."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -12,45 +8,18 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import Reader
 
-from turning_git.errors import TurningError
+from turning_git.system.yaml_text.fields import Fields, YamlError, field_name
 
 _DEEPEST = 32
 _MOST_REPAIRS = 20
 _KEY_AND_VALUE = re.compile(r"(\s*(?:-\s+)?([\w-]+):\s+)(\S.*)")
-_WORD_AND_WORDS = re.compile(r"([a-z_]{1,40}): (\w[\w/.,-]*(?: [\w/.,-]+)*)", re.ASCII)
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d{0,99})(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?", re.ASCII)
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-class Fields(dict[str, Any]):
-    """A mapping that knows the line of each key."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: dict[str, int] = {}
-
-
-class YamlError(TurningError):
-    def __init__(self, line: int, cause: str, hint: str) -> None:
-        super().__init__(f"line {line}: {cause}", hint=hint)
-
-
-def load(
-    text: str,
-    *,
-    prose: Collection[str] = (),
-    data: Collection[str] = (),
-    lenient: bool = False,
-    first_line: int = 1,
+def parse(
+    text: str, prose: Collection[str], data: Collection[str], lenient: bool, first_line: int
 ) -> Any:
-    """Text, lists and Fields; None where nothing was typed.
-
-    The unquoted value of a key in `prose` runs to the end of its line, whatever it holds. With
-    `lenient`, any unquoted value may hold a colon, or a hash that has no space after it. Under a
-    key in `data`, unquoted numbers, `true`, `false` and `null` are what they are in JSON.
-    """
-    if fields := _plain_words(text, first_line):
-        return fields
     lines = text.split("\n")
     for _ in range(_MOST_REPAIRS):
         try:
@@ -64,32 +33,10 @@ def load(
     raise _explained(last, first_line)
 
 
-def field_name(key: str) -> str:
-    return re.sub(r"[\s-]+", "_", key.strip().lower())
-
-
-def yes_or_no(text: str) -> bool | None:
-    word = text.strip().lower()
-    if word in ("true", "yes", "on", "y", "1"):
-        return True
-    return False if word in ("false", "no", "off", "n", "0") else None
-
-
 def _as_data(text: str) -> object:
     if _NUMBER.fullmatch(text):
         return int(text) if text.lstrip("+-").isdecimal() else float(text)
     return _CONSTANTS.get(text.lower(), text)
-
-
-def _plain_words(text: str, first_line: int) -> Fields | None:
-    """Most front matter is lines like `kind: update`, and the parser is slow to start."""
-    fields = Fields()
-    for number, line in enumerate(text.removesuffix("\n").split("\n"), first_line):
-        pair = _WORD_AND_WORDS.fullmatch(line)
-        if pair is None or pair[1] in fields:
-            return None
-        fields[pair[1]], fields.lines[pair[1]] = pair[2], number
-    return fields
 
 
 def _explained(error: MarkedYAMLError, first_line: int) -> YamlError:
