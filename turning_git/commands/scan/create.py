@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace as with_fields
 from pathlib import Path
 
-from turning_git.commands.scan import update as updating
 from turning_git.commands.scan.definition import define
 from turning_git.commands.scan.items import (
     Rows,
@@ -12,17 +11,13 @@ from turning_git.commands.scan.items import (
     items_of,
     items_of_rows,
     require_committed,
-    require_in_code,
 )
-from turning_git.commands.scan.rows import with_other_columns
 from turning_git.commands.scan.screening import add_items
 from turning_git.commands.start.create import create
 from turning_git.commands.start.options import Options
 from turning_git.commands.start.run_name import slug
 from turning_git.coordinator.orders.delivery import require_user
-from turning_git.coordinator.recovery import open_context, record_hand_edits
 from turning_git.coordinator.reporter import Reporter
-from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import TurningError
 from turning_git.gates.parser.item_fields import refuse_fields_in_flags, require_values
 from turning_git.gates.parser.quest_file import QuestFile, parse_quest
@@ -33,7 +28,6 @@ from turning_git.store.repository import Repository, RunRefs, is_run_name
 from turning_git.system.files import read_text
 from turning_git.system.settings import load_settings
 from turning_git.views.quest_changes import Changes
-from turning_git.views.text import counted
 
 
 def scan(
@@ -62,6 +56,8 @@ def scan(
     find_remote(refs)
     if options != Options(name=options.name, agent=options.agent):
         reporter.warn("only the first scan takes flags other than --name and --agent")
+    from turning_git.commands.scan import update as updating  # a first scan has no use for the loop
+
     return refs, updating.update(refs, path, file, items, options, reporter, rejudge=rejudge)
 
 
@@ -103,38 +99,12 @@ def scan_items(
         find_remote(refs)
         if options != Options(name=options.name):
             reporter.warn("only the first scan takes flags other than --name")
-        return _scan_again(refs, file, items, reporter)
+        from turning_git.commands.scan.new_items import add_new_items
+
+        return add_new_items(refs, file, items, reporter)
     if not options.dirty:
         require_committed(file, items, repository, options.base or "HEAD")
     definition = define(file, path, options, settings, repository.checkout)
     options = with_fields(options, name=refs.run)
     create(repository, definition, options, settings, reporter, lambda main: add_items(main, items))
     return len(items)
-
-
-def _scan_again(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
-    with open_journal(take_lock(refs, "scan"), reporter) as journal:
-        state = journal.state
-        quest = updating.require_quest(state, hint="choose another --name")
-        is_same_gate = updating.gate_with(file, state) == state.definition.rules
-        if not (is_same_gate and (file.task, file.manual) == (quest.task, quest.manual)):
-            reporter.warn("the quest keeps its task and gate; `scan --update` takes in the file's")
-        known = {item.id: item for item in state.items}
-        if not file.id:
-            known |= {
-                new: known[old] for new, old in with_other_columns(state.items, items).items()
-            }
-        if changed := sum(known.get(item.id, item) != item for item in items):
-            reporter.warn(
-                f"{counted(changed, 'item')} changed since the last scan; "
-                "the first version stands until `scan --update`"
-            )
-        new = [item for item in items if item.id not in known]
-        updating.require_room(state, new)
-        if new:
-            with open_context(journal) as context:
-                record_hand_edits(context.main)
-                require_in_code(file, new, context.main)
-                add_items(context.main, new)
-                journal.flush()
-    return len(new)
