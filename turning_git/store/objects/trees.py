@@ -1,7 +1,8 @@
 """Reading, editing and comparing trees without an index."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from turning_git.store.objects.database import Objects
@@ -28,7 +29,7 @@ class Tree:
         self._path = path
         self._oid = oid
         # Keyed as git sorts them: a folder's name counts as ending in a slash.
-        self._rows = _rows(objects, oid)
+        self._rows = {**_rows(objects, oid)}
         self._in_order = True
         self._folders: dict[bytes, Tree] = {}
 
@@ -120,13 +121,17 @@ def carry_new_objects(objects: Objects, old: str | None, new: str) -> None:
             objects.carry("tree" if entry.mode == DIRECTORY else "blob", entry.oid, path)
 
 
-def _rows(objects: Objects, oid: str | None) -> dict[bytes, bytes]:
-    data = objects.read(oid) if oid else b""
+def _rows(objects: Objects, oid: str | None) -> Mapping[bytes, bytes]:
+    return _parsed(objects.read(oid) if oid else b"", objects.id_size)
+
+
+@lru_cache(maxsize=32)  # each change to the code is walked several times
+def _parsed(data: bytes, id_size: int) -> Mapping[bytes, bytes]:
     rows, start = {}, 0
     while start < len(data):
         name_end = data.index(b"\0", start)
         mode, _, name = data[start:name_end].partition(b" ")
-        end = name_end + 1 + objects.id_size
+        end = name_end + 1 + id_size
         rows[name + b"/" if mode.lstrip(b"0") == b"40000" else name] = data[start:end]
         start = end
     return rows

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from turning_git.system.environment.linked_source import linked_source
@@ -116,13 +117,18 @@ def _own_programs(checkout: Path, folder: str) -> list[str]:
 
 def _counterpart(entry: str, users: Path, checkout: Path) -> list[str]:
     """The same folder in the run's checkout, if `entry` is a folder of the user's own code."""
-    path = Path(os.path.realpath(entry))
-    if not entry.startswith("/") or not path.is_relative_to(users) or path.is_relative_to(checkout):
+    inside = _place_in(users, entry)
+    if inside is None or (users / inside).is_relative_to(checkout):
         return []
-    inside = path.relative_to(users)
     if any(_is_environment(users / folder) for folder in inside.parents[:-1]):
         return []
     return [str(checkout / inside)]
+
+
+@cache  # asked of every folder on PATH, for every child process
+def _place_in(users: Path, entry: str) -> Path | None:
+    path = Path(os.path.realpath(entry))
+    return path.relative_to(users) if entry.startswith("/") and path.is_relative_to(users) else None
 
 
 def _is_environment(prefix: Path) -> bool:
