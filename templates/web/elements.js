@@ -25,15 +25,52 @@ function svgElement(tag, attributes, text = "") {
   return made;
 }
 
-/** Replaces the children, and keeps the focus on whichever has the same `data-key`. */
+function keyed(key, made) {
+  made.dataset.key = key;
+  return made;
+}
+
+function link(href, className, ...children) {
+  return Object.assign(element("a", className, ...children), { href });
+}
+
+/**
+ * Makes the children of `parent` like `children`, but keeps each old one that has a counterpart.
+ * Replacing it would lose a click in progress, the focus, a selection and what is folded.
+ */
 function refill(parent, children) {
-  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  parent.replaceChildren(...children.filter(Boolean));
-  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  const kindOf = (node) => `${node.nodeName} ${node.dataset?.key}`;
+  const old = Map.groupBy([...parent.childNodes].reverse(), kindOf);
+  const wanted = children.filter(Boolean).map((fresh) => {
+    const kept = old.get(kindOf(fresh))?.pop();
+    return kept ? update(kept, fresh) : fresh;
+  });
+  for (const unused of [...old.values()].flat()) unused.remove();
+  let next = parent.firstChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+function update(kept, fresh) {
+  if (kept.nodeValue !== fresh.nodeValue) kept.nodeValue = fresh.nodeValue;
+  if (kept.nodeType !== Node.ELEMENT_NODE) return kept;
+  for (const name of new Set([...kept.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === kept.getAttribute(name)) continue;
+    if (value === null) kept.removeAttribute(name);
+    else kept.setAttribute(name, value);
+  }
+  kept.onclick = fresh.onclick;
+  refill(kept, [...fresh.childNodes]);
+  return kept;
+}
+
+function setText(id, text) {
+  refill(byId(id), [text && document.createTextNode(text)]);
 }
 
 function keyedButton(key, className, onclick, ...children) {
-  const button = Object.assign(element("button", className, ...children), { type: "button", onclick });
-  button.dataset.key = key;
-  return button;
+  return keyed(key, Object.assign(element("button", className, ...children), { type: "button", onclick }));
 }

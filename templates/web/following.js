@@ -1,6 +1,9 @@
 // Asking the server for what is new.
 
 const POLL_MS = 1000;
+const PRESS_MS = 50;
+
+const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 /** Null if nothing has changed. */
 async function ask(url) {
@@ -11,6 +14,11 @@ async function ask(url) {
   return response.status === 204 ? null : response.json();
 }
 
+/** News may move what is under the pointer, so it waits until the click is over. */
+async function untilReleased() {
+  while (document.body.matches(":active")) await sleep(PRESS_MS);
+}
+
 /** Asks for ever, while the tab is in view. `take` returns true if it wants more at once. */
 async function follow(nextUrl, take) {
   let wantsMore = true;
@@ -18,13 +26,14 @@ async function follow(nextUrl, take) {
     if (wantsMore || !document.hidden) {
       try {
         const news = await ask(nextUrl());
-        byId("trouble").textContent = "";
+        await untilReleased();
+        setText("trouble", "");
         wantsMore = news && take(news);
       } catch (error) {
         wantsMore = false;
-        if (byId("trouble").textContent !== error.message) byId("trouble").textContent = error.message;
+        setText("trouble", error.message);
       }
     }
-    if (!wantsMore) await new Promise((wake) => setTimeout(wake, POLL_MS));
+    if (!wantsMore) await sleep(POLL_MS);
   }
 }

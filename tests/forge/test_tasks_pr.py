@@ -20,5 +20,6 @@ def test_a_plan_opens_one_pull_request_and_adds_to_it(blank, hosted):
     write_plan(project, tasks.replace("touch bad", "touch b"), "pr: yes\n")
     url = project.turning("tasks", "plan.md", "--json").json["pull_request"]
     [pull] = hosted.pulls()
+    assert [event["url"] for event in project.events("backlog_published", "plan-a")] == [url]
     assert url in done.out and "2 of the 2 tasks" in pull["body"]
     assert hosted.git("ls-tree", "--name-only", "tasks/plan").split() == ["a", "app.txt", "b"]

@@ -79,17 +79,18 @@ def test_a_turn_an_artifact_and_the_plot(page):
     page.locator("#rows .attempt_recorded", has_text="turn 3").click()
     expect(section(page, "Result")).to_contain_text("asker took turn 3")
     expect(section(page, "Prompt")).to_contain_text("Three tries")
-    expect(section(page, "Checks")).to_contain_text("PASS")
-    assert page.locator(".diff :is(.good, .bad)").all_text_contents() == [
+    expect(section(page, "Checks")).to_contain_text("check passes")
+    assert page.locator("#sections pre :is(.good, .bad)").all_text_contents() == [
         "-broken\n",
         f"+fixed {HOSTILE}\n",
     ]
+    page.locator("#artifacts").get_by_role("button", name="plan.md").click()
     for version, turn in (("v1", 1), ("v2", 3)):
-        page.locator("#artifacts").get_by_role("button", name=version).click()
+        page.select_option("#version", label=version)
         expect(section(page, "Content")).to_have_text(f"plan {HOSTILE} {turn}")
     expect(section(page, "Changes")).to_contain_text(f"-plan {HOSTILE} 1")
     plotted = page.get_attribute("#passing svg", "aria-label")
-    assert plotted == "turn 0: 0, turn 1: 0, turn 2: 0, turn 3: 1, turn 4: 1"
+    assert plotted == "start: 0, turn 1: 0, turn 2: 0, turn 3: 1, turn 4: 1"
     assert page.locator("#spend circle").count() == 5
 
 
@@ -139,9 +140,10 @@ def test_a_back_off_shows_for_as_long_as_it_lasts(project, visit, url):
     project.configure(limits={"backoff_seconds": 0})
     page = visit(url, "runs/resting")
     project.spawn("resume", "resting")
-    expect(page.locator("#stop")).to_contain_text("backing off: waiting 600 s, until ")
+    expect(page.locator("#wait")).to_contain_text("backing off: waiting 600 s, until ")
     project.turning("pause", "resting")
-    expect(page.locator("#stop")).to_have_text("paused")
+    expect(page.locator("#sentence")).to_contain_text("is paused")
+    expect(page.locator("#wait")).to_be_hidden()
 
 
 def test_the_list_leads_to_a_run_that_is_followed_live(project, visit, url):
@@ -179,11 +181,11 @@ def test_a_quest_shows_its_counts_and_items(project, visit, url):
     project.turning("scan", "words.md")
     project.turning("resume", "words")
     page = visit(url, "runs/words")
-    expect(page.locator("#standings button")).to_have_text(["2 in all", "2 PASS"])
+    expect(page.locator("#standings button")).to_have_text(["all 2", "passed 2"])
     page.locator("#items").get_by_role("button", name="beta").click()
     expect(section(page, "Item")).to_contain_text('"word": "beta"')
     project.turning("retry", "words", "--state", "PASS")
-    expect(page.locator("#items").get_by_text("TODO")).to_have_count(2)
+    expect(page.locator("#items").get_by_text("to do")).to_have_count(2)
 
 
 def test_nothing_is_sent_twice(url):

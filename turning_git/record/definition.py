@@ -59,6 +59,8 @@ class Task(Struct, frozen=True):
     """Stands for the task's text and its issue."""
     flags: dict[str, str]
     """Those that the plan gave it, apart from budgets, each with its value as JSON."""
+    order: dict[str, tuple[str, ...]] = {}
+    """Every task that the plan then had, with those that must land before it."""
 
 
 class Definition(Struct, frozen=True, kw_only=True):

@@ -552,6 +552,12 @@ class PullRequestUpdated(Event, frozen=True, kw_only=True, tag="pull_request_upd
     state: Literal["open", "draft", "merged", "closed"]
 
 
+class BacklogPublished(Event, frozen=True, kw_only=True, tag="backlog_published"):
+    """The branch on which this task landed has a pull request, which is not the run's own."""
+
+    url: str
+
+
 class FollowUpStarted(Event, frozen=True, kw_only=True, tag="follow_up_started"):
     feedback: tuple[Feedback, ...]
     left_out: int = 0
@@ -627,6 +633,7 @@ AnyEvent = (
     | RunExtended
     | RunRevised
     | PullRequestUpdated
+    | BacklogPublished
     | FollowUpStarted
     | FollowUpAnswered
     | RunLanded

@@ -307,6 +307,7 @@ class State:
     ending: e.Ending | None = None
     landed: e.RunLanded | None = None
     pull_request: e.PullRequestUpdated | None = None
+    published: e.BacklogPublished | None = None
     follow_ups: list[e.FollowUpStarted] = field(default_factory=list)
     unanswered: e.FollowUpStarted | None = None
     cancellation: e.RunCancelled | None = None

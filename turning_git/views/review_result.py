@@ -18,7 +18,7 @@ def review_fields(state: State) -> dict[str, Any]:
     """Nothing for a run that holds no review."""
     if not state.definition.reviews:
         return {}
-    closes = _closes(state)
+    closes = closes_of(state)
     decisions = [
         f"{name_of(state, team)}: " * (len(closes) > 1) + _decision(close)
         for team, close in closes.items()
@@ -42,7 +42,7 @@ def review_fields(state: State) -> dict[str, Any]:
 def review_remarks(state: State) -> list[str]:
     if not (state.definition.reviews and state.ending):
         return []
-    closes = ["\n".join(_close_lines(state, *each)) for each in _closes(state).items()]
+    closes = ["\n".join(_close_lines(state, *each)) for each in closes_of(state).items()]
     rows = [
         f"  {one_line(f.where.path, 400)}:{f.where.line}: {f.severity}: "
         f"{one_line(f.what, _LONGEST)} ({name_of(state, part.address)})\n"
@@ -52,7 +52,7 @@ def review_remarks(state: State) -> list[str]:
     return [*filter(None, closes), "\n".join(["Findings:", *rows]) if rows else "Findings: none"]
 
 
-def _closes(state: State) -> dict[str, Message]:
+def closes_of(state: State) -> dict[str, Message]:
     """The message that ends each review whose last turn was its close, and passed."""
     closes = {}
     for team, mode in state.definition.reviews.items():

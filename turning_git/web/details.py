@@ -1,81 +1,156 @@
 """One event in full, as the titled sections that the page shows when its row is chosen."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 import msgspec
 
 from turning_git.commands.artifacts import artifact_content, artifact_diff
 from turning_git.commands.show import load_attempt
 from turning_git.coordinator.runs import RecordedRun
+from turning_git.language.tree import is_within
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement
 from turning_git.system.processes.clip import clipped
-from turning_git.views.feedback import feedback
+from turning_git.views.feedback import fact_lines
 from turning_git.views.joins import ranking_table
+from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.text import listed, plain
 from turning_git.views.usage import attempt_usage
+from turning_git.web.diffs import (
+    candidates_change,
+    event_change,
+    set_aside,
+    shortened,
+    totals,
+    whole_change,
+)
 from turning_git.web.run_cache import RunCache
 
+Section = dict[str, object]
+Edit = Callable[[str, str], str]
+"""From a section's title and its whole text to the text that may be shown."""
+
 _LONGEST_SECTION = 200_000
+_LONGEST_CHANGE = 1_000_000
 DIFFS = ("Diff", "Set aside", "Changes")
 CODE_SECTIONS = (*DIFFS, "Content")
 _FOLDED = ("Prompt", "Log", "Event")
 
 
-def details_of(
-    cache: RunCache, seq: int, edit: Callable[[str, str], str] = lambda title, text: text
-) -> list[dict[str, object]]:
-    """`edit` gets each section before it is cut to size."""
-    return [
-        {
-            "title": title,
-            "text": plain(clipped(edit(title, text), _LONGEST_SECTION)).rstrip(),
-            "diff": title in DIFFS,
-            "folded": title in _FOLDED,
-        }
-        for title, text in _sections(cache, seq).items()
-        if text.strip()
+def _as_it_is(title: str, text: str) -> str:
+    return text
+
+
+def details_of(cache: RunCache, seq: int, edit: Edit = _as_it_is) -> list[Section]:
+    texts = _sections(cache, seq).items()
+    own = [_section(title, edit(title, text)) for title, text in texts if text.strip()]
+    return own + [
+        _section("Diff", edit("Diff", candidates_change(cache.run, address, seq))) | {"of": address}
+        for address in _candidates(cache.events, seq)
     ]
+
+
+def change_of(run: RecordedRun, edit: Edit = _as_it_is) -> Section:
+    """The run's whole change, with the totals of all of it."""
+    diff = whole_change(run)
+    return _section("Diff", edit("Diff", diff), _LONGEST_CHANGE) | totals(diff)
+
+
+def _section(title: str, text: str, room: int = _LONGEST_SECTION) -> Section:
+    text, left_out = shortened(text, room) if title in DIFFS else (clipped(text, room), "")
+    return {
+        "title": title,
+        "text": plain(text).rstrip(),
+        "diff": title in DIFFS,
+        "folded": title in _FOLDED,
+        "left_out": left_out,
+    }
+
+
+def _candidates(events: Sequence[e.Event], seq: int) -> list[str]:
+    """Those that changed any code, if this event joins a `best` group."""
+    join = events[seq - 1]
+    if not (isinstance(join, e.Joined) and join.ranking):
+        return []
+    during = takewhile(
+        lambda event: not (isinstance(event, e.GroupStarted) and event.group == join.group),
+        reversed(events[: seq - 1]),
+    )
+    editors = {each.concerns for each in during if isinstance(each, e.CodeEvent) and each.change}
+    addresses = (candidate.address for candidate in join.ranking)
+    return [at for at in addresses if any(is_within(editor or "", at) for editor in editors)]
 
 
 def _sections(cache: RunCache, seq: int) -> dict[str, str]:
     run, row = cache.run, cache.rows[seq - 1]
     match event := cache.events[seq - 1]:
         case e.AttemptRecorded():
-            return _attempt(run, event, row["tries"])
+            outcome = run.state.outcomes.get(event.turn)
+            ruling = outcome.ruling if outcome and outcome.attempts == event.attempt else None
+            return _attempt(cache, event, ruling)
+        case e.Ruling():
+            ruled_on = _last_attempt(cache.events[:seq], event.turn)
+            return _attempt(cache, ruled_on, event) if ruled_on else _ruling(event)
         case e.Artifact():
             return _artifact(run, event)
         case e.Message():
             attached = listed([f"{each.name} v{each.version}" for each in event.artifacts])
             return {"Message": event.body, "Attached": attached, "Data": _json(event.data)}
+        case e.Joined():
+            checks = _checks(event.acceptance) if event.acceptance else ""
+            ranking = ranking_table(run.state, event) if event.ranking else ""
+            merged = "" if event.ranking else event_change(run, event)
+            return {"Summary": row["text"], "Ranking": ranking, "Checks": checks, "Diff": merged}
+        case e.CodeEvent():
+            edits = {"Diff": event_change(run, event), "Set aside": set_aside(run, event)}
+            return {"Summary": row["text"], **edits, "Event": _json(msgspec.to_builtins(event))}
+    return _from_event_alone(event, row["text"])
+
+
+def _from_event_alone(event: e.Event, summary: str) -> dict[str, str]:
+    match event:
         case e.MessageRejected():
             return {"Reason": f"{event.reason}\nhint: {event.hint}", "Original": event.original}
         case e.RunStarted():
             return {"Goal": event.definition.goal, "Checks on the base": _checks(event.base_checks)}
         case e.Ending():
-            verdict = feedback(event.judgement)
-            return {"Verdict": verdict, "Doubts": "\n".join(d.what for d in event.doubts)}
-        case e.Joined():
-            checks = _checks(event.acceptance) if event.acceptance else ""
-            ranking = ranking_table(run.state, event) if event.ranking else ""
-            return {"Summary": row["text"], "Ranking": ranking, "Checks": checks}
+            doubts = "\n".join(doubt.what for doubt in event.doubts)
+            verdict = _verdict(event.judgement)
+            return {"Summary": summary, "Verdict": verdict, "Doubts": doubts}
+        case e.RunHalted():
+            return {"Reason": event.detail, "What to do": event.hint}
+        case e.RunWaiting():
+            return {"Reason": event.detail}
         case e.ItemsAdded():
             return {"Items": listed([item.id for item in event.items], most=100)}
-    return {"Summary": row["text"], "Event": _json(msgspec.to_builtins(event))}
+    return {"Summary": summary, "Event": _json(msgspec.to_builtins(event))}
 
 
-def _attempt(run: RecordedRun, event: e.AttemptRecorded, tries: int) -> dict[str, str]:
-    shown = load_attempt(run, event, tries)
-    verdict = feedback(event.judgement)
+def _last_attempt(events: Sequence[e.Event], turn: int | None) -> e.AttemptRecorded | None:
+    attempts = (each for each in reversed(events) if isinstance(each, e.AttemptRecorded))
+    return next((attempt for attempt in attempts if attempt.turn == turn), None)
+
+
+def _ruling(event: e.Ruling) -> dict[str, str]:
+    what = "the run" if event.turn is None else "this item"
+    said = f"The user {'approved' if event.approved else 'rejected'} {what}.\n{event.note}"
+    return {"Ruling": said, "The user's answer": event.answer or ""}
+
+
+def _attempt(cache: RunCache, event: e.AttemptRecorded, ruling: e.Ruling | None) -> dict[str, str]:
+    shown = load_attempt(cache.run, event, cache.rows[event.seq - 1]["tries"])
+    verdict = event.failure.detail if event.failure else _verdict(event.judgement)
     verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
     return {
-        "Item": _json(run.state.items[event.turn - 1].fields) if event.item else "",
+        **(_ruling(ruling) if ruling else {}),
+        "Item": _json(cache.run.state.items[event.turn - 1].fields) if event.item else "",
         "Prompt": shown.prompt,
         "Result": event.result,
         "Diff": shown.diff,
         "Set aside": shown.set_aside,
-        "Verdict": event.failure.detail if event.failure else verdict,
+        "Before the ruling" if ruling else "Verdict": verdict,
         "Checks": _checks(event.acceptance) if event.acceptance else "",
         "Notes": "\n".join(event.notes),
         "Spent": attempt_usage(event.usage),
@@ -83,9 +158,14 @@ def _attempt(run: RecordedRun, event: e.AttemptRecorded, tries: int) -> dict[str
     }
 
 
+def _verdict(judgement: Judgement) -> str:
+    said = f"{VERDICT_WORDS[judgement.verdict].capitalize()}."
+    return "\n".join([said, *fact_lines(judgement.facts)])
+
+
 def _checks(judgement: Judgement) -> str:
-    lines = [f"{'FAIL' if check.fired else 'PASS'}  {check.rule}" for check in judgement.checks]
-    return "\n".join([*lines, "", feedback(judgement) if judgement.facts else ""])
+    lines = [f"{check.rule} {'fails' if check.fired else 'passes'}" for check in judgement.checks]
+    return "\n".join([*lines, "", *fact_lines(judgement.facts)])
 
 
 def _artifact(run: RecordedRun, event: e.Artifact) -> dict[str, str]:

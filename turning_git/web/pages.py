@@ -8,7 +8,18 @@ from string import Template
 
 from turning_git.language import parser
 from turning_git.system.templates import presets, template
+from turning_git.views.labels import STANDING_WORDS, STATUS_WORDS, VERDICT_WORDS
 from turning_git.web.wording import preset_wording, wording
+
+_WORDS = {"WORDS": dict([*VERDICT_WORDS.items(), *STANDING_WORDS.items(), *STATUS_WORDS.items()])}
+_FOLLOWING = ("following.js", "labels.js")
+_RUN_SCRIPTS = (
+    *("address", "diff"),
+    *(f"summary/{name}" for name in ("outcome", "review", "evidence", "change", "groups", "plot")),
+    *(f"events/{name}" for name in ("items", "lanes", "timeline", "details")),
+    *("events/artifacts", "events/line_diff"),
+)
+_RUN_STYLES = ("diff", "summary/summary", "events/events")
 
 
 def assemble(
@@ -20,7 +31,7 @@ def assemble(
     served: bool,
     constants: Mapping[str, object] | None = None,
 ) -> str:
-    """NAME.html with NAME.css and the styles, the scripts and then NAME.js. Only a served page may fetch."""
+    """NAME.html, NAME.css, the styles, the scripts and NAME.js. Only a served page may fetch."""
     style = _sources("style.css", f"{name}.css", *styles)
     values = "".join(f"const {key} = {_literal(v)};\n" for key, v in (constants or {}).items())
     script = f'"use strict";\n{values}{_sources("elements.js", *scripts, f"{name}.js")}'
@@ -51,7 +62,16 @@ def checker_page(*, served: bool = False) -> str:
 
 
 def runs_page() -> str:
-    return assemble("runs/runs", "Runs", ["following.js", "labels.js"], served=True)
+    return assemble("runs/runs", "Runs", _FOLLOWING, served=True, constants=_WORDS)
+
+
+def backlog_page() -> str:
+    return assemble("backlog/backlog", "Backlog", _FOLLOWING, served=True, constants=_WORDS)
+
+
+def trouble_page(message: str) -> str:
+    constants = {"MESSAGE": message}
+    return assemble("trouble/trouble", "Nothing to show", (), served=True, constants=constants)
 
 
 def run_page(
@@ -61,10 +81,10 @@ def run_page(
 
     `scripts` and `styles` are further files of templates/web, which build on the page's own.
     """
-    own = ("lanes", "timeline", "details", "plot", "items")
-    names = ["following.js", "labels.js", *(f"run/{script}.js" for script in own), *scripts]
-    constants = {"SAVED": saved}
-    return assemble("run/run", "Run", names, styles, served=saved is None, constants=constants)
+    scripts = [*_FOLLOWING, *(f"run/{name}.js" for name in _RUN_SCRIPTS), *scripts]
+    styles = [*(f"run/{name}.css" for name in _RUN_STYLES), *styles]
+    constants = {"SAVED": saved, **_WORDS}
+    return assemble("run/run", "Run", scripts, styles, served=saved is None, constants=constants)
 
 
 def _literal(value: object) -> str:

@@ -8,7 +8,7 @@ from threading import Lock
 from turning_git.errors import TurningError
 from turning_git.fleet.clone.fetch import Fetcher
 from turning_git.store.repository import Repository
-from turning_git.web.pages import checker_page, run_page, runs_page
+from turning_git.web.pages import backlog_page, checker_page, run_page, runs_page, trouble_page
 from turning_git.web.replies import Reply, json_reply
 from turning_git.web.runs_api import RunsApi
 
@@ -29,7 +29,9 @@ class Routes:
         except TurningError as error:
             missing = error.exit_code == TurningError.exit_code
             status = HTTPStatus.NOT_FOUND if missing else HTTPStatus.INTERNAL_SERVER_ERROR
-            return Reply(str(error), status=status)
+            if steps[:1] == ["api"]:
+                return Reply(str(error), status=status)
+            return Reply(trouble_page(str(error)), "text/html", status)
 
     def _route(self, steps: list[str], query: dict[str, str]) -> Reply:
         seen, after = query.get("seen", ""), query.get("after", "0")
@@ -41,10 +43,15 @@ class Routes:
             case ["runs", name]:
                 self._api.require(name)
                 return Reply(run_page(), "text/html")
+            case ["backlogs", plan]:
+                self._api.backlog(plan, seen="")
+                return Reply(backlog_page(), "text/html")
+            case ["api", "backlogs", plan]:
+                return json_reply(self._api.backlog(plan, seen))
             case ["api", "runs"]:
                 return json_reply(self._api.listing(seen))
             case ["api", "runs", name] if _NUMBER.fullmatch(after):
-                return json_reply(self._api.news(name, seen, int(after)))
+                return json_reply(self._api.news(name, seen, int(after), query.get("change")))
             case ["api", "runs", name, seq] if _NUMBER.fullmatch(seq):
                 return json_reply(self._api.details(name, int(seq)))
-        return Reply("there is no such page", status=HTTPStatus.NOT_FOUND)
+        raise TurningError("there is no such page", hint="start from the list of runs")

@@ -1,14 +1,19 @@
 """An event as a row of the timeline. Whatever may be long is left to `details`."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from turning_git.language.tree import Team, find
 from turning_git.record import events as e
+from turning_git.record.rules import Fact
 from turning_git.record.state import State
 from turning_git.views.subjects import subject
 from turning_git.views.text import headline, one_line
 
 Row = dict[str, Any]
 _WIDTH = 160
+# Names differ most at their ends, so only the page may shorten one.
+_LONGEST_NAME = 1000
 _PLOTTED = (
     e.RunStarted,
     e.ItemsAdded,
@@ -18,6 +23,9 @@ _PLOTTED = (
     e.Joined,
     e.Ruling,
     e.Ending,
+    e.UserEdit,
+    e.BranchMerged,
+    e.GateAmended,
 )
 
 
@@ -42,6 +50,7 @@ def _particulars(event: e.Event, state: State) -> Row:
                 "verdict": event.verdict,
                 "standing": event.state,
                 "cause": event.root_cause,
+                "rules": _rules(event.facts) if event.item else None,
                 "files": event.change and event.change.count,
                 "seconds": event.seconds,
                 "tries": state.tries_of(event.turn),
@@ -56,39 +65,75 @@ def _particulars(event: e.Event, state: State) -> Row:
                 "reply_to": event.reply_to,
             }
         case e.Artifact():
-            name = one_line(event.name, 1000)
+            name = _name(event.name)
             return {"lane": event.sender, "text": name, "version": event.version}
         case e.MessageRejected():
             return {"lane": event.sender}
         case e.SessionReconstructed():
             return {"lane": event.address, "text": one_line(event.reason, _WIDTH)}
+        case e.GroupStarted():
+            return _group(event, state)
+        case e.Joined():
+            return _join(event)
+        case e.UserEdit():
+            return {"lane": e.USER, "files": event.change and event.change.count}
+        case e.Ruling():
+            return {"lane": e.USER} | _about_items(event, state)
+    return _about_items(event, state)
+
+
+def _about_items(event: e.Event, state: State) -> Row:
+    match event:
         case e.Ruling(turn=int(turn)):
-            return {"lane": e.USER, "turn": turn, "standing": state.outcomes[turn].state}
+            item = _name(state.items[turn - 1].id)
+            return {"turn": turn, "item": item, "standing": state.outcomes[turn].state}
         case e.ItemsAdded():
-            return {"ids": [one_line(item.id, _WIDTH) for item in event.items]}
+            return {"ids": [_name(item.id) for item in event.items]}
         case e.ItemsCorrected():
-            return {"changed": {t: {"id": one_line(i.id, _WIDTH)} for t, i in event.items.items()}}
+            return {"changed": {t: {"id": _name(i.id)} for t, i in event.items.items()}}
         case e.ItemsJudged():
-            return {"changed": {t: {"standing": each.state} for t, each in event.by_turn.items()}}
+            judged = event.by_turn.items()
+            return {
+                "changed": {t: {"standing": v.state, "rules": _rules(v.facts)} for t, v in judged}
+            }
         case e.ItemsReopened():
             return {"changed": {turn: {"standing": "TODO"} for turn in event.turns}}
-    return {"lane": e.USER} if isinstance(event, e.UserEdit | e.Ruling) else {}
+    return {}
+
+
+def _name(name: str) -> str:
+    return one_line(name, _LONGEST_NAME)
+
+
+def _rules(facts: Sequence[Fact]) -> list[str] | None:
+    return list(dict.fromkeys(one_line(fact.rule, _WIDTH) for fact in facts)) or None
+
+
+def _group(event: e.GroupStarted, state: State) -> Row:
+    group = find(state.team, event.group)
+    assert isinstance(group, Team)
+    members = [{"address": m.address, "name": one_line(m.title, 60)} for m in group.members]
+    return {"group": event.group, "is_best": group.kind == "best", "members": members}
+
+
+def _join(event: e.Joined) -> Row:
+    fields = ("address", "verdict", "doubts", "others_tests", "lines")
+    ranking = [{field: getattr(each, field) for field in fields} for each in event.ranking]
+    return {"group": event.group, "kept": event.kept, "ranking": ranking}
 
 
 def _attempt(event: e.AttemptStarted | e.AttemptRecorded | e.AttemptInterrupted) -> Row:
-    item = event.item and one_line(event.item, _WIDTH)
+    item = event.item and _name(event.item)
     return {"lane": event.address, "turn": event.turn, "attempt": event.attempt, "item": item}
 
 
 def _point(event: e.Event, state: State) -> dict[str, float | None]:
-    """Running totals for the plot. A quest's items end in any order, so they go by count."""
+    """The plot's totals. Items and a group's turns end in any order, so they go by count."""
     turn, checks = state.turns_done, state.acceptance.checks
     passing, out_of = sum(not check.fired for check in checks), len(checks)
     if state.mode.has_items:
         passing, out_of = state.standings["PASS"], state.turns_total
-        if isinstance(event, e.AttemptRecorded) and event.state == "TODO":
-            turn += 1  # a failed try is spent on the item that ends next
-    elif isinstance(event, e.AttemptRecorded):
-        turn += event.state == "TODO"  # as for items, since a group's turns end in any order
+    if isinstance(event, e.AttemptRecorded) and event.state == "TODO":
+        turn += 1  # a failed try is spent on the turn that ends next
     spend = {"usd": state.cost_usd, "tokens": state.tokens, "seconds": round(state.seconds, 2)}
     return {"turn": turn, "passing": passing, "of": out_of, **spend}

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any
 from zlib import crc32
 
+import msgspec
+
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.language.tree import leaves_of
 from turning_git.modes.registry import mode_of
@@ -15,6 +17,8 @@ from turning_git.record.state import State
 from turning_git.store.history import History
 from turning_git.views.summary import spent, summary
 from turning_git.views.text import headline, one_line, plain
+from turning_git.web.backlogs import task_of
+from turning_git.web.reviewing import for_a_reviewer
 from turning_git.web.rows import row_of
 
 
@@ -60,16 +64,21 @@ class RunCache:
 
     def overview(self) -> dict[str, Any]:
         state = self.run.state
+        task = task_of(state)
         return summary(state, self.run.status) | {
             "title": headline(state.definition.goal, 200),
             "spent": spent(state),
             "seconds": state.seconds,
+            "backlog": task and task.plan,
         }
 
     def view(self, after: int = 0, most: int | None = None) -> dict[str, Any]:
         """Where the run stands, and the rows that follow event `after`."""
         state = self.run.state
         return self.overview() | {
+            **for_a_reviewer(state, self.run.status),
+            "change_id": f"{state.diff_start}-{state.code}",
+            "budget": msgspec.structs.asdict(state.budget),
             "id": state.started.id,
             "tree": state.code,
             "expression": "" if state.mode.has_items else plain(state.definition.expression),

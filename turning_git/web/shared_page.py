@@ -1,10 +1,11 @@
 """One run as a page that needs no server and says nothing of this machine's folders or keys."""
 
 from collections.abc import Callable
+from itertools import chain
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.views.text import listed
-from turning_git.web.details import DIFFS, details_of
+from turning_git.web.details import change_of, details_of
 from turning_git.web.pages import run_page
 from turning_git.web.path_hider import PathHider
 from turning_git.web.run_cache import RunCache
@@ -23,12 +24,14 @@ def shared_page(run: RecordedRun, warn: Callable[[str], None]) -> str:
     details = {
         seq: list(map(paths.in_section, details_of(cache, seq, secrets.in_section))) for seq in kept
     }
+    change = paths.in_section(change_of(cache.run, secrets.in_section))
     if secrets.unknown:
         names = listed(sorted(secrets.unknown))
-        for section in (each for row in details.values() for each in row if each["title"] in DIFFS):
+        for section in (each for each in chain([change], *details.values()) if each["diff"]):
             section["text"] = f"This is left out, since it could not be searched for {names}."
         warn(
             f"the page has no diffs, since they may hold a secret that is not set here: {names}; "
             "set what the run had and write the page again, or check its goal and items yourself"
         )
-    return run_page(paths.within(secrets.within(cache.view())) | {"details": details})
+    view = paths.within(secrets.within(cache.view()))
+    return run_page(view | {"change": change, "details": details})

@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from turning_git.commands.start.definition import define
 from turning_git.commands.start.issue import with_issue
 from turning_git.commands.start.options import with_directory
@@ -28,8 +30,9 @@ def check_tasks(
     """With a forge, the tasks that have not landed get the text of their issues."""
     repository = backlog.branch.repository
     settings, tasks = load_settings(repository.checkout), []
+    order = {task.name: task.after for task in backlog.tasks}
     for standing in standings:
-        task = standing.task
+        task = replace(standing.task, record=structs.replace(standing.task.record, order=order))
         try:
             if not standing.landed:
                 if forge:

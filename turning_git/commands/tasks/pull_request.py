@@ -1,12 +1,17 @@
 """`tasks --pr`: one pull request for all that has landed."""
 
+from contextlib import suppress
+
 from turning_git.commands.forge_session import origin_of
 from turning_git.commands.tasks.backlog import Backlog
 from turning_git.coordinator.reporter import Reporter
 from turning_git.coordinator.secrets import known_secrets
+from turning_git.coordinator.writer.lock import RunIsHeld, open_journal, take_lock
 from turning_git.errors import Refused
 from turning_git.forge.protocol import Forge
+from turning_git.record.events import BacklogPublished
 from turning_git.store.base import branch_named
+from turning_git.store.repository import RunRefs
 from turning_git.views.backlog import Report
 from turning_git.views.forge.backlog import description, title_of
 from turning_git.views.forge.markers import with_description
@@ -29,6 +34,19 @@ def publish(
     backlog: Backlog, report: Report, forge: Forge, target: str, reporter: Reporter
 ) -> str | None:
     """Returns the pull request's address, if there is anything to open one for."""
+    url = _open_or_update(backlog, report, forge, target, reporter)
+    states = [row.state for row in report.landed if row.state]
+    if url and states and not any(each.published and each.published.url == url for each in states):
+        # A backlog keeps no record but its runs', so one of them holds the address for the page.
+        refs = RunRefs(backlog.branch.repository, states[-1].run)
+        with suppress(RunIsHeld), open_journal(take_lock(refs, "tasks"), reporter) as journal:
+            journal.record(BacklogPublished(url=url))
+    return url
+
+
+def _open_or_update(
+    backlog: Backlog, report: Report, forge: Forge, target: str, reporter: Reporter
+) -> str | None:
     branch, repository = backlog.branch, backlog.branch.repository
     origin, tip = origin_of(repository, forge), branch.tip
     theirs = origin.fetch(f"refs/heads/{target}")

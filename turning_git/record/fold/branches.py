@@ -48,6 +48,11 @@ def _pull_request_updated(event: e.PullRequestUpdated, state: State) -> None:
 
 
 @take_effect.register
+def _backlog_published(event: e.BacklogPublished, state: State) -> None:
+    state.published = event
+
+
+@take_effect.register
 def _follow_up_started(event: e.FollowUpStarted, state: State) -> None:
     state.follow_ups.append(event)
     state.unanswered = event

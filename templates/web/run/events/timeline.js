@@ -6,44 +6,54 @@ const FILTERS = {
   All: (row) => row.type !== "attempt_started" || !run.items || run.acting.includes(row.seq),
   Turns: (row) => row.verdict,
   Messages: (row) => row.type === "message",
+  Open: (row) => isOpenRequest(row),
 };
-let filter = "All";
+/** Events whose names would mislead. */
+const HEADINGS = {
+  user_edit: "edit by hand",
+  session_reconstructed: "new session",
+  schedule_exhausted: "turns finished",
+  schedule_stopped: "turns finished",
+};
 /** Where the window ends among the filtered rows. Null keeps it at the newest. */
 let windowEnd = null;
 let shown = [];
 
+const currentFilter = () => (Object.hasOwn(FILTERS, address.show) ? address.show : "All");
+const passesFilter = (row) => FILTERS[currentFilter()](row);
+const isOpenRequest = (row) => row.id && run.open_requests.some(({ id }) => id === row.id);
 const buttonOf = (seq) => byId("rows").querySelector(`[data-key="${seq}"]`);
 
 function headingOf(row) {
-  if (row.type === "message") return `${row.kind} ${row.id}`;
-  if (row.version) return `artifact v${row.version}`;
-  if (!row.attempt) return row.type.replaceAll("_", " ");
-  const again = row.attempt > 1 ? `, attempt ${row.attempt}` : "";
-  return `${row.item ? `item ${row.item}` : `turn ${row.turn}`}${again}`;
+  const again = row.attempt > 1 ? `attempt ${row.attempt}` : "";
+  if (row.item) return element("b", "heading", pathView(row.item), again && span(again));
+  if (row.attempt) return textElement("b", "", `turn ${row.turn}${again && `, ${again}`}`);
+  if (row.type === "message") return textElement("b", "", `${row.kind} ${row.id}`);
+  return textElement("b", "", row.version ? `artifact v${row.version}` : (HEADINGS[row.type] ?? row.type.replaceAll("_", " ")));
 }
 
 function factsOf(row) {
-  const isOpen = run.open_requests.some(({ id }) => id === row.id);
+  const verdict = row.verdict ?? row.standing;
   return [
+    verdict && verdict !== "UNCHECKED" && badge(verdict),
+    isOpenRequest(row) && badge("open"),
     row.lane && agentName(row.lane),
     row.to && span(`→ ${row.to.map(nameOf).join(", ")}`),
     row.reply_to && span(`↩ ${row.reply_to}`),
-    row.verdict && row.verdict !== "UNCHECKED" && badge(row.verdict),
     row.cause && span(row.cause),
     row.files && span(counted(row.files, "file")),
     row.attempt && row.point?.of && !run.items && span(`${row.point.passing}/${row.point.of} checks`),
-    isOpen && badge("open"),
   ];
 }
 
-function rowButton(row, className, onclick) {
+function rowButton(row, className = "") {
   const time = span(new Date(row.at).toTimeString().slice(0, 8), "time");
-  const facts = element("span", "facts", textElement("b", "", headingOf(row)), ...factsOf(row));
+  const facts = element("span", "facts", headingOf(row), ...factsOf(row));
   const isStart = row.type === "attempt_started";
   if (isStart) facts.append(run.acting.includes(row.seq) ? badge(run.status) : span("starts"));
   const text = !isStart && span(row.text, "text");
   const parts = row.lane ? [facts, time, text] : [text, time];
-  return keyedButton(row.seq, `entry ${row.type} ${className}`, onclick, ...parts);
+  return keyedButton(row.seq, `entry ${row.type} ${className}`, () => choose(row.seq), ...parts);
 }
 
 function showTimeline() {
@@ -51,22 +61,24 @@ function showTimeline() {
   const wasAtEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 40;
   const anchor = shown.at(-1)?.seq;
   const anchorTop = buttonOf(anchor)?.offsetTop;
-  const all = rows.filter(FILTERS[filter]);
+  const all = rows.filter(passesFilter);
   const end = Math.min(windowEnd ?? all.length, all.length);
   const start = Math.max(end - WINDOW, 0);
   shown = all.slice(start, end);
 
   const tabStop = shown.find((row) => row.seq === chosen) ?? shown.at(-1);
   refill(byId("rows"), shown.map((row) => {
-    const button = rowButton(row, row.lane ? "" : "milestone", () => choose(row.seq));
+    const button = rowButton(row, row.lane ? "" : "milestone");
     button.tabIndex = row === tabStop ? 0 : -1;
     button.setAttribute("aria-current", row.seq === chosen);
-    return element("li", "", button);
+    return keyed(row.seq, element("li", "", button));
   }));
   offerPage("earlier", start, shown[0], all);
   offerPage("later", all.length - end, shown.at(-1), all);
-  showChoices("filters", Object.keys(FILTERS).map((name) => [name, name]), filter, (name) => {
-    [filter, windowEnd] = [name, null];
+  const offered = Object.keys(FILTERS).filter((name) => name !== "Open" || run.open_requests.length || name === currentFilter());
+  showChoices("filters", offered.map((name) => [name, name]), currentFilter(), (name) => {
+    windowEnd = null;
+    setFilter({ show: name === "All" ? "" : name });
     showTimeline();
   });
   drawLanes(shown);
@@ -87,7 +99,8 @@ function showChoices(id, choices, current, pick) {
 }
 
 function offerPage(id, count, edge, all) {
-  Object.assign(byId(id), { hidden: !count, textContent: `${grouped(count)} ${id}` }).onclick = () => {
+  setText(id, `${grouped(count)} ${id}`);
+  Object.assign(byId(id), { hidden: !count }).onclick = () => {
     centreOn(edge, all);
     showTimeline();
     scrollToRow(edge.seq).focus({ preventScroll: true });
@@ -99,11 +112,10 @@ function centreOn(row, all) {
   windowEnd = end < all.length ? end : null;
 }
 
-/** Brings a row into the window, whatever the filter was. */
+/** Brings a row into the window, unless the filter leaves it out. */
 function reveal(row) {
   const wasShown = shown.includes(row);
-  if (!FILTERS[filter](row)) filter = "All";
-  if (!wasShown) centreOn(row, rows.filter(FILTERS[filter]));
+  if (!wasShown && passesFilter(row)) centreOn(row, rows.filter(passesFilter));
   showTimeline();
   scrollToRow(row.seq);
 }

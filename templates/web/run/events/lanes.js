@@ -36,7 +36,7 @@ function drawLanes(shown) {
   byId("timeline").style.setProperty("--lane", `${width}px`);
   byId("timeline").style.setProperty("--lanes", lanes.length);
   byId("lanes").className = isTight ? "tight" : "";
-  byId("lanes").replaceChildren(...lanes.map(({ address }) => agentName(address)));
+  refill(byId("lanes"), lanes.map(({ address }) => agentName(address)));
 
   const xs = new Map(lanes.map(({ address }, index) => [address, (index + 0.5) * width]));
   const items = [...byId("rows").children];
@@ -64,13 +64,13 @@ function drawLanes(shown) {
     const r = row.verdict ? 7 : 4;
     dots.push(svgElement("circle", { class: row.type, "data-colour": colourOf(row.lane), cx: x, cy: y, r }));
   }
-  byId("graph").replaceChildren(...lines, ...bars, ...links, ...dots);
+  refill(byId("graph"), [...lines, ...bars, ...links, ...dots]);
 }
 
 /** The starts of the attempts that these rows overlap, if starts are on show at all. */
 function attemptsAcross(shown) {
   return rows.filter((row) =>
-    row.type === "attempt_started" && FILTERS[filter](row) && row.seq <= shown.at(-1).seq &&
+    row.type === "attempt_started" && passesFilter(row) && row.seq <= shown.at(-1).seq &&
     (row.ended ? row.ended >= shown[0].seq : run.acting.includes(row.seq)));
 }
 

@@ -1,0 +1,51 @@
+// The top of the page: which run this is, how it stands, and what to do about it.
+
+const MOST_REQUESTS = 10;
+
+function showHeader() {
+  const facts = inARow(progressOf(run), dated(run.started_at), run.worker && `on the worker ${run.worker}`);
+  document.title = `${run.run}: ${wordFor(run.status)} · turning`;
+  setText("title", run.title);
+  setText("expression", run.expression);
+  refill(byId("standing"), [
+    badge(run.status),
+    run.landed && badge("landed"),
+    textElement("b", "", run.run),
+    span(facts, "muted"),
+    !SAVED && run.backlog && link(backlogAddress(run.backlog), "", span(`A task of ${run.backlog}`)),
+    pullRequestLink(run.pull_request),
+  ]);
+}
+
+function showOutcome() {
+  byId("outcome").className = `card ${toneOf(run.status)}`;
+  setText("sentence", run.outcome);
+  setText("wait", run.wait);
+  refill(byId("hint"), withCode(run.hint));
+  refill(byId("steps"), run.steps.map(({ command, effect }) =>
+    keyed(command, element("li", "", textElement("code", "", command), span(effect, "muted")))));
+  showOpenRequests();
+}
+
+/** Our own sentences put a command between backticks. */
+function withCode(text) {
+  return text.split("`").map((part, index) => part && textElement(index % 2 ? "code" : "span", "", part));
+}
+
+function showOpenRequests() {
+  const open = run.open_requests.map(({ id }) => messages.get(id));
+  // The user's own come first, since nobody else will answer them.
+  const isForUser = (row) => run.open_requests.some(({ id, owner }) => id === row.id && owner === "user");
+  const first = open.toSorted((a, b) => isForUser(b) - isForUser(a)).slice(0, MOST_REQUESTS);
+  const rest = open.length - first.length;
+  refill(byId("requests"), [
+    ...first.map((row) => rowButton(row)),
+    rest && keyedButton("more", "paging", showAllRequests, span(`${grouped(rest)} more are open`)),
+  ]);
+}
+
+function showAllRequests() {
+  setFilter({ show: "Open" });
+  showTimeline();
+  byId("timeline").scrollIntoView();
+}

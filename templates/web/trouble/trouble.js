@@ -1,0 +1,3 @@
+// Says why an address leads to no page.
+
+setText("message", `${MESSAGE}.`);
