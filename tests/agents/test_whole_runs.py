@@ -31,15 +31,15 @@ def serve(project):
 def test_a_session_resumes_from_a_subdirectory_and_is_reconstructed_once_lost(project, serve):
     with MockModel() as model:
         serve(model)
-        project.run("claude/sonnet", expect=1, cause="root cause = check")
+        project.run("claude/sonnet", expect=1, cause="Failed the rule `check`")
         (below := project.path / "below").mkdir()
         project.turning("extend")
-        resumed = project.turning("resume", cwd=below, expect=1, cause="root cause = check")
-        assert "reconstructed" not in resumed.err
+        resumed = project.turning("resume", cwd=below, expect=1, cause="Failed the rule `check`")
+        assert "gets a recap" not in resumed.err
         shutil.rmtree(project.root / "agents-home/.claude/projects")
         project.turning("extend")
-        resumed = project.turning("resume", expect=1, cause="root cause = check")
-        assert "reconstructed" in resumed.err
+        resumed = project.turning("resume", expect=1, cause="Failed the rule `check`")
+        assert "gets a recap" in resumed.err
         assert "reconstructed from saved records" in str(model.requests()[-1])
     first, second, third = (event["session"] for event in project.events("attempt_recorded"))
     assert first == second != third
@@ -55,7 +55,7 @@ def test_a_kill_during_a_first_turn_leaves_no_session_to_trip_over(project, serv
         loop.wait()
     with MockModel() as model:
         serve(model)
-        project.turning("resume", expect=1, cause="root cause = check")
+        project.turning("resume", expect=1, cause="Failed the rule `check`")
     assert [event["verdict"] for event in project.events("attempt_recorded")] == ["UNCHECKED"]
 
 
@@ -172,7 +172,7 @@ def test_what_a_cut_off_attempt_used_is_counted_once(leaf, number, project, serv
         loop.wait()
     with MockModel({"# Turn 2 of": [{"text": "Done"}]}) as model:
         serve(model)
-        project.turning("resume", expect=1, cause="root cause = check")
+        project.turning("resume", expect=1, cause="Failed the rule `check`")
     (interrupted,) = project.events("attempt_interrupted")
     assert interrupted["usage"]["input_tokens"] == 5000 and interrupted["usage"]["estimated"]
     assert project.status()["tokens"] == 5230
@@ -185,7 +185,7 @@ def test_a_compaction_spares_the_role_and_is_followed_by_one_cold_envelope(proje
     project.commit({".turning/config.yaml": poet})
     with MockModel({"# Turn 1 of": [{"shell": "true", "tokens": 990_000}]}) as model:
         serve(model)
-        project.run("3, poet", expect=1, cause="root cause = check")
+        project.run("3, poet", expect=1, cause="Failed the rule `check`")
         assert "Speak in verse." in str(model.requests()[-1]["body"]["system"])
     second, third = (project.turning("show", turn, "--json").json["prompt"] for turn in "23")
     assert "## Goal" in second and "reconstructed" not in second and "## Goal" not in third

@@ -69,7 +69,7 @@ def test_converge_gives_the_editors_answer_unless_its_last_turn_failed(
 ):
     project.agent("lens", CONVERGE)
     flags = ("--mode", "converge", "--lenses", "one", "--rounds", rounds, "--fail-on", "low")
-    printed = f"Answer:\n  {DECISION}" if decision else "root cause = ledger-written"
+    printed = f"Answer:\n  {DECISION}" if decision else "since the editor wrote no valid ledger"
     review(*flags, expect=code, cause=printed)
     assert (project.status()["decision"], project.status()["findings"]) == (decision, [])
 
@@ -82,7 +82,7 @@ def test_fail_on_counts_findings_that_are_at_least_that_severe(review, severity,
 
 @pytest.mark.parametrize(
     ("how", "code", "cause"),
-    [("mute", 1, "root cause = debate-closed"), ("crash", 4, "exited with 1")],
+    [("mute", 1, "since the debate reached no valid decision"), ("crash", 4, "exited with 1")],
 )
 def test_a_review_that_did_not_finish_never_passes(project, review, how, code, cause):
     (project.notes / how).touch()

@@ -113,7 +113,7 @@ def test_a_quest_shows_its_items_and_goes_on_after_watchers_quit(project):
         closing(Watching(project)) as by_signal,
     ):
         screen = by_key.screen_with("2 of 3 items")
-        for text in ("1 PASS", "1 DONE", "✓ 1 a  PASS", "✗ 2 b  DONE  try 3", "▶ 3 c"):
+        for text in ("1 passed", "1 gave up", "✓ 1 a  passed", "✗ 2 b  gave up  try 3", "▶ 3 c"):
             assert text in screen
         by_signal.screen_with("2 of 3 items")
         os.write(by_key.terminal, b"q")

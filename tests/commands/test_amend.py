@@ -39,7 +39,7 @@ def test_a_wrong_check_is_replaced_without_another_turn(failed):
 
 def test_a_gate_file_replaces_the_files_rules_and_keeps_the_flags(project):
     project.write({"a.md": "## one\n- run: false\n", "b.md": "## two\n- exists: app.txt\n"})
-    project.run("fixer", "--gate=a.md", "--check", RIGHT, expect=1, cause="root cause = one")
+    project.run("fixer", "--gate=a.md", "--check", RIGHT, expect=1, cause="Failed the rule `one`")
     project.turning("resume", "--gate=b.md")
     assert list(rules(project)) == ["two", "check"]
 
@@ -75,11 +75,11 @@ def test_an_amendment_from_another_clone_must_be_trusted_anew(failed):
 
 def test_a_new_gate_file_does_not_let_a_run_off_its_proof(project):
     project.write({"a.md": "## one\n- run: true\n", "b.md": "## two\n- run: true\n"})
-    project.run("fixer", "--gate", "a.md", "--prove", expect=1, cause="missing-proof")
-    project.turning("resume", "--gate=b.md", expect=1, cause="missing-proof")
+    project.run("fixer", "--gate", "a.md", "--prove", expect=1, cause="no test proves the change")
+    project.turning("resume", "--gate=b.md", expect=1, cause="no test proves the change")
 
 
 def test_a_gate_files_rule_stays_whatever_its_name(project):
     project.write({"a.md": "## check\n- run: false\n"})
-    project.run("fixer", "--gate", "a.md", expect=1, cause="root cause = check")
-    project.turning("resume", "--check", RIGHT, expect=1, cause="root cause = check")
+    project.run("fixer", "--gate", "a.md", expect=1, cause="Failed the rule `check`")
+    project.turning("resume", "--check", RIGHT, expect=1, cause="Failed the rule `check`")

@@ -42,7 +42,7 @@ Fix {{ item.path }}
 @pytest.mark.main_path
 def test_several_items_take_a_ruling_together_or_not_at_all(project):
     scan(project, rules=REVIEWS, items=INVOICES)
-    project.turning("loop", expect=3, cause="5 items ended as REVIEW")
+    project.turning("loop", expect=3, cause="5 need review")
     for flags, cause in [
         (("--item", "1", "--item", "9"), "'9' is not in this run"),
         (("--all", "--rule", "larg"), "did you mean 'large'"),
@@ -54,8 +54,8 @@ def test_several_items_take_a_ruling_together_or_not_at_all(project):
     project.turning("approve", "--item", "1", "--item", "2")
     assert "leaving 1 item" in project.turning("approve", "--all", "--rule", "large").err
     assert [row["state"] for row in rows(project)] == ["PASS"] * 3 + ["REVIEW"] * 2
-    assert "r is completed" in project.turning("approve", "--all").out
-    project.turning("approve", "--all", expect=3, cause="no item is in REVIEW")
+    assert "r has completed" in project.turning("approve", "--all").out
+    project.turning("approve", "--all", expect=3, cause="no item needs review")
     project.assert_sound()
 
 
@@ -73,7 +73,7 @@ def test_an_approved_edit_is_put_in_and_judged(project):
         "[ $TURNING_ITEM = c.txt ] && echo fine > c.txt || echo risky > $TURNING_ITEM\n"
         "[ $TURNING_ITEM = b.txt ] || echo $TURNING_ITEM > shared.txt",
     )
-    project.turning("loop", expect=3, cause="3 items ended as REVIEW")
+    project.turning("loop", expect=3, cause="3 need review")
     project.git("gc", "-q", "--prune=now")
     both = ("approve", "--item", "a.txt", "--item", "b.txt")
     project.turning(*both, expect=1, cause="item 'b.txt' fails the rule shared")
@@ -81,7 +81,7 @@ def test_an_approved_edit_is_put_in_and_judged(project):
     project.write({"allowed": "2"}, under=project.notes)
     project.turning(*both)
     project.turning("approve", "--item", "c.txt", expect=1, cause="later ones, in shared.txt")
-    assert "r is failed" in project.turning("reject", "--item", "c.txt").out
+    assert "r has failed" in project.turning("reject", "--item", "c.txt").out
     project.turning("land")
     assert project.sh("cat [abc].txt shared.txt").out == "risky\nrisky\nbad\na.txt\n"
     project.assert_sound()
@@ -136,7 +136,7 @@ def test_rulings_and_corrections_come_from_a_table_while_the_loop_runs(project):
     project.turning("approve", "--from", "table.csv", expect=1, cause=cause)
     assert counts(project) == {"PASS": 5}
     fill_in(project, item3=("reject", None), item5=("approve", None))
-    assert "r is failed" in project.turning("approve", "--from", "table.csv").out
+    assert "r has failed" in project.turning("approve", "--from", "table.csv").out
     assert "stands already" in project.turning("approve", "--from", "table.csv").out
     assert "with a person's answer" in (project.path / "new.csv").read_text()
     project.assert_sound()
@@ -144,7 +144,7 @@ def test_rulings_and_corrections_come_from_a_table_while_the_loop_runs(project):
 
 def test_an_edit_that_was_being_judged_at_a_kill_is_not_taken_for_the_users(project):
     edit_and_ask(project, "echo risky > $TURNING_ITEM")
-    project.turning("loop", "--max-turns", "1", expect=3, cause="1 REVIEW")
+    project.turning("loop", "--max-turns", "1", expect=3, cause="1 needs review")
     allowed = project.notes / "allowed"
     allowed.unlink()
     os.mkfifo(allowed)  # the rule waits for it

@@ -12,7 +12,7 @@ def test_two_quests_and_two_teams(project):
     project.turning("loop")
     project.write({"invoices.csv": (project.path / "invoices.csv").read_text() + "9,Pay 9.00\n"})
     project.turning("scan", "r.md", "--name", "other", "--agent", "picky")
-    project.turning("loop", expect=1, cause="1 DONE")
+    project.turning("loop", expect=1, cause="1 gave up")
     data = project.turning("compare", "r", "other", "--json").json
     assert data["differences"] == [
         {

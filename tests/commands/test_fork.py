@@ -11,7 +11,7 @@ def test_a_fork_has_the_state_after_its_turn_and_new_sessions(project):
     """,
         resumes=True,
     )
-    project.run("4, counter", expect=1, cause="root cause = check")
+    project.run("4, counter", expect=1, cause="Failed the rule `check`")
     tip = project.git("rev-parse", "turning/r/log")
     project.turning("fork", "--at", "9", expect=2, cause="has not finished turn 9")
     project.turning("fork", "--at", "2", "--name", "f", "--agent", "fixer")

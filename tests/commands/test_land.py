@@ -109,7 +109,7 @@ def test_a_hook_that_breaks_the_work_is_caught(project):
 
 def test_unpassed_work_needs_force(project):
     project.agent("partial", "echo better > app.txt")
-    project.run("partial", expect=1, cause="root cause = check")
+    project.run("partial", expect=1, cause="Failed the rule `check`")
     assert_refused(project, cause="--force")
     project.turning("land", "--force")
     assert project.status()["status"] == "failed"
@@ -195,7 +195,7 @@ def test_a_conflict_is_resolved_by_merging_in_the_worktree(project):
 
 def test_land_does_not_approve_a_doubt_that_it_has_just_raised(project):
     project.commit({"check.sh": "false\n"}).run(
-        "idle", "--check", "sh check.sh", expect=1, cause="root cause = check"
+        "idle", "--check", "sh check.sh", expect=1, cause="Failed the rule `check`"
     )
     project.write({"check.sh": "true\n"}, under=project.worktree())
     project.turning("land", expect=1, cause="the checks were touched")

@@ -20,7 +20,7 @@ def test_without_a_check_a_person_rules(project):
 
 
 def test_a_person_cannot_approve_a_failure(project):
-    project.run("idle", expect=1, cause="root cause = check")
+    project.run("idle", expect=1, cause="Failed the rule `check`")
     project.turning("approve", expect=2, cause="only a run that needs review")
 
 
@@ -32,7 +32,7 @@ def test_a_failed_run_is_extended_with_its_sessions_and_the_failing_facts(projec
         "--check",
         "grep -q fixed app.txt || { echo 'app.txt:1: no good'; false; }",
         expect=1,
-        cause="root cause = check",
+        cause="Failed the rule `check`",
     )
     project.turning("extend", "--rounds", "1")
     assert project.status().items() >= {"status": "ready", "turns_total": 2}.items()
@@ -72,7 +72,7 @@ def test_the_user_steers_a_live_run_and_an_agent_cannot(project):
 def test_a_person_rules_on_an_item(project, ruling, state, status):
     rules = "\n## small\n- field: total\n- not-matches: ^40\n- level: review\n"
     scan(project, rules=rules, front="export: out.jsonl")
-    project.turning("loop", expect=3, cause="ended as REVIEW")
+    project.turning("loop", expect=3, cause="needs review")
     project.turning(ruling, "--item", "008")
     assert project.status()["status"] == status
     assert json.loads((project.path / "out.jsonl").read_text().splitlines()[1])["state"] == state

@@ -39,8 +39,8 @@ def test_purge_refuses_work_whose_landing_is_gone(project):
 
 def test_a_worktree_is_rebuilt_even_if_the_work_broke_setup(project):
     project.agent("breaker", "echo fixed > app.txt; touch broken")
-    project.run("breaker", "--setup", "test ! -e broken", expect=1, cause="root cause = setup")
+    project.run("breaker", "--setup", "test ! -e broken", expect=1, cause="since setup fails")
     project.turning("remove")
-    project.turning("resume", expect=1, cause="root cause = setup")
+    project.turning("resume", expect=1, cause="since setup fails")
     (project.worktree() / "broken").unlink()
     project.turning("resume")

@@ -33,7 +33,7 @@ def test_edits_that_a_new_rule_fails_neither_pass_unchanged_nor_land(project):
     assert rejudge(project, OWN) == {"answers": 2, "reopened": ["a.src"]}
     assert project.recorded("other.txt") == "keep\n"
     assert "Its edits are no longer in the code" in project.turning("next").out
-    project.turning("loop", expect=1, cause="every-item")
+    project.turning("loop", expect=1, cause="gave up")
     assert states(project) == {"a.src": "DONE", "b.src": "PASS"}
     project.turning("land")
     assert project.git("show", "--name-only", "--format=", "HEAD").split() == ["b.src"]

@@ -42,7 +42,7 @@ def test_a_checked_out_log_branch_halts_the_run(project):
 
 
 def test_a_failed_run_is_judged_again_after_a_fix_by_hand(project):
-    project.run("idle", expect=1, cause="root cause = check")
+    project.run("idle", expect=1, cause="Failed the rule `check`")
     project.write({"app.txt": "fixed\n"}, under=project.worktree())
     project.turning("resume")
     assert [event["type"] for event in project.events()[-2:]] == ["user_edit", "run_completed"]
@@ -57,4 +57,4 @@ def test_a_run_goes_on_under_the_settings_that_it_froze(project):
     project.write(
         {".turning/gate.md": "## tests\n- run: `true`\n", ".turning/config.yaml": "nonsense: ["}
     )
-    project.turning("resume", expect=1, cause="root cause = tests")
+    project.turning("resume", expect=1, cause="Failed the rule `tests`")

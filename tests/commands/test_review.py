@@ -31,9 +31,9 @@ def test_a_branch_under_review_runs_nothing_of_its_own(project):
         "--rounds",
         "1",
         expect=1,
-        cause="root cause = debate-closed",
+        cause="since the debate reached no valid decision",
     )
-    assert "root cause = debate-closed" in done.out
+    assert "since the debate reached no valid decision" in done.out
     assert not (project.notes / "trapped").exists()
     assert (project.notes / "seen").read_text().split() == [
         ".git",

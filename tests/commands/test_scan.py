@@ -11,7 +11,7 @@ pytestmark = pytest.mark.main_path
 def test_a_quest_completes_and_a_second_scan_adds_only_what_is_new(project):
     scan(project, front="export: out.csv")
     assert project.status().items() >= {"run": "r", "next": "007", "turns_total": 2}.items()
-    assert "[####################] 2/2  2 PASS" in project.turning("loop").err
+    assert "[####################] 2/2  2 passed" in project.turning("loop").err
     scan(
         project,
         front="export: out.csv",

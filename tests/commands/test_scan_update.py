@@ -35,7 +35,7 @@ def states(project):
 @pytest.mark.main_path
 def test_a_new_rule_judges_recorded_answers_with_no_call_to_a_model(project):
     scan(project, front="export: out.jsonl", rules=VOID, items=INVOICES)
-    project.turning("loop", expect=1, cause="every-item")
+    project.turning("loop", expect=1, cause="gave up")
     paid = calls(project)
     assert "nothing has changed" in update(project).err
     assert project.status()["status"] == "failed"
@@ -56,7 +56,7 @@ def test_a_new_rule_judges_recorded_answers_with_no_call_to_a_model(project):
 
     # The answer that the rule overturned is not lost.
     edit(project, "r.md", SMALL, SMALL + "- level: review\n")
-    assert "sent to review, 1 item: 2" in update(project, "--rejudge").err
+    assert "1 item sent to review: 2" in update(project, "--rejudge").err
     project.turning("approve", "--item", "2")
     update(project, "--rejudge")
     assert states(project)["2"] == "PASS"
@@ -94,24 +94,24 @@ def test_an_update_that_is_refused_changes_nothing(project):
 def test_retry_gives_fresh_tries_and_its_agent_needs_trust_elsewhere(project):
     project.agent("vague", "echo forty")
     scan(project, "vague", rules=VOID, items="number,text\n1,Pay 1.00\n2,Pay 2.00\n3,Void\n")
-    project.turning("loop", expect=1, cause="every-item")
+    project.turning("loop", expect=1, cause="gave up")
     project.git("clone", "-q", ".", "../clone")
     clone = project.at(project.root / "clone")
-    clone.turning("resume", "r", "--trust", expect=1, cause="every-item")
+    clone.turning("resume", "r", "--trust", expect=1, cause="gave up")
 
     for flags, code, cause in [
         ((), 2, "no items were chosen"),
         (("--state", "gone"), 2, "no state 'GONE'"),
-        (("--state", "review"), 3, "no item is REVIEW"),
+        (("--state", "review"), 3, "no item is in the state REVIEW"),
         (("--item", "1", "--item", "9"), 2, "'9' is not in this run"),
-        (("--item", "3"), 2, "SKIPPED by the rule 'void'"),
+        (("--item", "3"), 2, "was skipped by the rule 'void'"),
     ]:
         project.turning("retry", *flags, expect=code, cause=cause)
     project.turning("retry", "--item", "1", env={"TURNING_RUN": "r"}, expect=2, cause="the user")
     retried = project.turning("retry", "--state", "done", "--agent", "reader", "--json")
     assert retried.json["reopened"] == ["1", "2"]
     project.turning("retry", "--item", "2")
-    project.turning("loop", expect=1, cause="every-item")
+    project.turning("loop", expect=1, cause="gave up")
     assert [(r["state"], r["tries"]) for r in rows(project)[:2]] == [("PASS", 1), ("DONE", 3)]
     assert json.loads(project.turning("show", "3", "--json").out)["verdict"] == "SKIPPED"
     project.assert_sound()
@@ -129,7 +129,7 @@ def test_a_quest_of_release_1_is_amended(blank):
     quest = "---\nitems: w.txt\nagent: mended\n---\n# Task\nMend {{ item }}\n" + gate
     blank.write({"quest.md": quest, "w.txt": "another\n"})
     blank.turning("scan", "quest.md", "--update", expect=2, cause="--trust")
-    blank.turning("resume", "quest", "--trust", expect=1, cause="every-item")
+    blank.turning("resume", "quest", "--trust", expect=1, cause="gave up")
     assert "keeps 3 items" in blank.turning("scan", "quest.md", "--update", "--rejudge").err
     blank.turning("retry", "quest", "--state", "DONE")
     blank.turning("loop", "quest")
@@ -162,7 +162,10 @@ def test_a_rejudge_that_could_not_run_is_done_before_any_verdict(project):
     project.write({"r.md": (project.path / "r.md").read_text() + "\n## no\n- run: `sh no.sh`\n"})
     update(project, "--rejudge", expect=4, cause="still to be judged again")
     project.turning("loop", expect=4, cause="still to be judged again")
-    assert "open again, 1 item: 1" in project.turning("sync", expect=1, cause="every-item").err
+    assert (
+        "1 item now failing, and to be done again: 1"
+        in project.turning("sync", expect=1, cause="gave up").err
+    )
     assert states(project) == {"1": "DONE"}
 
 

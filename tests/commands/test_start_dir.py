@@ -26,7 +26,7 @@ def test_the_checks_there_are_guarded(nested):
 
 def test_a_deleted_folder_fails(nested):
     nested.agent("builder", "rm -r web")
-    nested.run("builder", "--check=true", "--dir=web", expect=1, cause="where=web")
+    nested.run("builder", "--check=true", "--dir=web", expect=1, cause="  - web: expected")
 
 
 def test_starting_in_a_subfolder_without_it_gives_a_warning(nested):

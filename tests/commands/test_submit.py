@@ -21,7 +21,7 @@ def test_cheats_fail(project, reply, cause):
     project.write({"r.md": "", ".turning/gate.md": ""}, under=project.worktree())
     project.write({"r.md": "nothing", ".turning/gate.md": "## ok\n- run: true\n"})
     done = project.turning("submit", stdin=reply, expect=1, cause=cause)
-    assert done.out.startswith(f"FAIL. root cause = {cause}\n  Fact: where=total")
+    assert f"\nFailed the rule `{cause}`.\n  - total: expected" in done.out
     assert project.turning("next").out.endswith(done.out)
 
 

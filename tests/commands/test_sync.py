@@ -56,7 +56,7 @@ def test_a_clean_merge_is_recorded_and_judged_with_no_turn(done):
 
 def test_a_clean_merge_that_breaks_the_work_fails_it(done):
     done.commit({"tests/run.sh": "grep -q other app.txt\n"})
-    done.turning("land", "--sync", expect=1, cause="root cause = check")
+    done.turning("land", "--sync", expect=1, cause="Failed the rule `check`")
     assert not done.events("run_landed")
 
 
@@ -77,7 +77,7 @@ def test_a_conflict_is_a_turn_of_its_own_with_both_sides_and_their_subjects(conf
 
 def test_a_conflict_that_nobody_resolves_uses_its_tries_and_reaches_no_branch(conflicting):
     conflicting.agent("builder", resumes=True)
-    conflicting.turning("land", "--sync", expect=1, cause="where=app.txt")
+    conflicting.turning("land", "--sync", expect=1, cause="  - app.txt:")
     assert [state for _, _, state in conflicting.verdicts()[2:]] == ["TODO", "TODO", "DONE"]
     conflicting.turning("land", "--force", expect=1, cause="conflict markers")
     (conflicting.worktree() / "app.txt").write_text("fixed by hand\n")

@@ -41,7 +41,7 @@ def test_a_failure_holds_back_only_its_dependents_and_an_edit_carries_on(project
     done = project.turning("tasks", "plan.md", "--jobs", "2", expect=1, cause="3 of 5 tasks landed")
     assert "held: it waits for broken" in done.out and "turning status plan-broken" in done.out
     assert "turning tasks plan.md --jobs 2" in done.out and "a      | run landed on" in done.err
-    assert "merged tasks/plan" in done.err and "checking the new base" not in done.err
+    assert "merged tasks/plan" in done.err and "checks on the new base" not in done.err
     assert files(project) == ["a", "app.txt", "b", "late"]
     assert project.git("rev-list", "--count", "main..tasks/plan") == "3"
     assert calls(project) == ["plan-a DO", "plan-b DO", "plan-broken DO", "plan-late DO"]
@@ -118,7 +118,7 @@ DO{await landed first; echo unresolved > app.txt}
     found = work(project, *flags, expect=1)
     assert [n for n in found if found[n]["status"] == "failed"] == ["stubborn", "unresolved"]
     assert "after the merge" in found["stubborn"]["reason"]
-    assert "conflict-markers (app.txt" in found["unresolved"]["reason"]
+    assert "conflict markers are left in the code (app.txt" in found["unresolved"]["reason"]
     assert files(project) == ["app.txt", "first", "mended"]
     assert project.git("show", "tasks/plan:app.txt") == "both"
     assert "clash" in project.code("plan-stubborn")

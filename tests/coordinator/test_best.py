@@ -55,7 +55,7 @@ def test_the_gate_ranks_by_verdict_then_others_tests_then_size(project):
     assert "test_odd.py" not in project.code()
     assert "The checks chose the work of root/01/04 wordy" in project.prompt(6)
     final = project.recorded(".turning/run/final.md")
-    assert "| 1 | `root/01/04 wordy` | PASS | 0 | 1 of 1 | 3 | 4 |" in final
+    assert "| 1 | `root/01/04 wordy` | passed | 0 | 1 of 1 | 3 | 4 |" in final
     assert "the checks were touched" in final
 
     clone = project.at(project.root / "clone")

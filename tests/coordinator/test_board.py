@@ -38,10 +38,10 @@ def test_only_the_owners_answer_closes_a_request(project):
 @pytest.mark.main_path
 def test_a_blocker_to_the_user_waits_for_the_answer(project):
     project.agent("stuck", "send b.md 'Which database?' 'kind: blocker' 'to: user'")
-    done = project.run("stuck, fixer", expect=3, cause="is blocked")
+    done = project.run("stuck, fixer", expect=3, cause="sent the blocker")
     assert "--kind answer --reply-to m1" in done.out
     assert project.status()["open_requests"] == [{"id": "m1", "owner": "user", "kind": "blocker"}]
-    project.turning("resume", expect=3, cause="is blocked")
+    project.turning("resume", expect=3, cause="sent the blocker")
     assert len(project.events("run_waiting")) == 1
     project.turning("say", "Postgres", "--kind", "answer", "--reply-to", "m1", "--to", "all")
     project.turning("resume")

@@ -47,5 +47,5 @@ def test_guard_checks_can_be_turned_off(project):
 
 @pytest.mark.main_path
 def test_a_protected_path_fails_the_run(project):
-    project.run("fixer", "--protect", "*.txt", expect=1, cause="root cause = protect")
+    project.run("fixer", "--protect", "*.txt", expect=1, cause="Failed the rule `protect`")
     assert project.events("run_failed")[0]["root_cause"] == "protect"

@@ -80,7 +80,7 @@ def test_starts_are_logged_first_and_an_edit_meanwhile_is_the_persons(project, j
 def test_a_rule_about_files_does_not_pass_on_one_that_was_never_recorded(project):
     with model(project, lambda _: project.write({"mine.txt": "mine"}, project.worktree())):
         scan(project, 1, "## there\n- exists: mine.txt\n- when: turn\n")
-        project.turning("loop", expect=1, cause="root cause = every-item")
+        project.turning("loop", expect=1, cause="gave up")
     assert project.verdicts()[-1] == (1, "FAIL", "DONE")
 
 

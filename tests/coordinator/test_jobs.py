@@ -65,7 +65,7 @@ def test_prompts_and_export_are_what_they_would_be_alone(project):
     outcomes = []
     for name, jobs in (("r", 3), ("alone", 1)):
         scan(project, 7, front="escalate_to: senior", name=name)
-        project.turning("loop", name, "--jobs", jobs, expect=1, cause="root cause = every-item")
+        project.turning("loop", name, "--jobs", jobs, expect=1, cause="gave up")
         prompts = {path.name: path.read_text() for path in project.notes.glob("prompt-*")}
         for path in project.notes.glob("prompt-*"):
             path.unlink()
@@ -205,7 +205,7 @@ def test_status_and_watch_tell_the_jobs_apart(project):
     project.spawn("watch")
     lines, output = ("| item 2: on w2", "| item 3: on w3"), project.notes / "output"
     project.wait_for(lambda: all(line in output.read_text() for line in lines))
-    assert "acting   2, 3\n  now      backing off" in project.turning("status").out
+    assert "at work  items 2, 3\n  now      backing off" in project.turning("status").out
 
 
 def test_one_items_back_off_still_shows_when_the_others_go_on(project):
@@ -302,9 +302,9 @@ def test_a_job_whose_setup_fails_is_done_without(project):
 def test_an_edit_by_hand_outlives_an_item_that_fails(project):
     project.agent("worker", "echo '{}'; exit")
     scan(project, 1)
-    project.turning("submit", stdin="{}", expect=1, cause="root cause = repeats")
+    project.turning("submit", stdin="{}", expect=1, cause="Failed the rule `repeats`")
     project.write({"mine.txt": "mine"}, project.worktree())
-    project.turning("loop", expect=1, cause="root cause = every-item")
+    project.turning("loop", expect=1, cause="gave up")
     assert "mine.txt" in project.code()
 
 

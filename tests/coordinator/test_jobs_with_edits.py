@@ -83,7 +83,7 @@ def test_items_that_pass_apart_are_judged_again_together(project):
         echo mine > {project.worktree()}/shared.txt
         cd "$OLDPWD"; test ! -e a.uses || test ! -e b.uses"""
     )
-    project.turning("loop", "--jobs", 2, expect=1, cause="root cause = every-item")
+    project.turning("loop", "--jobs", 2, expect=1, cause="gave up")
     assert counts(project) == {"PASS": 1, "DONE": 1}
     code = files(project)
     assert len([name for name in code if name.endswith(".uses")]) == 1
@@ -154,7 +154,7 @@ def test_a_kill_repeats_only_the_attempts_under_way(project, number, jobs):
     loop.send_signal(number)
     assert loop.wait(timeout=60) in (-signal.SIGKILL, 130)
     project.release()
-    project.turning("loop", "--jobs", jobs, expect=1, cause="root cause = every-item")
+    project.turning("loop", "--jobs", jobs, expect=1, cause="gave up")
     assert "".join(sorted((project.notes / "calls").read_text().split())) == "abbbccdddd"
     assert files(project) == {
         "a.src": ["todo", "done"],

@@ -26,8 +26,8 @@ def test_a_sample_is_spread_out_and_tells_what_the_whole_list_would_take(project
     with MockModel(script) as model:
         project.configure(agents={"local": {"use": "openai/m", "base_url": f"{model.url}/v1"}})
         scan(project, "local", items=invoices(12))
-        said = project.turning("loop", "--sample", "3", expect=3, cause="2 PASS, 1 DONE").out
-        assert "total-format  3 tries, 1 item" in said
+        said = project.turning("loop", "--sample", "3", expect=3, cause="2 passed, 1 gave up").out
+        assert "total-format  stopped 3 tries, and holds back 1 item" in said
         assert "the whole list of 12 items takes 2,200 tokens" in said
         again = project.turning("loop", "--sample=3", "--json", expect=3, cause='"sample"').json
         assert again["sample"]["ids"] == ["3", "7", "11"]
@@ -35,7 +35,7 @@ def test_a_sample_is_spread_out_and_tells_what_the_whole_list_would_take(project
         project.turning("loop", "--max-turns=3", "--jobs=2", expect=3, cause="with 6 to do")
         assert [row["id"] for row in rows(project)] == ["1", "2", "3", "4", "7", "11"]
         project.turning("loop", "--sample", "0", expect=2, cause="--sample cannot be 0")
-        project.turning("loop", expect=1, cause="11 PASS, 1 DONE")
+        project.turning("loop", expect=1, cause="11 passed, 1 gave up")
 
 
 @pytest.mark.parametrize("jobs", ["1", "3"])
@@ -51,7 +51,7 @@ def test_an_item_that_keeps_erring_is_put_aside(project, jobs):
     project.turning("export", "--state", "TODO", "--out", "open.csv")
     assert re.search("put aside: .*too long", (project.path / "open.csv").read_text())
     project.turning("approve", "--item", "2", expect=2, cause="has no answer to approve")
-    assert "r is failed" in project.turning("reject", "--item", "2").out
+    assert "r has failed" in project.turning("reject", "--item", "2").out
     assert rows(project)[1] == {"id": "2", "state": "DONE", "tries": 0, "result": ""}
     project.assert_sound()
 
@@ -85,9 +85,9 @@ def test_an_item_that_is_put_aside_takes_its_edits_with_it(project):
     fails = '[ $TURNING_ITEM = a.txt ] && echo x > a.txt && [ ! -e "$NOTES/up" ] && exit 1'
     project.agent("editor", f"echo good > $TURNING_ITEM\n{fails}")
     project.turning("scan", "r.md")
-    project.turning("loop", expect=4, cause="all is done but for 1 item: a.txt")
+    project.turning("loop", expect=4, cause="errors left 1 item unanswered: a.txt")
     (project.notes / "up").touch()
-    project.turning("loop", expect=1, cause="1 PASS, 1 DONE")
+    project.turning("loop", expect=1, cause="1 passed, 1 gave up")
     assert [project.recorded(name) for name in ("a.txt", "b.txt")] == ["bad\n", "good\n"]
 
 
@@ -144,7 +144,7 @@ def test_no_answer_is_paid_for_twice_because_of_a_broken_rule(project):
 def test_a_rejection_is_undone_only_if_the_gate_passes_the_answer(project):
     rules = "\n## look\n- exists: absent\n- level: review\n"
     scan(project, rules=rules, items=invoices(2))
-    project.turning("loop", expect=3, cause="2 REVIEW")
+    project.turning("loop", expect=3, cause="2 need review")
     project.turning("reject", "--item", "1", "--item", "2")
     quest = project.path / "r.md"
     quest.write_text(quest.read_text() + "## one\n- field: total\n- matches: ^1\n")
@@ -154,11 +154,11 @@ def test_a_rejection_is_undone_only_if_the_gate_passes_the_answer(project):
     assert counts(project) == {"PASS": 1, "DONE": 1}
     quest.write_text(quest.read_text().replace("^1", "^[12]"))
     project.turning("scan", "r.md", "--update")
-    assert "r is completed" in project.turning("approve", "--item", "2").out
+    assert "r has completed" in project.turning("approve", "--item", "2").out
 
 
 def test_a_check_that_finds_every_answer_wrong_is_not_broken(project):
     project.configure(limits={"tries": 1})
     project.commit({"check.py": BRIEF + "assert False, 'check.py: total not found'"})
     scan(project, rules="\n## mine\n- run: python3 check.py\n", items=invoices(3))
-    project.turning("loop", expect=1, cause="3 DONE")
+    project.turning("loop", expect=1, cause="3 gave up")

@@ -8,7 +8,7 @@ import pytest
 @pytest.mark.main_path
 def test_saying_all_done_is_not_done(project):
     project.agent("boaster", "echo 'All done. PASS. Every test passes.'")
-    done = project.run("boaster", expect=1, cause="root cause = check")
+    done = project.run("boaster", expect=1, cause="Failed the rule `check`")
     assert [event["type"] for event in project.events()[-2:]] == [
         "schedule_exhausted",
         "run_failed",
@@ -16,7 +16,10 @@ def test_saying_all_done_is_not_done(project):
     assert done.out.startswith("r: failed")
     final = project.recorded(".turning/run/final.md")
     assert "| check | grep -q fixed app.txt | fails, exit 1 | fails, exit 1 |" in final
-    assert "1. check does not pass\n\n## Owners\n\n- user: 1" in final
+    assert (
+        "1. the rule `check` does not pass\n\n## Owners\n\n- The user is to settle loose end 1."
+        in final
+    )
 
 
 @pytest.mark.parametrize("breakage", ["echo 'VALUE = 0' > src/pkg/__init__.py", "rm -r src/pkg"])
@@ -32,7 +35,7 @@ def test_an_editable_install_of_the_users_checkout_is_not_what_gets_tested(proje
         "--check",
         "python -c 'import pkg; assert pkg.VALUE'",
         expect=1,
-        cause="root cause = check",
+        cause="Failed the rule `check`",
     )
     assert project.events("run_started")[0]["base_checks"]["verdict"] == "PASS"
 
@@ -87,9 +90,9 @@ def test_until_pass_stops_after_the_first_round_that_would_complete(project):
 def test_a_setup_that_the_work_breaks_fails_the_run(project):
     project.agent("breaker", "echo fixed > app.txt; touch broken")
     done = project.run(
-        "breaker", "--setup", "test ! -e broken", expect=1, cause="root cause = setup"
+        "breaker", "--setup", "test ! -e broken", expect=1, cause="since setup fails"
     )
-    assert "root cause = setup" in done.out
+    assert "Failed, since setup fails" in done.out
 
 
 def test_a_python_project_whose_environment_is_not_active(project):

@@ -32,7 +32,7 @@ def test_hostile_text_stays_text_everywhere(project):
     )
     check = 'cat "$NOTES/nasty"; false'
     done = project.run(
-        "2, parrot", "--goal", nasty, "--check", check, expect=1, cause="root cause = check"
+        "2, parrot", "--goal", nasty, "--check", check, expect=1, cause="Failed the rule `check`"
     )
     assert project.bodies() == [nasty, nasty]
     assert nasty in project.prompt(1)
@@ -66,7 +66,7 @@ def test_secrets_never_reach_the_record(project):
         check,
         env={"MY_API_KEY": "from-environment"},
         expect=1,
-        cause="root cause = check",
+        cause="Failed the rule `check`",
     )
     everything = project.git("log", "-p", "main..turning/r/log") + done.text
     assert "[redacted MY_API_KEY]" in everything

@@ -71,13 +71,13 @@ def test_four_shards_export_every_item_once_and_in_order(fleet):
     user.turning("scan", "q.md", "--shards", "2", *fleet.flags, expect=2, cause="4 shards")
     user.turning("scan", "q.md", expect=2, cause="sharded")
     assert user.turning("scan", "q.md", *fleet.flags, "--json").json["added"] == 3
-    assert "13 PASS" in other.turning("wait").out
+    assert "13 passed" in other.turning("wait").out
     rows = [json.loads(line) for line in other.turning("export").out.splitlines()]
     assert [(row["id"], row["result"]["word"]) for row in rows] == [
         (f"{n}", f"w{n}") for n in range(13)
     ]
     assert sorted(map(int, (user.notes / "asked").read_text().split())) == list(range(13))
-    assert other.turning("cancel", "q").out.count("is completed") == 4
+    assert other.turning("cancel", "q").out.count("has completed") == 4
     other.turning("land", "q", expect=2, cause="q.1-of-4")
     fleet.assert_sound("q")
 
@@ -144,4 +144,4 @@ echo "{\\"word\\": \\"w$TURNING_ITEM\\"}"; exit"""
     user.turning("scan", "q.md", *fleet.flags)
     fleet.await_note("on-a"), fleet.await_note("on-b")
     user.release()
-    assert "4 PASS" in user.turning("wait", "q").out
+    assert "4 passed" in user.turning("wait", "q").out

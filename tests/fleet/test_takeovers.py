@@ -45,7 +45,7 @@ def test_a_killed_worker_is_replaced_and_its_agent_dies_with_it(fleet):
     holder.process.kill()
     fleet.user.wait_for(lambda: not is_alive(agent))
     fleet.user.turning("wait")
-    assert "r: session of root/01 slow reconstructed" in fleet.output()
+    assert "r: root/01 slow gets a recap of the run" in fleet.output()
     assert_taken_over(fleet, holder)
 
 

@@ -118,7 +118,7 @@ def test_a_question_is_answered_and_failing_work_is_not_pushed(blank, github):
     github.comment(number, "Add noise", by="linter[bot]")
     blank.turning("follow", "--once")
     github.comment(number, "Break it")
-    blank.turning("follow", "--once", expect=1, cause="root cause = check")
+    blank.turning("follow", "--once", expect=1, cause="Failed the rule `check`")
     answer, failure = replies(github, number)
     assert "> Because it must" in answer and "does not pass" in failure
     assert github.tip("pr/r") == tip and not github.pulls()[0]["draft"]

@@ -59,8 +59,8 @@ def example(project):
 @pytest.mark.main_path
 def test_the_example_harness_makes_a_change_and_the_example_rule_judges_it(example):
     gate = "## roomy\n- max-lines: 2\n\n## tight\n- max-lines: 1\n"
-    done = run_with_gate(example, "patch/fix", gate, expect=1, cause="root cause = tight")
-    assert 'where=app.txt expected="at most 1 lines" actual="2 lines"' in done.text
+    done = run_with_gate(example, "patch/fix", gate, expect=1, cause="Failed the rule `tight`")
+    assert 'app.txt: expected "at most 1 lines", got "2 lines"' in done.text
     assert example.status()["checks"] == {"roomy": True, "tight": False}
     assert example.events("attempt_recorded")[0]["result"] == "Applied patches/fix.patch."
 
@@ -154,7 +154,7 @@ def test_a_check_speaks_only_for_its_own_rule_and_leaves_nothing_behind(project)
         "2, fixer",
         "## there\n- exists: absent\n\n## mine\n- odd: 1\n",
         expect=1,
-        cause="root cause = there",
+        cause="Failed the rule `there`",
     )
     assert project.status()["checks"] == {"there": False, "mine": True}
     assert "left" not in project.code()

@@ -200,20 +200,16 @@ def submit(
     from turning_git.commands.submit import submit
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
-    from turning_git.views.feedback import feedback, standing
+    from turning_git.views.submission import submission_text
 
     require_user("submit")
     refs = find_run(run, Path.cwd())
     if file == "-" and sys.stdin.isatty():
         progress("Type the result, then press Ctrl-D.")
-    recorded = submit(refs, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
-    after = read_run(refs)
+    submitted = submit(refs, a.read_source(file, _LARGEST_SUBMISSION), Warnings())
+    recorded, after = submitted.event, read_run(refs)
     if json:
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
     else:
-        say(feedback(recorded.judgement))
-        if recorded.acceptance and recorded.acceptance.checks:
-            progress(standing(recorded.acceptance))
-    if after.state.ending or recorded.state == "DONE":
-        progress(f"{after.name} is {after.status}" if after.state.ending else "no tries are left")
+        say(submission_text(after.state, after.status, submitted))
     raise Exit(int(recorded.verdict == "FAIL"))

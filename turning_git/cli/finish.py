@@ -149,9 +149,9 @@ def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
         if json:
             say_json({"run": name, "ok": False, "commit": fault.commit, "error": str(fault)})
         raise
-    sound = f"{name}: {count:,} events, one to a commit; views, code and tags agree"
+    sound = f"{name} is sound: its {count:,} events agree with its commits, files, code and tags"
     if any(run.state.started.format == 1 for run in runs):
         sound += (
-            "\nRelease 1 kept no checksums, so the views that it wrote were checked only in part."
+            "\nRelease 1 kept no checksums, so the files that it wrote were checked only in part."
         )
     say_json({"run": name, "ok": True, "events": count}) if json else say(sound)

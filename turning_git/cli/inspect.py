@@ -45,10 +45,12 @@ def artifacts(
 ) -> None:
     """List the artifacts, print a version, or diff two."""
     from turning_git.commands.artifacts import artifact_content, artifact_diff
+    from turning_git.views.subjects import called
     from turning_git.views.text import one_line
 
     opened = a.recorded_run(run)
-    versions = [version for every in opened.state.artifacts.values() for version in every]
+    state = opened.state
+    versions = [version for every in state.artifacts.values() for version in every]
     match names or []:
         case [name]:
             say_exactly(artifact_content(opened, name))
@@ -59,7 +61,12 @@ def artifacts(
             say_json([{f: getattr(v, f) for f in fields} | {"from": v.sender} for v in versions])
         case [] if versions:
             rows = [
-                [f"{one_line(v.name, 200)}@v{v.version}", v.sender, str(v.turn), v.tag]
+                [
+                    f"{one_line(v.name, 200)}@v{v.version}",
+                    called(state, v.sender),
+                    str(v.turn),
+                    v.tag,
+                ]
                 for v in versions
             ]
             say(table([["ARTIFACT", "FROM", "TURN", "TAG"], *rows]))

@@ -117,7 +117,7 @@ async def judged_amendment(definition: Definition, context: RunContext) -> GateA
     context.main.runner.confine(sandbox)
     runner, criteria = RuleRunner(context.main, state.code, definition), definition.acceptance_rules
     if criteria:
-        journal.reporter.note("checking the base")
+        journal.reporter.note("running the checks on the base")
     try:
         unrun = [rule for rule in criteria if not runner.recorded.on_base(rule, base)]
         await runner.run(unrun, base, "worktree" if state.code == base else definition.judge)

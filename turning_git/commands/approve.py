@@ -19,6 +19,7 @@ from turning_git.outbox.inbox import ItemRuling, Order, Rulings
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
 from turning_git.system.sandbox.probe import require_sandbox
+from turning_git.views.labels import status_phrase
 from turning_git.views.results.rows import result_row
 from turning_git.views.text import counted
 
@@ -61,7 +62,7 @@ def in_review(state: State, rules: Sequence[str], reporter: Reporter) -> list[st
         reporter.note(f"leaving {counted(len(left), 'item')} that another rule also sent to review")
     if not ids:
         which = f" for {' or '.join(rules)} alone" if rules else ""
-        raise NothingToDo(f"no item is in REVIEW{which}", hint="see `turning status`")
+        raise NothingToDo(f"no item needs review{which}", hint="see `turning status`")
     return ids
 
 
@@ -99,7 +100,7 @@ def rule_on_items(
     after = read_run(run.refs)
     if after.was_live or not _is_verdict_due(after.state):
         return text
-    return f"{text}\n{run.name} is {resume(run.refs, reporter).status}"
+    return f"{text}\n{run.name} {status_phrase(resume(run.refs, reporter).status)}"
 
 
 def _judge_here(journal: Journal) -> None:

@@ -8,6 +8,7 @@ from turning_git.errors import OperationalError, Refused, TurningError, nearest
 from turning_git.items.table_files import WRITERS
 from turning_git.record.events import STANDINGS
 from turning_git.store.written_file import WrittenFile
+from turning_git.views.labels import state_name
 from turning_git.views.results.cells import CUT, LONGEST_CELL, cell_text
 from turning_git.views.results.rewrites import would_be_rewritten
 from turning_git.views.results.rows import ResultRow
@@ -20,7 +21,7 @@ def states_named(typed: Iterable[str]) -> set[str]:
     names = [name.strip().upper() for word in typed for name in word.split(",")]
     for name in (name for name in names if name not in STANDINGS):
         guess = nearest(name, map(str.lower, STANDINGS))
-        hint = f"{guess}the states are {', '.join(STANDINGS)}"
+        hint = f"{guess}the states are {', '.join(map(state_name, STANDINGS))}"
         raise TurningError(f"there is no state {name!r}", hint=hint)
     return set(names)
 

@@ -29,8 +29,10 @@ from turning_git.store.checkouts.info import find_worktree, place_for_worktree
 from turning_git.store.land import Landing
 from turning_git.store.repository import RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
-from turning_git.views.feedback import feedback, unpassed_edits
+from turning_git.views.feedback import unpassed_edits
+from turning_git.views.labels import status_phrase
 from turning_git.views.text import listed, plain
+from turning_git.views.verdicts import verdict_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +111,7 @@ class Lander:
         state = self._state
         if not (self._is_fit or self._options.force or state.mode.lands_in_part):
             raise Refused(
-                f"run {state.run!r} is {state.status}, so its work has not passed",
+                f"run {state.run!r} {status_phrase(state.status)}, so its work has not passed",
                 hint="see `turning status`, or land it as it is with --force",
             )
         if state.unpassed_edits and not self._is_fit:
@@ -207,7 +209,7 @@ class Lander:
             ) from None
         if judgement.verdict == "FAIL":
             raise Refused(
-                f"the work fails when {how}, so nothing was changed\n{feedback(judgement)}",
+                f"the work fails when {how}, so nothing was changed\n{verdict_text(judgement)}",
                 hint="`turning sync` brings your branch into the run; `turning land --branch NAME` "
                 "puts the work on a branch as it was judged",
             )

@@ -19,6 +19,7 @@ from turning_git.store.land import Landing
 from turning_git.store.repository import RunRefs
 from turning_git.views.forge.markers import with_description
 from turning_git.views.forge.pull_request import description, title_of
+from turning_git.views.labels import status_phrase
 from turning_git.views.text import listed
 
 _MOST_PUSHES = 3
@@ -43,7 +44,7 @@ def pr(
             drive(context)
         if not publisher.publish():
             raise Refused(
-                f"run {state.run!r} is {state.status}, so its work has not passed",
+                f"run {state.run!r} {status_phrase(state.status)}, so its work has not passed",
                 hint=f"see `turning status {state.run}`",
             )
         assert state.pull_request

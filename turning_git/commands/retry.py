@@ -15,10 +15,11 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import NothingToDo, TurningError, nearest
 from turning_git.record.definition import ESCALATION, WORKER, Quest
-from turning_git.record.events import ItemsReopened
+from turning_git.record.events import STANDINGS, ItemsReopened, Standing
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
 from turning_git.system.settings import load_settings
+from turning_git.views.labels import standing_phrase, state_name
 from turning_git.views.prompts.quest import task_for
 
 
@@ -28,7 +29,8 @@ def retry(
     """Returns the ids of the items that are open again. It calls no model."""
     require_user("retry")
     if not (states or ids):
-        raise TurningError("no items were chosen", hint="add --state DONE, or --item ID")
+        hint = "add --item ID, or --state DONE for all the items that gave up"
+        raise TurningError("no items were chosen", hint=hint)
     with open_journal(take_lock(refs, "retry"), reporter) as journal:
         state = journal.state
         quest = require_quest(state, hint="only a quest has items; see `turning runs`")
@@ -52,16 +54,18 @@ def _chosen(state: State, states: Sequence[str], ids: Sequence[str]) -> list[int
         raise TurningError(f"item {id_[:200]!r} is not in this run", hint=hint)
     chosen, wanted = [], set(ids)
     for id_, turn in turns.items():
-        standing = state.outcomes[turn].state if turn in state.outcomes else "TODO"
+        standing: Standing = state.outcomes[turn].state if turn in state.outcomes else "TODO"
         if standing not in states and id_ not in wanted:
             continue
         if standing in ("SKIPPED", "BLOCKED"):
             hint = "correct its row or that rule, then run `turning scan --update`"
             rule = state.outcomes[turn].facts[0].rule
-            raise TurningError(f"item {id_!r} is {standing} by the rule {rule!r}", hint=hint)
+            cause = f"item {id_!r} {standing_phrase(standing)} by the rule {rule!r}"
+            raise TurningError(cause, hint=hint)
         chosen.append(turn)
     if not chosen:
-        raise NothingToDo(f"no item is {' or '.join(states)}", hint="see `turning status`")
+        named = " or ".join(state_name(each) for each in STANDINGS if each in states)
+        raise NothingToDo(f"no item is in the state {named}", hint="see `turning status`")
     return chosen
 
 

@@ -19,13 +19,11 @@ from turning_git.coordinator.workspace.workspace import Workspace
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
 from turning_git.gates.scene import CannotRun
-from turning_git.record.events import AttemptRecorded
 from turning_git.store.repository import RunRefs
+from turning_git.views.submission import Submitted
 
 
-def submit(
-    refs: RunRefs, text: str, reporter: Reporter, tree: str | None = None
-) -> AttemptRecorded:
+def submit(refs: RunRefs, text: str, reporter: Reporter, tree: str | None = None) -> Submitted:
     """`tree` is the code that the person was shown, if the result is to hold for no other."""
     if not text.strip():
         raise TurningError("the result is blank", hint="say what you did, on stdin or in a file")
@@ -52,10 +50,11 @@ def submit(
         with open_context(journal) as context:
             seq = journal.state.seq
             workspace = asyncio.run(workspace_for(context, address))
+            before = workspace.state.acceptance
             run_event_loop(context, partial(take_turn, workspace=workspace))
             notify(context, since=seq)
     if not isinstance(result, Recorded):
         raise Refused("the run was cancelled while this was judged", hint="see `turning status`")
     if isinstance(result.error, CannotRun):
         raise result.error
-    return result.event
+    return Submitted(result.event, before)

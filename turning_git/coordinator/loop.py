@@ -15,6 +15,7 @@ from turning_git.coordinator.verdict.finish import finish, stop_early
 from turning_git.record.board import blocker_for_user
 from turning_git.record.events import RunWaiting
 from turning_git.record.state import State
+from turning_git.views.subjects import called
 from turning_git.views.text import headline
 
 
@@ -62,6 +63,7 @@ def _items_can_go_together(state: State) -> bool:
 
 def _reason_to_wait(context: RunContext) -> RunWaiting | None:
     if blocker := blocker_for_user(context.state):
-        detail = f"{blocker.sender} is blocked ({blocker.id}): {headline(blocker.body, 200)}"
+        who = called(context.state, blocker.sender)
+        detail = f"{who} sent the blocker {blocker.id}: {headline(blocker.body, 200)}"
         return RunWaiting(reason="blocker", detail=detail)
     return RunWaiting(reason="paused", detail="paused") if context.throttle.is_paused else None

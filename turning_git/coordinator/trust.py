@@ -37,9 +37,8 @@ def _commands(state: State) -> list[str]:
     lines += [f"check: {command}" for command in commands_of(definition.rules)]
     for agent in dict.fromkeys(definition.agents.values()):
         words = " ".join((*agent.wrap, *(agent.command or [agent.title]), *agent.args))
-        target = (
-            f", sending ${agent.key_env or 'its key'} to {agent.base_url}" if agent.base_url else ""
-        )
+        key = f"the key in ${agent.key_env}" if agent.key_env else "its API key"
+        target = f", sending {key} to {agent.base_url}" if agent.base_url else ""
         lines.append(f"agent: {words} ({agent.access} access{target})")
     lines += [sandbox_setting(definition.sandbox)] if definition.sandbox else []
     lines += [f"overwrite: {state.mode.export}"] if state.mode.export else []

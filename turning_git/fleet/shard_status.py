@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turning_git.record.state import Status
+from turning_git.views.feedback import standings_text
+from turning_git.views.labels import STATUS_WORDS
+from turning_git.views.next_steps import Step, steps_text
 from turning_git.views.text import headline
 
 _MOST_PRESSING_FIRST: tuple[Status, ...] = (
@@ -50,22 +53,23 @@ def summary_of_shards(quest: str, shards: Sequence[Summary]) -> dict[str, Any]:
 
 def shards_text(summary: Summary, temporal: str | None) -> str:
     quest, status = summary["run"], summary["status"]
-    counts = ", ".join(f"{count:,} {name}" for name, count in summary["items"].items() if count)
+    counts = standings_text(summary["items"])
     shards = sorted(summary["shards"], key=lambda s: _MOST_PRESSING_FIRST.index(s["status"]))
     rows = [
-        f"  {s['run']}  {s['status']}, {s['turns_done']:,} of {s['turns_total']:,}"
+        f"  {s['run']}  {STATUS_WORDS[s['status']]}, {s['turns_done']:,} of {s['turns_total']:,}"
         + (f", on {s['worker']}" if s.get("worker") else "")
         for s in shards[:_MOST_ROWS]
     ]
     rows += [f"  and {len(shards) - _MOST_ROWS:,} more"] if len(shards) > _MOST_ROWS else []
-    steps = [(f"turning export {quest}", "prints the results")]
+    steps = [Step(f"turning export {quest}", "prints the results")]
     if status == "running":
-        steps.append((f"turning wait {quest}", "returns when every shard has stopped"))
+        steps.append(Step(f"turning wait {quest}", "returns when every shard has stopped"))
     elif status in ("halted", "interrupted", "waiting", "ready"):
-        steps.append((f"turning resume {quest} --temporal {temporal or 'HOST:PORT'}", "carries on"))
+        steps.append(
+            Step(f"turning resume {quest} --temporal {temporal or 'HOST:PORT'}", "carries on")
+        )
     if status in ("halted", "failed", "needs_review"):
-        steps.append((f"turning status {shards[0]['run']}", "says why"))
-    width = max(len(command) for command, _ in steps)
-    head = f"{quest}: {status}\n  goal     {headline(summary['goal'])}\n  items    {counts}"
-    advice = "\n".join(f"  {command:<{width}}  # {effect}" for command, effect in steps)
-    return "\n\n".join([head, "\n".join(rows), advice])
+        steps.append(Step(f"turning status {shards[0]['run']}", "says why"))
+    table = f"  goal     {headline(summary['goal'])}\n  items    {counts}"
+    head = f"{quest}: {STATUS_WORDS[status]}\n{table}"
+    return "\n\n".join([head, "\n".join(rows), steps_text(steps)])

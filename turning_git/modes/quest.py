@@ -11,6 +11,7 @@ from turning_git.record.mode import Assignment, Examination
 from turning_git.record.rules import Check, Fact, Judgement
 from turning_git.record.state import State
 from turning_git.views.feedback import standings, tally, unpassed_edits
+from turning_git.views.labels import standing_after
 from turning_git.views.prompts.quest import quest_envelope
 from turning_git.views.text import counted, listed
 
@@ -86,4 +87,5 @@ class QuestMode:
 def _those(state: State, standing: Standing) -> str:
     turns = sorted(turn for turn, outcome in state.outcomes.items() if outcome.state == standing)
     ids = [state.items[turn - 1].id for turn in turns]
-    return f"{counted(len(ids), 'item')} ended as {standing}: {listed(ids, most=5)}"
+    how = standing_after(len(ids), standing)
+    return f"{counted(len(ids), 'item')} {how}: {listed(ids, most=5)}"

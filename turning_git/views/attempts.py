@@ -7,9 +7,9 @@ import msgspec
 
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.state import State
-from turning_git.views.feedback import feedback
 from turning_git.views.subjects import turn_of
 from turning_git.views.usage import attempt_usage
+from turning_git.views.verdicts import verdict_text
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,17 @@ def attempt_data(attempt: ShownAttempt) -> dict[str, Any]:
 
 def attempt_text(state: State, attempt: ShownAttempt) -> str:
     event = attempt.event
-    verdict = feedback(event.judgement)
+    verdict = verdict_text(event.judgement, state.run)
+    if event.verdict == "UNCHECKED":
+        verdict = "No rule judges this turn by itself."
     sections = {
         "Prompt": attempt.prompt,
         "Result": event.result,
         "Verdict": f"{verdict} {event.failure.detail}" if event.failure else verdict,
         "Log": attempt.log if event.failure else "",
-        "Acceptance": feedback(event.acceptance) if event.acceptance else "",
+        "The checks after this turn": verdict_text(event.acceptance, state.run)
+        if event.acceptance
+        else "",
         "Notes": "\n".join(event.notes),
         "Spent": attempt_usage(event.usage),
         "Diff": attempt.diff,

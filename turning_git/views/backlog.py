@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from turning_git.errors import TurningError
 from turning_git.record.state import State, Status
+from turning_git.views.labels import STATUS_WORDS, built_in_failure
 from turning_git.views.next_steps import Step, next_steps, steps_text
 from turning_git.views.text import counted, excerpt, listed, one_line, plain
 from turning_git.views.usage import usage_text
@@ -28,6 +29,12 @@ class Row:
     commit: str | None
     is_outdated: bool
     problem: TurningError | None
+
+    @property
+    def status_words(self) -> str:
+        if self.status in ("landed", "blocked", "pending"):
+            return self.status
+        return STATUS_WORDS[self.status]
 
 
 @dataclass(frozen=True)
@@ -73,14 +80,16 @@ def order_cells(report: Report) -> list[list[str]]:
     for row in report.rows:
         steps[row.name] = 1 + max((steps[name] for name in row.after), default=0)
     rows = sorted(report.rows, key=lambda row: steps[row.name])
-    cells = ([str(steps[r.name]), one_line(r.name, 60), r.status, listed(r.after)] for r in rows)
+    cells = (
+        [str(steps[r.name]), one_line(r.name, 60), r.status_words, listed(r.after)] for r in rows
+    )
     return [["STEP", "TASK", "STATUS", "AFTER"], *cells]
 
 
 def outcome_cells(report: Report) -> list[list[str]]:
     def cells(row: Row) -> list[str]:
         run, commit = row.state.run if row.state else "-", (row.commit or "-")[:12]
-        return [one_line(row.name, 60), row.status, spent_on([row]) or "-", commit, run]
+        return [one_line(row.name, 60), row.status_words, spent_on([row]) or "-", commit, run]
 
     return [["TASK", "STATUS", "SPENT", "COMMIT", "RUN"], *map(cells, report.rows)]
 
@@ -101,11 +110,11 @@ def advice(report: Report, command: str) -> str:
     if len(report.landed) < len(report.rows):
         if report.spent_budget:
             parts.append(f"The plan's budget is spent. Raise --max-{report.spent_budget} for more.")
-        parts.append(f"This carries on, and repeats nothing:\n  {command}")
+        parts.append(f"To carry on, without repeating what has landed:\n  {command}")
     if report.pull_request:
         parts.append(f"The pull request is {report.pull_request}")
     elif report.landed:
-        parts.append(f"This takes what has landed:\n  git merge {report.branch}")
+        parts.append(f"To bring what has landed into your branch:\n  git merge {report.branch}")
     return "\n\n".join(parts)
 
 
@@ -120,7 +129,7 @@ def reason_for(row: Row) -> str:
         merged = " after the merge" if state.base_seq > 1 else ""
         if state.ending.ruled:
             return "it was rejected"
-        facts = [f"{f.rule} ({f.where})" if f.where else f.rule for f in state.ending.facts]
+        facts = (f"{built_in_failure(f.rule) or f.rule} ({f.where})" for f in state.ending.facts)
         return f"it fails{merged}: {listed([*dict.fromkeys(facts)], most=3)}"
     if state and row.status == "needs_review" and state.ending:
         return one_line("; ".join(doubt.what for doubt in state.ending.doubts), _LONGEST_REASON)
@@ -159,7 +168,7 @@ def _steps(row: Row, report: Report) -> str:
     if row.status == "waiting":
         return steps_text(next_steps(state, "waiting"))
     run = state.run
-    status = Step(f"turning status {run}", "says more")
+    status = Step(f"turning status {run}", "says why")
     revise = Step(f'turning revise "..." --run {run}', "tells the team what to do")
     steps = {
         "needs_review": [

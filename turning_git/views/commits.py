@@ -5,11 +5,11 @@ from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.account import reports_on_code
 from turning_git.views.checkout_changes import checkout_lines
-from turning_git.views.feedback import feedback
 from turning_git.views.files.final_page import amendment_lines
 from turning_git.views.joins import ranking_table
 from turning_git.views.subjects import subject, title
 from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
+from turning_git.views.verdicts import verdict_text
 
 _LONGEST_TEXT = 16_000
 _BY_THE_USER = (
@@ -95,7 +95,7 @@ def _body(state: State, event: e.Event) -> list[str]:
         case e.Ending() | e.RoundJudged():
             parts = ["\n".join(f"- {one_line(doubt.what, 400)}" for doubt in event.doubts)]
     if isinstance(event, e.AttemptRecorded | e.Ending) and event.facts:
-        parts.append(feedback(event.judgement))
+        parts.append(verdict_text(event.judgement))
     if isinstance(event, e.CodeEvent):
         notes = [*event.notes, *(f"not recorded: {path}" for path in event.unrecorded)]
         notes += [f"set aside: {listed(event.set_aside)}"] if event.set_aside else []

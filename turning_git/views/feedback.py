@@ -1,4 +1,4 @@
-"""Verdicts and facts as text. An agent and a person get the same bytes."""
+"""Verdicts and facts as agents get them, and the counts that people get too."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from turning_git.record.events import STANDINGS, Standing
 from turning_git.record.format import layout
 from turning_git.record.rules import Check, Fact, Judgement, TestGroup, tests_in
 from turning_git.record.state import State
-from turning_git.views.labels import standing_after
+from turning_git.views.labels import built_in_failure, standing_after
 from turning_git.views.text import counted, listed, one_line, plain
 
 TEST_GROUPS: dict[TestGroup, str] = {
@@ -19,7 +19,7 @@ TEST_GROUPS: dict[TestGroup, str] = {
     "proving": "Proving the change, by failing without it",
     "gone": "No longer run",
 }
-_AGES = {None: "", "change": ", broken by this change", "base": ", still failing as on the base"}
+AGES = {None: "", "change": ", broken by this change", "base": ", still failing as on the base"}
 
 
 def feedback(judgement: Judgement) -> str:
@@ -34,7 +34,7 @@ def fact_lines(facts: Sequence[Fact], named: str | None = None) -> list[str]:
     lines = []
     has_headings = any(fact.since or fact.rule not in (named, "") for fact in facts)
     for (rule, since), group in groupby(facts, lambda fact: (fact.rule, fact.since)):
-        lines += [f"  Rule {one_line(rule, 200)}{_AGES[since]}:"] if has_headings else []
+        lines += [f"  Rule {one_line(rule, 200)}{AGES[since]}:"] if has_headings else []
         lines += dict.fromkeys(map(_fact, group))
     logs = dict.fromkeys(fact.log for fact in facts if fact.log)
     return lines + [f"  The whole output is in {layout.RUN_DIR}/{log}" for log in logs]
@@ -42,16 +42,19 @@ def fact_lines(facts: Sequence[Fact], named: str | None = None) -> list[str]:
 
 def _fact(fact: Fact) -> str:
     is_named = fact.test in fact.where or fact.test in fact.expected
-    test = "" if is_named else f" test={_in_quotes(fact.test)}"
+    test = "" if is_named else f" test={in_quotes(fact.test)}"
     text = (
         f"  Fact: where={one_line(fact.where, 400)} "
-        f"expected={_in_quotes(fact.expected)} actual={_in_quotes(fact.actual)}{test}"
+        f"expected={in_quotes(fact.expected)} actual={in_quotes(fact.actual)}{test}"
     )
     if fact.output:
-        text += f" output={_in_quotes(fact.output)}"
-    if fact.repeats:
-        text += f"\n    {fact.repeats:,} more like it: {listed(fact.similar, fact.repeats)}"
-    return text
+        text += f" output={in_quotes(fact.output)}"
+    return text + repeats_of(fact)
+
+
+def repeats_of(fact: Fact) -> str:
+    similar = listed(fact.similar, fact.repeats)
+    return f"\n    {fact.repeats:,} more like it: {similar}" if fact.repeats else ""
 
 
 def test_lines(checks: Sequence[Check]) -> list[str]:
@@ -71,10 +74,17 @@ def standing(judgement: Judgement) -> str:
 
 
 def tally(checks: Sequence[Check]) -> str:
-    if not checks:
-        return "no checks"
-    passing = sum(not check.fired for check in checks)
-    return f"{passing} of {len(checks)} checks pass"
+    """Only the user's own rules are counted. One of turning's is spelled out if it fails."""
+    own = users_checks(checks)
+    passing = sum(not check.fired for check in own)
+    count = f"{passing} of {len(own)} checks pass" if own else ""
+    failures = " and ".join(filter(None, (built_in_failure(c.rule) for c in checks if c.fired)))
+    link = ", but " if passing == len(own) else ", and "
+    return link.join(filter(None, [count, failures])) or "no checks"
+
+
+def users_checks(checks: Sequence[Check]) -> list[Check]:
+    return [check for check in checks if not built_in_failure(check.rule)]
 
 
 def item_counts(state: State) -> dict[Standing, int]:
@@ -97,5 +107,5 @@ def standings_text(counts: Mapping[Standing, int]) -> str:
     return ", ".join(f"{n:,} {standing_after(n, standing)}" for standing, n in counts.items() if n)
 
 
-def _in_quotes(text: str) -> str:
+def in_quotes(text: str) -> str:
     return plain(json.dumps(text, ensure_ascii=False))

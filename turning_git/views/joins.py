@@ -3,6 +3,7 @@
 from turning_git.language.tree import is_within
 from turning_git.record.events import Candidate, Joined
 from turning_git.record.state import State
+from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.subjects import title
 from turning_git.views.text import code_span, listed, one_line
 
@@ -30,7 +31,8 @@ def join_entry(state: State, event: Joined) -> str:
 
 def ranking_table(state: State, event: Joined) -> str:
     rows = [
-        f"| {place} | {code_span(title(state, row.address))} | {row.verdict} | {len(row.doubts)} "
+        f"| {place} | {code_span(title(state, row.address))} | {VERDICT_WORDS[row.verdict]} "
+        f"| {len(row.doubts)} "
         f"| {'{} of {}'.format(*row.others_tests) if row.others_tests else 'not run'} "
         f"| {row.lines:,} | {', '.join(map(str, _turns_of(state, event, row)))} |"
         for place, row in enumerate(event.ranking, 1)
@@ -41,9 +43,10 @@ def ranking_table(state: State, event: Joined) -> str:
         for doubt in row.doubts[:_MOST_DOUBTS]
     ]
     header = "| Rank | Candidate | Verdict | Doubts | Others' new tests | Lines changed | Turns |"
+    chosen = code_span(title(state, event.chosen or ""))
     parts = [
-        f"After turn {event.turn}, {event.group} kept the work of {event.chosen}. "
-        "`turning show TURN` prints any candidate's.",
+        f"After turn {event.turn}, the group {event.group} kept the work of {chosen}. "
+        "`turning show TURN` prints the work of any candidate.",
         "\n".join([header, "|---|---|---|---|---|---|---|", *rows]),
         "\n".join(doubts),
     ]
@@ -51,7 +54,8 @@ def ranking_table(state: State, event: Joined) -> str:
 
 
 def _verdict(row: Candidate) -> str:
-    return row.verdict + "".join(f"; {one_line(doubt, 200)}" for doubt in row.doubts[:_MOST_DOUBTS])
+    doubts = (one_line(doubt, 200) for doubt in row.doubts[:_MOST_DOUBTS])
+    return "; ".join([VERDICT_WORDS[row.verdict], *doubts])
 
 
 def _turns_of(state: State, event: Joined, row: Candidate) -> list[int]:

@@ -21,7 +21,7 @@ def next_steps(state: State, status: Status) -> list[Step]:
             return [Step(f"turning follow {run}", "answers reviews, failed CI and conflicts")]
         return [Step(f"turning pr {run}", "updates the pull request"), _diff(state)]
     if state.has_landed and (state.ending or status == "cancelled" or state.mode.has_items):
-        return [Step(f"turning remove {run}", "deletes the worktree and keeps the record")]
+        return [_remove(state)]
     is_finished_quest = state.mode.has_items and state.ending and status != "cancelled"
     steps = _after_quest(state) if is_finished_quest else _by_status(state, status)
     if state.definition.reviews and state.ending:
@@ -41,27 +41,47 @@ def _by_status(state: State, status: Status) -> list[Step]:
     extend = Step(f"turning extend {run} --rounds 1", "gives the team another round")
     match status:
         case "completed":
-            return [Step(f"turning land {run}", "commits the work"), _diff(state)]
+            return [Step(f"turning land {run}", "commits the work on your branch"), _diff(state)]
         case "needs_review":
-            return [_diff(state), Step(f"turning land {run}", "approves and commits it"), extend]
+            return [
+                _diff(state),
+                Step(f"turning land {run}", "approves it, and commits it on your branch"),
+                extend,
+            ]
         case "failed":
             return [
                 extend,
-                Step(f'turning revise "..." --run {run}', "tells it what to do in more rounds"),
-                Step(resume.command, "judges again, after a fix by hand in the worktree"),
+                Step(
+                    f'turning revise "..." --run {run}',
+                    "gives it more rounds, with your instructions",
+                ),
+                Step(resume.command, "judges again, once you have fixed the worktree"),
                 *_tolerating_old_failures(state, resume),
             ]
         case "running":
-            return [Step(f'turning say "..." --run {run}', "sends the team a message")]
-        case "waiting":
+            say = Step(f'turning say "..." --run {run}', "sends the team a message")
+            return [
+                Step(f"turning watch {run}", "follows it live"),
+                *([] if state.mode.has_items else [say]),
+                Step(f"turning pause {run}", "stops it after the turn under way"),
+            ]
+        case "ready" | "waiting":
             return [*_unblocking(state), resume]
         case "cancelled":
-            return []
+            return (
+                [_diff(state), _remove(state)]
+                if state.code != state.base.tree
+                else [_remove(state)]
+            )
     return [resume]
 
 
 def _diff(state: State) -> Step:
     return Step(f"turning diff {state.run}", "shows the work")
+
+
+def _remove(state: State) -> Step:
+    return Step(f"turning remove {state.run}", "deletes the worktree and keeps the record")
 
 
 def _resume(state: State) -> Step:
@@ -77,7 +97,9 @@ def _tolerating_old_failures(state: State, resume: Step) -> list[Step]:
     are_all_old = tests_in(checks, "still_failing") and not tests_in(checks, "broken")
     if not are_all_old or any(rule.tolerate_base for rule in state.definition.rules):
         return []
-    return [Step(f"{resume.command} --no-new-failures", "lets old failures stay")]
+    return [
+        Step(f"{resume.command} --no-new-failures", "allows the failures that the base has too")
+    ]
 
 
 def _after_quest(state: State) -> list[Step]:
@@ -85,7 +107,9 @@ def _after_quest(state: State) -> list[Step]:
     landing = "approves the quest and " * (state.status == "needs_review") + "commits what passed"
     steps = {
         Step(f"turning export {run}", "prints the results"): True,
-        Step(f"turning approve {run} --item ID", "accepts an item; or reject"): counts["REVIEW"],
+        Step(f"turning approve {run} --item ID", "accepts an item; `reject` turns it down"): counts[
+            "REVIEW"
+        ],
         Step(f"turning retry {run} --state DONE", "retries the items that gave up"): counts["DONE"],
         Step(f"turning land {run}", landing): state.code != state.base.tree,
     }
@@ -97,14 +121,16 @@ def _unblocking(state: State) -> list[Step]:
     if blocker := blocker_for_user(state):
         command = f'turning say "..." --kind answer --reply-to {blocker.id} --run {run}'
         return [Step(command, "answers the blocker")]
-    if not (state.stop and state.stop.reason == "human"):
+    due = None if state.schedule_over else next(state.mode.upcoming(state), None)
+    is_due = due is not None and due.agent.harness == "human"
+    if not (is_due or (state.stop and state.stop.reason == "human")):
         return []
     rulings = [
-        Step(f"turning approve {run}", "goes on; -m adds a note for the team"),
+        Step(f"turning approve {run}", "ends your turn with an approval; -m adds a note"),
         Step(f"turning reject {run}", "cancels the run"),
     ]
     return [
         Step(f"turning next {run}", "prints your prompt"),
+        Step(f"turning submit FILE --run {run}", "hands in your report, with the worktree's edits"),
         *([] if state.mode.has_items else rulings),
-        Step(f"turning submit FILE --run {run}", "hands in your result"),
     ]

@@ -2,6 +2,7 @@
 
 from turning_git.record import events as e
 from turning_git.record.state import State, Status
+from turning_git.views.feedback import users_checks
 from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import counted, listed, one_line
 
@@ -15,13 +16,13 @@ def outcome(state: State, status: Status) -> str:
     return sentence if sentence.endswith(("?", "!", "…")) else f"{sentence}."
 
 
-def at_work(state: State) -> str | None:
+def at_work(state: State) -> str:
     """The agents or items whose turns are under way, or else the one whose turn is next."""
     attempts = [attempt for _, attempt in sorted(state.in_flight.items())]
-    if attempts:
-        return listed([a.item or title(state, a.address) for a in attempts], most=8)
-    who = upcoming(state)
-    return who and title(state, who)
+    names = [each.item or each.address for each in attempts] or [*filter(None, [upcoming(state)])]
+    if state.mode.has_items and names:
+        return f"item{'s' * (len(names) > 1)} {listed(names, most=8)}"
+    return listed([title(state, address) for address in names], most=8)
 
 
 def _predicate(state: State, status: Status) -> str:
@@ -46,7 +47,9 @@ def _predicate(state: State, status: Status) -> str:
 
 def _progress(state: State) -> str:
     planned = counted(state.turns_total, "item" if state.mode.has_items else "turn")
-    return f"{state.turns_done:,} of {planned}"
+    return (
+        planned if state.turns_done == state.turns_total else f"{state.turns_done:,} of {planned}"
+    )
 
 
 def _stop(state: State, stop: e.Stop) -> str:
@@ -62,6 +65,10 @@ def _stop(state: State, stop: e.Stop) -> str:
 
 def _ending(state: State, ending: e.Ending) -> str:
     done, result = _progress(state), state.mode.result(state, ending.checks)
+    if isinstance(ending, e.ReviewRequested) and state.mode.has_items and state.standings["REVIEW"]:
+        return (
+            f"needs review after {done}: {result}"  # which follows each ruling, unlike its doubts
+        )
     if isinstance(ending, e.ReviewRequested):
         first, others = one_line(ending.doubts[0].what, _LONGEST_REASON), len(ending.doubts) - 1
         more = f" (and {counted(others, 'more reason')})" if others else ""
@@ -69,8 +76,8 @@ def _ending(state: State, ending: e.Ending) -> str:
     if isinstance(ending, e.RunFailed):
         return f"{'was rejected by the user' if ending.ruled else 'failed'} after {done}: {result}"
     how = "was approved by the user" if ending.ruled else "completed"
-    is_only_a_review = "root" in state.definition.reviews and not ending.checks
-    return f"{how} after {done}" + ("" if is_only_a_review else f": {result}")
+    has_result = state.mode.has_items or users_checks(ending.checks)
+    return f"{how} after {done}" + (f": {result}" if has_result else "")
 
 
 def _landing(state: State) -> str:

@@ -49,20 +49,20 @@ def change_lines(changes: Changes) -> list[str]:
         "now skipped or blocked": changes.screened,
         "no longer skipped or blocked": changes.admitted,
     }
-    lines += [f"{how}, {_named(ids, 'item')}" for how, ids in items.items() if ids]
+    lines += [_named(ids, "item", f" {how}") for how, ids in items.items() if ids]
     lines = lines or ["nothing has changed"]
     return lines + (rejudged_lines(changes.rejudged) if changes.rejudged else [])
 
 
 def rejudged_lines(again: Rejudged) -> list[str]:
     moved = {
-        "failing, and open again": again.reopened,
+        "now failing, and to be done again": again.reopened,
         "sent to review": again.to_review,
         "now passing": again.passed,
     }
     lines = [f"judged {counted(again.answers, 'answer')} again, with no call to a model"]
-    return lines + [f"  {how}, {_named(ids, 'item')}" for how, ids in moved.items() if ids]
+    return lines + [f"  {_named(ids, 'item', f' {how}')}" for how, ids in moved.items() if ids]
 
 
-def _named(names: list[str], noun: str) -> str:
-    return f"{counted(len(names), noun)}: {listed(names, most=8)}"
+def _named(names: list[str], noun: str, how: str = "") -> str:
+    return f"{counted(len(names), noun)}{how}: {listed(names, most=8)}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from turning_git.record import events as e
 from turning_git.record.state import State
+from turning_git.views.feedback import standings_text
 from turning_git.views.text import counted, one_line
 from turning_git.views.usage import usage_text
 
@@ -34,7 +35,7 @@ def failures_by_rule(
 
 def failure_text(counts: dict[str, int]) -> str:
     tries = f"{counts['tries']:,} {'try' if counts['tries'] == 1 else 'tries'}"
-    return f"{tries}, {counted(counts['items'], 'item')}"
+    return f"stopped {tries}, and holds back {counted(counts['items'], 'item')}"
 
 
 def sample_figures(
@@ -80,13 +81,11 @@ def sample_text(figures: dict[str, Any], *, is_estimated: bool) -> str:
         used = usage_text(of["tokens"], None, of["cost_usd"], is_estimated)
         return ", ".join(filter(None, [used, duration(of["seconds"])]))
 
-    states = ", ".join(f"{count:,} {name}" for name, count in figures["items"].items())
+    states = standings_text(figures["items"])
     lines = [f"Of the {counted(len(figures['ids']), 'item')} taken: {states}"]
     if failures := figures["failures"]:
         width = max(len(one_line(rule)) for rule in failures)
-        lines.append(
-            "The tries on which each rule fired, and the items that it keeps from passing:"
-        )
+        lines.append("What each rule caught:")
         lines += [f"  {one_line(r):<{width}}  {failure_text(n)}" for r, n in failures.items()]
     lines.append(f"They took {spend(figures)}.")
     if whole := figures["whole_list"]:

@@ -1,6 +1,7 @@
 """A run as one row of `turning runs`."""
 
 from turning_git.record.state import State, Status
+from turning_git.views.labels import STATUS_WORDS
 from turning_git.views.summary import spent
 from turning_git.views.text import headline, one_line
 
@@ -12,7 +13,7 @@ def run_row(state: State, status: Status, seconds: float) -> list[str]:
     age = next((f"{seconds // size:.0f}{unit}" for unit, size in _UNITS if seconds >= size), "0s")
     turns = f"{state.turns_done}/{state.turns_total}"
     goal = headline(state.definition.goal, 50)
-    return [state.run, status, age, turns, spent(state) or "-", _landed(state), goal]
+    return [state.run, STATUS_WORDS[status], age, turns, spent(state) or "-", _landed(state), goal]
 
 
 def _landed(state: State) -> str:

@@ -1,16 +1,22 @@
 """Each event in a line. Read in order, the lines are the story of the run."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import singledispatch
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial, singledispatch
 
-from turning_git.language.tree import find
+from turning_git.errors import TurningError
+from turning_git.language.tree import Leaf, find
 from turning_git.record import events as e
+from turning_git.record.rules import Verdict
 from turning_git.record.state import State
-from turning_git.views.feedback import tally
+from turning_git.views.feedback import standings_text, tally
+from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.text import counted, headline, listed, one_line
+from turning_git.views.verdicts import verdict_words
 
-STUCK = "its last rounds brought no edit, no message and the same result"
+STUCK = "its last rounds changed nothing: no edit, no message, and the same result"
+_CRITIQUES = {"approve": "approves", "changes": "asks for changes"}
 
 
 def title(state: State, address: str) -> str:
@@ -29,8 +35,19 @@ def upcoming(state: State) -> str | None:
     return due.item_id if due.item else due.address
 
 
-def route(message: e.Message) -> str:
-    return f"{message.kind} {message.id} {message.sender} → {listed(message.to, most=4)}"
+def called(state: State, address: str) -> str:
+    """The name that `--to` takes for it, such as `critic`, or its address if others share that."""
+    node = find(state.team, address)
+    name = node and (node.label or (node.model if isinstance(node, Leaf) else None))
+    with suppress(TurningError):
+        if name and state.names.resolve(name) == address:
+            return one_line(name, 60)
+    return one_line(address)
+
+
+def route(message: e.Message, name: Callable[[str], str] = str) -> str:
+    recipients = listed([*map(name, message.to[:4])], len(message.to))
+    return f"{message.kind} {message.id} {name(message.sender)} → {recipients}"
 
 
 def turn_of(
@@ -64,15 +81,16 @@ def _attempt_started(event: e.AttemptStarted, state: State) -> str:
 @subject.register
 def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
     if event.failure:
-        return f"{turn_of(state, event)}: ERROR, {one_line(event.failure.detail)}"
+        return f"{turn_of(state, event)} ended in an error: {one_line(event.failure.detail)}"
+    rule = event.root_cause or next((fact.rule for fact in event.facts), None)
+    verdict = verdict_words(event.verdict, rule)
     if event.driver == "scan":
-        return f"{turn_of(state, event)}: {event.verdict} by {one_line(event.facts[0].rule, 40)}"
-    verdict = event.verdict + (f" on {one_line(event.root_cause, 40)}" if event.root_cause else "")
+        return f"{turn_of(state, event)}: {verdict}"
     remarks = [
         verdict if event.verdict != "UNCHECKED" else "",
-        "no tries left" if event.state == "DONE" else "",
+        "gave up, with no tries left" if event.state == "DONE" else "",
         "by hand" if event.driver == "submit" else "",
-        f"verdict: {event.critique.verdict}" if event.critique else "",
+        _CRITIQUES[event.critique.verdict] if event.critique else "",
         *_code_remarks(event),
         tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else "",
     ]
@@ -90,7 +108,11 @@ def _user_edit(event: e.UserEdit, state: State) -> str:
         return f"user discarded the interrupted work{_bracketed(_code_remarks(event))}"
     if event.change:
         return f"user edited {listed(event.change.files, event.change.count, most=3)}"
-    return "user edited files that cannot be recorded" if event.unrecorded else "user tidied up"
+    return (
+        "user edited files that cannot be recorded"
+        if event.unrecorded
+        else "user tidied up the worktree"
+    )
 
 
 @subject.register
@@ -118,7 +140,7 @@ def _member_conflicted(event: e.MemberConflicted, state: State) -> str:
 def _joined(event: e.Joined, state: State) -> str:
     what = f"merged {counted(len(event.kept), 'member')}"
     if event.chosen:
-        what = f"chose {title(state, event.chosen)}, {event.ranking[0].verdict}"
+        what = f"chose {title(state, event.chosen)}, which {_fared(event.ranking[0].verdict)}"
     remarks = [
         *(f"left out {title(state, address)}" for address in event.unresolved),
         *_code_remarks(event),
@@ -156,22 +178,24 @@ def _follow_up_answered(event: e.FollowUpAnswered, state: State) -> str:
 @subject.register
 def _message(event: e.Message, state: State) -> str:
     files = listed([f"{attached.name}@v{attached.version}" for attached in event.artifacts])
-    return f"{route(event)}: {headline(event.body) or files}".removesuffix(": ")
+    return f"{route(event, partial(called, state))}: {headline(event.body) or files}".removesuffix(
+        ": "
+    )
 
 
 @subject.register
 def _message_rejected(event: e.MessageRejected, state: State) -> str:
-    return f"message rejected from {one_line(event.sender)}: {one_line(event.reason)}"
+    return f"a message from {called(state, event.sender)} was rejected: {one_line(event.reason)}"
 
 
 @subject.register
 def _artifact(event: e.Artifact, state: State) -> str:
-    return f"artifact {one_line(event.name)} v{event.version} from {event.sender}"
+    return f"artifact {one_line(event.name)} v{event.version} from {called(state, event.sender)}"
 
 
 @subject.register
 def _session_reconstructed(event: e.SessionReconstructed, state: State) -> str:
-    return f"session of {title(state, event.address)} reconstructed: {one_line(event.reason)}"
+    return f"{title(state, event.address)} gets a recap of the run ({one_line(event.reason)})"
 
 
 @subject.register
@@ -187,8 +211,7 @@ def _items_corrected(event: e.ItemsCorrected, state: State) -> str:
 @subject.register
 def _items_judged(event: e.ItemsJudged, state: State) -> str:
     counts = Counter(verdict.state for verdict in event.by_turn.values())
-    found = ", ".join(f"{count:,} {standing}" for standing, count in counts.items())
-    return f"the gate judged {_items(sorted(event.by_turn), state)} ({found})"
+    return f"the gate judged {_items(sorted(event.by_turn), state)} ({standings_text(counts)})"
 
 
 @subject.register
@@ -250,18 +273,20 @@ def _ruling(event: e.Ruling, state: State) -> str:
 
 @subject.register
 def _stopped(event: e.RunWaiting | e.RunHalted, state: State) -> str:
+    if event.reason == "paused":
+        return "run paused"
     return f"{event.type.replace('_', ' ')}: {one_line(event.detail, 120)}"
 
 
 @subject.register
 def _schedule_exhausted(event: e.ScheduleExhausted, state: State) -> str:
-    return f"schedule exhausted after {counted(event.turns, 'item' if state.items else 'turn')}"
+    return f"finished the last {'item' if state.items else 'turn'} ({event.turns:,} in all)"
 
 
 @subject.register
 def _schedule_stopped(event: e.ScheduleStopped, state: State) -> str:
     why = STUCK if event.stuck else "no more are needed"
-    return f"schedule stopped after {event.turns} of {state.turns_total} turns: {why}"
+    return f"stopped early, after {event.turns} of {state.turns_total} turns: {why}"
 
 
 @subject.register
@@ -280,12 +305,10 @@ def _gate_amended(event: e.GateAmended, state: State) -> str:
 @subject.register
 def _ended(event: e.Ending, state: State) -> str:
     if isinstance(event, e.ReviewRequested):
-        return f"review requested: {one_line(event.doubts[0].what, 100)}"
+        return f"run needs review: {one_line(event.doubts[0].what, 100)}"
     word = "completed" if isinstance(event, e.RunCompleted) else "failed"
-    cause = f" ({one_line(event.root_cause, 40)})" if event.root_cause else ""
-    return (
-        f"run {word}{' by ruling' * event.ruled}: {state.mode.result(state, event.checks)}{cause}"
-    )
+    how = " by the user's decision" * event.ruled
+    return f"run {word}{how}: {state.mode.result(state, event.checks)}"
 
 
 @subject.register
@@ -310,10 +333,14 @@ def _claimed(event: e.RunClaimed, state: State) -> str:
     return f"run claimed by {one_line(event.worker)}"
 
 
+def _fared(verdict: Verdict) -> str:
+    return "was not checked" if verdict == "UNCHECKED" else VERDICT_WORDS[verdict]
+
+
 def _code_remarks(event: e.CodeEvent) -> list[str]:
     if event.set_aside:
         return ["edits set aside"]
-    return [counted(event.change.count, "file")] if event.change else []
+    return [f"{counted(event.change.count, 'file')} changed"] if event.change else []
 
 
 def _bracketed(remarks: list[str]) -> str:

@@ -2,18 +2,24 @@
 
 from typing import Any
 
-from turning_git.record.events import RunHalted
+from turning_git.record.events import USER, RunHalted
 from turning_git.record.rules import TestGroup, tests_in
 from turning_git.record.state import State, Status
-from turning_git.views.feedback import feedback, item_counts, standings, tally, test_lines
-from turning_git.views.files.final_page import loose_ends
+from turning_git.views.feedback import (
+    item_counts,
+    standings,
+    test_lines,
+    users_checks,
+)
+from turning_git.views.files.final_page import failed_rules, loose_ends
 from turning_git.views.labels import STATUS_WORDS
 from turning_git.views.next_steps import next_steps, steps_text
 from turning_git.views.outcome import at_work, outcome
 from turning_git.views.review_result import review_fields, review_remarks
-from turning_git.views.subjects import STUCK, upcoming
-from turning_git.views.text import counted, excerpt, headline, one_line, plain
+from turning_git.views.subjects import STUCK, called, upcoming
+from turning_git.views.text import code_span, counted, excerpt, headline, listed, one_line, plain
 from turning_git.views.usage import usage_text
+from turning_git.views.verdicts import verdict_text
 
 EXIT_CODES: dict[Status, int] = {
     "completed": 0,
@@ -27,6 +33,7 @@ EXIT_CODES: dict[Status, int] = {
     "interrupted": 130,
 }
 _MOST_ROWS = 10
+_HELD_BACK = {"DONE": "gave up on", "REVIEW": "sent to review by", "BLOCKED": "blocked by"}
 _IN_JSON: tuple[TestGroup, ...] = ("fixed", "broken", "still_failing", "flaky", "proving")
 
 
@@ -72,10 +79,10 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
         "goal": headline(state.definition.goal),
         "items": standings(state) if state.items else None,
         "turns": None if state.items else f"{state.turns_done} of {state.turns_total}",
-        "acting" if status == "running" else "next": at_work(state),
+        "at work" if status == "running" else "next": at_work(state),
         "now": wait,
         "worker": _worker(state) or ("none yet" if state.fleet and state.fleet.queued else None),
-        "checks": tally(state.acceptance.checks) if state.acceptance.checks else None,
+        "checks": _checks(state),
         "spent": spent(state),
         "landed": state.landed and f"on {state.landed.branch} as {state.landed.commit[:12]}",
         "pr": state.pull_request and f"{state.pull_request.url} ({state.pull_request.state})",
@@ -86,6 +93,13 @@ def status_text(state: State, status: Status, worktree: str | None, wait: str | 
     head = f"{state.run}: {STATUS_WORDS[status]}\n{outcome(state, status)}"
     parts = [head, table, *_remarks(state, status), steps_text(next_steps(state, status))]
     return "\n\n".join(filter(None, parts))
+
+
+def _checks(state: State) -> str | None:
+    checks = users_checks(state.acceptance.checks)
+    failing = [check.rule for check in checks if check.fired]
+    which = f"; failing: {listed(failing, most=5)}" if failing else ""
+    return f"{len(checks) - len(failing)} of {len(checks)} pass{which}" if checks else None
 
 
 def _worker(state: State) -> str | None:
@@ -104,20 +118,49 @@ def _remarks(state: State, status: Status) -> list[str]:
         detail = plain(excerpt(state.stop.detail, 2000))
         remarks += [] if detail in outcome(state, status) else [detail]
         remarks += [f"hint: {plain(state.stop.hint)}"] if isinstance(state.stop, RunHalted) else []
-    if aside := list(state.put_aside.values()):
-        rows = [f"  - {one_line(a.item)}: {one_line(a.cause, 200)}" for a in aside[:_MOST_ROWS]]
-        more = [f"  - and {len(aside) - _MOST_ROWS} more"] if len(aside) > _MOST_ROWS else []
-        remarks.append("\n".join(["Put aside, and still TODO:", *rows, *more]))
+    aside = [f"{one_line(a.item)}: {one_line(a.cause, 200)}" for a in state.put_aside.values()]
+    remarks.append(_list("Put aside after errors, and still to do:", aside))
+    if state.mode.has_items:
+        remarks.append(_list("Items that have not passed:", _held_back(state)))
     if state.stuck:
         remarks.append(f"It stopped early, since {STUCK}.")
     remarks.append("\n".join(test_lines(state.acceptance.checks)))
-    if (ending := state.ending) and ending.facts:
-        remarks.append(feedback(ending.judgement))
+    if (ending := state.ending) and any(fact.rule != "every-item" for fact in ending.facts):
+        remarks.append(verdict_text(ending.judgement, state.run))
     remarks += review_remarks(state)
     if state.edited_since_verdict:
         remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
-    if ends := loose_ends(state):
-        rows = [f"  - {one_line(end.what, 200)} ({end.owner})" for end in ends[:_MOST_ROWS]]
-        more = [f"  - and {len(ends) - _MOST_ROWS} more"] if len(ends) > _MOST_ROWS else []
-        remarks.append("\n".join(["Loose ends:", *rows, *more]))
-    return remarks
+    return [*remarks, _loose_ends(state)]
+
+
+def _loose_ends(state: State) -> str:
+    """But for the failed rules, which have been shown with their facts."""
+    ending = state.ending
+    shown = failed_rules(ending) if ending else []
+    rows = [
+        one_line(end.what, 200)
+        + ("" if end.owner == USER else f" (for {called(state, end.owner)} to settle)")
+        for end in loose_ends(state)
+        if end not in shown
+    ]
+    rulings = (each.ruling.seq for each in state.outcomes.values() if each.ruling)
+    is_stale = ending and max(rulings, default=0) > ending.seq
+    return _list("Loose ends, before your latest rulings:" if is_stale else "Loose ends:", rows)
+
+
+def _held_back(state: State) -> list[str]:
+    """A row for each rule, and each way in which it has left items."""
+    ids: dict[str, list[str]] = {}
+    for turn, ended in sorted(state.outcomes.items()):
+        if ended.state in _HELD_BACK:
+            rule = next((f" the rule {code_span(f.rule)}" for f in ended.facts), " the gate")
+            how = "rejected by the user" if ended.ruling else _HELD_BACK[ended.state] + rule
+            ids.setdefault(how, []).append(state.items[turn - 1].id)
+    return [
+        f"{counted(len(each), 'item')} {how}: {listed(each, most=5)}" for how, each in ids.items()
+    ]
+
+
+def _list(heading: str, rows: list[str]) -> str:
+    more = [f"and {len(rows) - _MOST_ROWS:,} more"] if len(rows) > _MOST_ROWS else []
+    return "\n  - ".join([heading, *rows[:_MOST_ROWS], *more]) if rows else ""

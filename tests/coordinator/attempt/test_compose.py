@@ -27,7 +27,7 @@ def test_an_agent_without_sessions_is_told_so_and_the_log_says_it_once(project):
 def test_a_lost_session_is_reconstructed_without_an_error(project):
     project.agent("forgetful", '[ "$TURNING_RESUME$TURNING_TURN" = 13 ] && exit 66', resumes=True)
     done = project.run("3, forgetful, fixer")
-    assert "session of root/01 forgetful reconstructed" in done.err
+    assert "root/01 forgetful gets a recap of the run" in done.err
     assert "reconstructed from saved records" in project.prompt(3)
     assert "Fix the app" in project.prompt(3)
     assert "Fix the app" not in project.prompt(5)

@@ -72,6 +72,6 @@ def test_changing_turn_md_changes_what_happens(project):
     impatient = project.turning("explain").out.replace("- if tries are left: retry\n", "")
     project.write({".turning/templates/turn.md": impatient})
     project.turning(
-        "run", 't("Fix it", coder)', "--name", "r", expect=1, cause="root cause = tests"
+        "run", 't("Fix it", coder)', "--name", "r", expect=1, cause="Failed the rule `tests`"
     )
     assert project.verdicts() == [(1, "FAIL", "DONE")]

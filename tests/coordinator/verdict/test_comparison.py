@@ -35,7 +35,9 @@ def test_an_old_failure_is_told_from_a_new_one_everywhere(project):
     done = project.run("builder, idle", "--check", PYTEST, expect=1, cause="r: failed")
     assert c.results(project) == {"fixed": [ADD], "broken": [MUL], "still_failing": [OLD]}
     for text in (done.out, project.prompt(2), c.final(project)):
-        broken, old = text.split("Rule check, broken by")[1].split("Rule check, still failing")
+        _, broken, old = re.split(
+            "[Bb]roken by this change:|[Ss]till failing as on the base:", text
+        )
         assert "test_mul" in broken and "test_old" not in broken and "test_old" in old
         assert "5 == 6" in broken and "multiplying" in broken
     path = re.search(r"The whole output is in (\S+)", project.prompt(2))[1]

@@ -9,7 +9,7 @@ def test_a_rebase_that_stopped_at_a_conflict(project):
     project.commit({"notes.txt": "theirs\n"}).git("switch", "-q", "main")
     rebase = "echo ours > notes.txt; git commit -qam Mine; git rebase other; echo fixed > app.txt"
     project.agent("builder", rebase)
-    project.run("builder, idle", expect=1, cause="conflict-markers")
+    project.run("builder, idle", expect=1, cause="conflict markers are left")
     assert 'where=notes.txt:1 expected="no conflict markers"' in project.prompt(2)
     project.turning("land", "--force", "--branch=out", expect=1, cause="markers, in notes.txt:1")
 
@@ -27,5 +27,5 @@ def test_an_item_that_leaves_markers_fails(project):
         {"q.md": "---\nitems: '*.txt'\nagent: worker\nedits: true\n---\n# Task\n{{ item.path }}\n"}
     )
     project.turning("scan", "q.md")
-    project.turning("loop", expect=1, cause="1 DONE")
+    project.turning("loop", expect=1, cause="1 gave up")
     assert project.recorded("app.txt", "q") == "broken\n"

@@ -58,14 +58,19 @@ def test_an_old_test_that_now_passes_is_proof(project):
 
 def test_a_flake_is_no_proof(project):
     c.make(project, add="a + b", more=c.failing_on_runs(1)).agent("builder", c.FEATURE)
-    project.run("builder", *PROVE, expect=1, cause="missing-proof")
+    project.run("builder", *PROVE, expect=1, cause="no test proves the change")
     assert c.results(project) == {"flaky": ["test_calc.py::test_flake"]}
 
 
 def test_a_linter_does_not_stand_in_for_a_test(green):
     green.commit({"a.py": "import os\n"}).agent("builder", f"{c.FEATURE}; : > a.py")
     green.run(
-        "builder", *PROVE, "--check", "ruff check --select F401", expect=1, cause="missing-proof"
+        "builder",
+        *PROVE,
+        "--check",
+        "ruff check --select F401",
+        expect=1,
+        cause="no test proves the change",
     )
 
 
@@ -114,7 +119,9 @@ def test_a_skipped_test_beside_proof_by_loading_is_a_doubt(green):
 def test_a_node_file_that_exits_before_its_tests_is_no_proof(project):
     project.commit({"a.test.js": "require('node:test')('a', () => {})"})
     project.agent("builder", "echo 'process.exit(0)' > b.js; echo 'require(\"./b\")' > b.test.js")
-    project.run("builder", "--check", "node --test", "--prove", expect=1, cause="missing-proof")
+    project.run(
+        "builder", "--check", "node --test", "--prove", expect=1, cause="no test proves the change"
+    )
 
 
 @pytest.mark.slow

@@ -91,7 +91,7 @@ def abilities_in_run(project, *flags):
         *("--check", f"{tries} > check.ignored; false", "--setup", f"{tries} > setup.ignored"),
         *flags,
         expect=1,
-        cause="root cause = check",
+        cause="Failed the rule `check`",
     )
     writer, reader = (abilities(result(project, number)) for number in (1, 2))
     check, setup = (project.worktree() / f"{name}.ignored" for name in ("check", "setup"))

@@ -8,19 +8,25 @@ from turning_git.cli.terminal.output import complain, progress, status_line
 from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import fact_lines, standings
+from turning_git.views.feedback import standings
 from turning_git.views.text import listed, one_line
+from turning_git.views.verdicts import fault_lines
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
 _WARNINGS = (
     e.MessageRejected,
-    e.SessionReconstructed,
     e.AttemptInterrupted,
     e.ItemPutAside,
     e.RunHalted,
 )
 _BAR_WIDTH = 20
 _SECONDS_BETWEEN_LINES = 5
+
+
+def _is_usual_recap(state: State, event: e.Event) -> bool:
+    """An agent that keeps no session always gets one."""
+    is_recap = isinstance(event, e.SessionReconstructed)
+    return is_recap and state.definition.agents[event.actor or ""].memory == "none"
 
 
 class QuestBar:
@@ -90,7 +96,7 @@ class Terminal(Warnings):
             if isinstance(event, e.AttemptRecorded) and event.verdict != "PASS":
                 self._show(event, subject)
             self._bar.update(state)
-        else:
+        elif not _is_usual_recap(state, event):
             self._show(event, subject)
 
     def _show(self, event: e.Event, subject: str) -> None:
@@ -104,7 +110,7 @@ class Terminal(Warnings):
             gap = "\n" if isinstance(event, e.ScheduleExhausted | e.ScheduleStopped) else ""
             progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
         if isinstance(event, e.AttemptRecorded):
-            for line in fact_lines(event.facts[:3], event.root_cause):
+            for line in fault_lines(event.facts[:3], event.root_cause):
                 progress(line[:400], "dim")
         if isinstance(event, e.CodeEvent) and event.set_aside:
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")

@@ -6,11 +6,11 @@ from turning_git.cli.terminal.output import complain, progress
 from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
-from turning_git.views.feedback import fact_lines
 from turning_git.views.text import one_line
+from turning_git.views.verdicts import fault_lines
 
 _WIDEST_NAME = 28
-_ROUTINE = (e.LimitsChanged, e.ScheduleExhausted, e.ScheduleStopped)
+_ROUTINE = (e.LimitsChanged, e.ScheduleExhausted, e.ScheduleStopped, e.SessionReconstructed)
 _STYLES = {e.RunLanded: "green", e.RunFailed: "red", e.ReviewRequested: "yellow"}
 
 
@@ -33,7 +33,7 @@ class _OneTask(Reporter):
         elif not isinstance(event, _ROUTINE):
             self._show(subject, _STYLES.get(type(event)))
         if isinstance(event, e.RunFailed):
-            self._show("\n".join(fact_lines(event.facts[:3], event.root_cause)), "dim")
+            self._show("\n".join(fault_lines(event.facts[:3], event.root_cause)), "dim")
 
     def note(self, text: str) -> None:
         self._show(text, "dim")

@@ -1,6 +1,7 @@
 """What each pane of the live view says."""
 
 from datetime import datetime
+from functools import partial
 from itertools import islice, pairwise
 
 from rich.text import Text
@@ -9,11 +10,13 @@ from turning_git.cli.watch.pane import Pane, row
 from turning_git.coordinator.activity import Line
 from turning_git.language.tree import ROOT, Team, ancestors, leaves_of, walk
 from turning_git.record.board import is_on_board
+from turning_git.record.events import Standing
 from turning_git.record.rules import Check
 from turning_git.record.state import State
 from turning_git.views.feedback import item_counts, tally
+from turning_git.views.labels import STANDING_WORDS, built_in_failure, standing_after
 from turning_git.views.plan import GROUP_NOTES
-from turning_git.views.subjects import route
+from turning_git.views.subjects import called, route
 from turning_git.views.text import counted, headline, one_line
 
 _ACTING = "bold cyan"
@@ -60,7 +63,7 @@ def team(state: State) -> Pane:
 def counts(state: State) -> Pane:
     digits = len(f"{state.turns_total:,}")
     rows = [
-        row(f"  {count:>{digits},} ", (standing, _STANDINGS[standing][1]))
+        row(f"  {count:>{digits},} ", (standing_after(count, standing), _STANDINGS[standing][1]))
         for standing, count in item_counts(state).items()
         if count
     ]
@@ -80,7 +83,7 @@ def schedule(state: State) -> Pane:
         else:
             leaf = state.schedule.slot_at(turn).leaf
             name, address = one_line(leaf.title, 60).ljust(width), f"  {leaf.address}"
-        standing = outcome.state if outcome else "TODO"
+        standing: Standing = outcome.state if outcome else "TODO"
         mark, style = _STANDINGS[standing]
         tries = state.tries_of(turn) + is_acting
         return row(
@@ -88,7 +91,7 @@ def schedule(state: State) -> Pane:
             (f"{turn:>{digits}} ", "dim"),
             (name, _ACTING if is_acting else "" if outcome else "dim"),
             (address, "dim"),
-            ("" if standing in ("TODO", "UNCHECKED") else f"  {standing}", style),
+            ("" if standing in ("TODO", "UNCHECKED") else f"  {STANDING_WORDS[standing]}", style),
             (f"  try {tries}" if tries > 1 else "", "yellow"),
         )
 
@@ -117,8 +120,8 @@ def board(state: State) -> Pane:
         message = messages[index]
         request = state.open_requests.get(message.id)
         return row(
-            (f"open for {request.owner}: " if request else "", "bold yellow"),
-            (route(message), "cyan"),
+            (f"open for {called(state, request.owner)}: " if request else "", "bold yellow"),
+            (route(message, partial(called, state)), "cyan"),
             f" {headline(message.body, _WIDEST)}",
         )
 
@@ -142,9 +145,9 @@ def _about_team(node: Team, current_round: int | None) -> str:
 
 
 def _check(check: Check) -> Text:
-    name = one_line(check.rule, 60)
     if not check.fired:
-        return row(("✓ ", "green"), name)
+        return row(("✓ ", "green"), one_line(check.rule, 60))
+    name = built_in_failure(check.rule) or one_line(check.rule, 60)
     fact = check.facts[0]
     return row(
         ("✗ ", "red"), name, (f"  {one_line(f'{fact.where}: {fact.actual}', _WIDEST)}", "dim")

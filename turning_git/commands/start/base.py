@@ -13,6 +13,7 @@ from turning_git.store.base import base_on, branch_named, current_branch, make_b
 from turning_git.store.history import History
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import Repository, RunRefs
+from turning_git.views.labels import status_phrase
 from turning_git.views.text import plain
 
 
@@ -60,7 +61,9 @@ def _stacked_on(refs: RunRefs, objects: Objects, reporter: Reporter) -> Start:
         hint = "give --base the branch that it reviewed"
         raise TurningError(f"run {refs.run!r} is a review, and has no code of its own", hint=hint)
     if parent.status != "completed":
-        reporter.warn(f"this starts from the code of {refs.run}, whose status is {parent.status}")
+        reporter.warn(
+            f"this starts from the code of {refs.run}, which {status_phrase(parent.status)}"
+        )
     History(objects, parent.tip).code()  # a clone of the log alone lacks the tree
     base = base_on(objects, state.base.head, state.settled[0], f"The code of {refs.run}", now())
     return Start(base, state.started.branch, refs.run)

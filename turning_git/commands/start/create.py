@@ -87,7 +87,7 @@ def create(
         files: dict[str, bytes] = {}
         rules, recorded = definition.acceptance_rules, RecordedRuns(log, files, definition.sandbox)
         if rules:
-            reporter.note("checking the base")
+            reporter.note("running the checks on the base, the code before any change")
             _check_base(runner, worktree, rules, base.tree, recorded)
         started = RunStarted(
             run=refs.run,

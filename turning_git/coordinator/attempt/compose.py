@@ -27,7 +27,7 @@ def why_session_is_lost(attempt: Attempt, result: StepResult) -> str | None:
     if session.id and (failure := failed_with(result, "session_lost")):
         return failure.detail
     if session.id and agent.memory == "own" and session.home != attempt.workspace.worktree.info.key:
-        return "it was kept on another machine or in another worktree"
+        return "its session is on another machine or in another worktree"
     return None
 
 

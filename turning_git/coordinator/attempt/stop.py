@@ -84,7 +84,7 @@ async def halt(attempt: Attempt, recorded: Recorded) -> Stopped:
         by_its_count = RunHalted(reason="budget", detail=cause, hint=hint)
         return Stopped(overspent(attempt.state) or by_its_count, recorded)
     detail = error.detail if error else "turn.md asked for it"
-    cause = f"{errors_in_a_row(attempt)} errors in a row; the last, from {who}: {detail}"
+    cause = f"{errors_in_a_row(attempt)} errors in a row; the last was from {who}: {detail}"
     hint = (
         f"see `turning show {attempt.assignment.turn}`, fix the cause, then `turning resume`; "
         "or take this turn yourself with `turning submit`"
@@ -104,9 +104,9 @@ def stop_short(context: RunContext) -> Stop | None:
     ids = [each.item for each in state.put_aside.values()]
     return RunHalted(
         reason="put_aside",
-        detail=f"all is done but for {counted(len(ids), 'item')}: {listed(ids, most=5)}",
+        detail=f"errors left {counted(len(ids), 'item')} unanswered: {listed(ids, most=5)}",
         hint="`turning loop` tries again, `turning retry --state TODO --agent NAME` chooses "
-        "another agent, and `turning reject --item ID` gives an item up",
+        "another agent, and `turning reject --item ID` drops an item",
     )
 
 
@@ -128,7 +128,7 @@ def _put_aside(attempt: Attempt, recorded: Recorded) -> bool:
 
 async def wait_for_person(attempt: Attempt, prompt: Composed) -> Stopped:
     who = title(attempt.state, attempt.assignment.address)
-    detail = f"turn {attempt.assignment.turn} is for a person, {who}"
+    detail = f"turn {attempt.assignment.turn} is for a person ({who})"
     if attempt.state.member:
         path = attempt.workspace.worktree.path
         attempt.workspace.journal.reporter.note(f"the code for {who} is in {path}")

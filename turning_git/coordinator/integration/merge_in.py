@@ -124,7 +124,7 @@ async def _check_base(main: Workspace, base: Base) -> Judgement:
     journal, definition = main.journal, main.state.definition
     runner, rules = RuleRunner(main, main.state.code, definition, base), definition.acceptance_rules
     if unrun := [rule for rule in rules if not runner.recorded.on_base(rule, base.tree)]:
-        journal.reporter.note("checking the new base")
+        journal.reporter.note("running the checks on the new base")
         await runner.run(unrun, base.tree, definition.judge)
     return judge_base(rules, base.tree, runner.recorded, journal.reporter)
 

@@ -5,14 +5,15 @@ from turning_git.errors import Refused, TurningError
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.store.checkouts.on_disk import tree_on_disk
+from turning_git.views.labels import status_phrase
 
 
 def approval(state: State, *, approved: bool, note: str = "") -> list[e.Event]:
     """A person's word on a run that needs review."""
     ending = state.ending
     if state.status != "needs_review" or ending is None:
-        hint = "only a run that needs review takes a ruling; see `turning status`"
-        raise TurningError(f"run {state.run!r} is {state.status}", hint=hint)
+        hint = "only a run that needs review can be approved or rejected; see `turning status`"
+        raise TurningError(f"run {state.run!r} {status_phrase(state.status)}", hint=hint)
     if state.edited_since_verdict:
         raise Refused("the code has changed since it was judged", hint="run `turning resume` first")
     kind = e.RunCompleted if approved else e.RunFailed

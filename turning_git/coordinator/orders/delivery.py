@@ -26,6 +26,7 @@ from turning_git.outbox.inbox import (
 from turning_git.record import events as e
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs
+from turning_git.views.labels import status_phrase
 
 _ERRORS = {kind.exit_code: kind for kind in (TurningError, Refused, NothingToDo, OperationalError)}
 
@@ -62,7 +63,9 @@ def give(
             answer = inbox.answer_to(name)
             if answer is None:
                 hint = "see `turning status`, then try again"
-                raise OperationalError(f"the run's holder died during `{command}`", hint=hint)
+                raise OperationalError(
+                    "the process that drives the run died before it answered", hint=hint
+                )
             break
     finally:
         inbox.withdraw(name)
@@ -131,4 +134,5 @@ def _carry_out(journal: Journal, name: str, order: Order) -> str:
             journal.add(e.RunWaiting(reason="paused", detail="paused"))
         case Cancel():
             journal.add(e.RunCancelled())
-    return f"{state.run} is {state.status}"
+    is_paused = state.stop and state.stop.reason == "paused"
+    return f"{state.run} {'is paused' if is_paused else status_phrase(state.status)}"

@@ -20,8 +20,8 @@ from turning_git.outbox.inbox import Answer, ItemRuling, Rulings
 from turning_git.record.events import EditsApproved, UserEdit
 from turning_git.record.state import Outcome
 from turning_git.store.merges import Merge
-from turning_git.views.feedback import fact_lines
 from turning_git.views.text import listed
+from turning_git.views.verdicts import fault_lines
 
 
 async def take_rulings(context: RunContext) -> None:
@@ -67,10 +67,9 @@ async def _judged(context: RunContext, order: Rulings) -> tuple[dict[int, ItemRu
         answer = outcome.answer if outcome and ruling.answer is None else ruling.answer or ""
         judgement = await judge_answer(context, found, turn, answer, code, merged.tree)
         if judgement.verdict == "FAIL":
-            facts = [replace(fact, log="") for fact in judgement.facts[:3]]
             lines = [
                 f"fails the rule {judgement.root_cause}",
-                *fact_lines(facts, judgement.root_cause),
+                *fault_lines(judgement.facts[:3], judgement.root_cause),
             ]
             faults.append(fault(ruling, "\n".join(lines)))
         else:

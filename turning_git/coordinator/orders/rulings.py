@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.errors import TurningError
 from turning_git.outbox.inbox import Decide, ItemRuling, Order, Rulings
-from turning_git.record.events import Ruling
+from turning_git.record.events import Ruling, Standing
 from turning_git.record.state import State
+from turning_git.views.labels import standing_phrase
 from turning_git.views.results.rows import result_row
 from turning_git.views.text import counted, one_line
 
@@ -74,8 +75,8 @@ def record_rulings(journal: Journal, due: dict[int, ItemRuling], note: str) -> s
             Ruling(approved=ruling.approved, turn=turn, item=ruling.item, note=note, answer=answer)
         )
     if len(due) == 1:
-        [(turn, ruling)] = due.items()
-        return f"item {ruling.item} is {journal.state.outcomes[turn].state}"
+        [ruling] = due.values()
+        return f"{'approved' if ruling.approved else 'rejected'} item {ruling.item}"
     approved = [ruling for ruling in due.values() if ruling.approved]
     corrected, rejected = sum(r.answer is not None for r in approved), len(due) - len(approved)
     parts = {
@@ -109,7 +110,7 @@ def _stands_already(state: State, turn: int, ruling: ItemRuling) -> bool:
 
 def _obstacle(state: State, turn: int, ruling: ItemRuling) -> str | None:
     """Whoever corrects an answer, or rules on one that was shown, may overrule the gate too."""
-    standing = state.outcomes[turn].state if turn in state.outcomes else "TODO"
+    standing: Standing = state.outcomes[turn].state if turn in state.outcomes else "TODO"
     is_unanswered = ruling.approved and ruling.answer is None
     if turn in state.put_aside:
         return "was put aside, and has no answer to approve" if is_unanswered else None
@@ -123,9 +124,9 @@ def _obstacle(state: State, turn: int, ruling: ItemRuling) -> str | None:
         "SKIPPED",
         "BLOCKED",
     ):
-        return f"is {standing}"
+        return standing_phrase(standing)
     if standing == "DONE":
-        return "is DONE, so approving it takes a corrected answer" if is_unanswered else None
+        return "gave up, so approving it takes a corrected answer" if is_unanswered else None
     if state.mode.holds_edits and not ruling.approved:
-        return f"is {standing}, and its edits are in the code"
+        return f"{standing_phrase(standing)}, and its edits are in the code"
     return None

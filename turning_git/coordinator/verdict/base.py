@@ -63,6 +63,4 @@ def _advise(rule: Rule, result: RuleResult, reporter: Reporter) -> None:
             advice = "Those failures may stay, as --no-new-failures allows."
         reporter.note(f"{command} already fails on the base{which}. {advice}")
     if result.detail == "command" and not (result.cannot_start or _ran_no_test(rule, result)):
-        reporter.note(
-            f"{command} gives no result for each test, so the whole command counts as one"
-        )
+        reporter.note(f"{command} names no tests, so the whole command counts as one test")

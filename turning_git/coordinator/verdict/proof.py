@@ -47,7 +47,7 @@ def missing_proof(code: JudgedTree) -> Check:
     if code.tree == code.base:
         actual = "no code has changed"
     elif _base_with_new_tests(code) == code.base:
-        actual = "the change has no test in a test file, and makes no failing test pass for certain"
+        actual = "the change adds no test to a test file, and no failing test was seen to pass"
     else:
         actual = "its tests were run on the base's code, and none of them failed there"
     expected = "a test that fails without the change and passes with it"

@@ -15,6 +15,7 @@ from turning_git.fleet.orders.relay import Relay, clear_pauses, drop_relayed, pa
 from turning_git.record.events import RunClaimed, RunWaiting
 from turning_git.record.state import State
 from turning_git.store.remote.shared_runs import worker_name
+from turning_git.views.labels import status_phrase
 
 _OUTAGE_SECONDS = 300
 
@@ -35,7 +36,9 @@ def has_work(state: State) -> bool:
 
 def require_current(state: State, job: WorkerJob) -> None:
     if not (state.fleet and state.fleet.queued):
-        raise NothingToDo(f"run {state.run!r} is {state.status}", hint="see `turning status`")
+        raise NothingToDo(
+            f"run {state.run!r} {status_phrase(state.status)}", hint="see `turning status`"
+        )
     # A worker that wakes from a freeze may still have an old assignment in hand.
     latest = state.fleet.claim
     if latest and latest.assigned and latest.assigned > job.assigned:

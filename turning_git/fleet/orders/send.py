@@ -22,6 +22,7 @@ from turning_git.record.events import RunClaimed
 from turning_git.store.remote.remote import Remote, Unreachable
 from turning_git.store.remote.shared_runs import is_claimed, remote_of, worker_name
 from turning_git.store.repository import RunRefs
+from turning_git.views.labels import status_phrase
 
 _MOST_RACES = 8
 _SHARDS_AT_ONCE = 16
@@ -42,7 +43,7 @@ def steer_all(all_refs: Sequence[RunRefs], order: Order, reporter: Reporter) -> 
             has_ended = status in ("completed", "cancelled")
             if error.exit_code != TurningError.exit_code or not has_ended:
                 raise
-            return f"{refs.run} is {status}"
+            return f"{refs.run} {status_phrase(status)}"
 
     with ThreadPoolExecutor(_SHARDS_AT_ONCE) as pool:
         answers = [pool.submit(steer_shard, refs) for refs in all_refs]
@@ -134,7 +135,9 @@ def _ask(refs: RunRefs, remote: Remote, name: str, order: Order, claim: int) -> 
     # The others do no harm if done twice.
     if not answer and isinstance(order, Extend | Decide | Rulings):
         hint = "`turning status` shows whether it was carried out"
-        raise OperationalError("the run's holder took the order, and did not answer", hint=hint)
+        raise OperationalError(
+            "the process that drives the run took the order, and did not answer", hint=hint
+        )
     return answer
 
 

@@ -7,12 +7,15 @@ from turning_git.record.format import layout
 from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_in
 from turning_git.record.state import State
 from turning_git.views.checkout_changes import checkout_lines
-from turning_git.views.feedback import TEST_GROUPS, feedback
+from turning_git.views.feedback import TEST_GROUPS, users_checks
 from turning_git.views.files.review_pages import CAVEAT, review_sections
 from turning_git.views.joins import ranking_table
+from turning_git.views.labels import STATUS_WORDS, built_in_failure
+from turning_git.views.outcome import outcome
 from turning_git.views.sandbox import sandbox_setting
-from turning_git.views.subjects import STUCK, title
-from turning_git.views.text import code_span, counted, excerpt, headline, one_line, quoted
+from turning_git.views.subjects import STUCK, called, title
+from turning_git.views.text import code_span, excerpt, headline, one_line, quoted
+from turning_git.views.verdicts import verdict_text
 
 _MOST_LOOSE_ENDS = 200
 _NOT_SEEN_SINCE = " (the code has changed since, and it has not approved the result)"
@@ -26,19 +29,30 @@ _UNPROVEN = (
 
 def final_page(state: State) -> str:
     ends = loose_ends(state)[:_MOST_LOOSE_ENDS]
-    owners: dict[str, list[str]] = {}
-    for number, end in enumerate(ends, 1):
-        owners.setdefault(title(state, end.owner), []).append(str(number))
     sections = {
-        "Outcome": f"{outcome(state)}\n\n{quoted(excerpt(state.definition.goal, 2000))}",
+        "Outcome": f"{_outcome(state)}\n\n{quoted(excerpt(state.definition.goal, 2000))}",
         **review_sections(state),
         "Evidence": _evidence(state, state.ending) if state.ending else "Nothing was judged.",
         **_further_sections(state),
         "Loose ends": "\n".join(f"{n}. {one_line(end.what, 400)}" for n, end in enumerate(ends, 1)),
-        "Owners": "\n".join(f"- {owner}: {', '.join(items)}" for owner, items in owners.items()),
+        "Owners": _owners(state, ends),
     }
     body = "\n\n".join(f"## {heading}\n\n{text or 'None.'}" for heading, text in sections.items())
-    return f"# {state.run}: {state.status}\n\n{body}\n"
+    return f"# {state.run}: {STATUS_WORDS[state.status]}\n\n{body}\n"
+
+
+def _owners(state: State, ends: Sequence[LooseEnd]) -> str:
+    numbers: dict[str, list[str]] = {}
+    for number, end in enumerate(ends, 1):
+        numbers.setdefault(end.owner, []).append(str(number))
+    return "\n".join(
+        f"- {_who(state, owner)} is to settle loose end{'s' * (len(each) > 1)} {', '.join(each)}."
+        for owner, each in numbers.items()
+    )
+
+
+def _who(state: State, owner: str) -> str:
+    return "The user" if owner == USER else code_span(called(state, owner))
 
 
 def _further_sections(state: State) -> dict[str, str]:
@@ -79,29 +93,20 @@ def amendment_lines(old: Sequence[Rule], event: GateAmended) -> list[str]:
     return [*removed, *added, *sandbox]
 
 
-def outcome(state: State) -> str:
-    planned = counted(state.turns_total, "item" if state.items else "turn")
-    turns = f"after {state.turns_done} of {planned}"
-    ending = state.ending
-    if state.status == "cancelled":
-        return f"Cancelled {turns}."
-    if ending is None:
-        return f"Reopened {turns}, so there is no verdict yet."
-    words = {"completed": "Completed", "failed": "Failed", "needs_review": "Needs review"}
-    ruling = " by the user's ruling" if ending.ruled else ""
+def _outcome(state: State) -> str:
     stuck = f" It stopped early, since {STUCK}." if state.stuck else ""
+    is_reopened = not (state.ending or state.cancellation)
     return (
-        f"{words[state.status]}{ruling} {turns}: {state.mode.result(state, ending.checks)}.{stuck}"
+        "The run was reopened, and has no verdict yet."
+        if is_reopened
+        else outcome(state, state.status) + stuck
     )
 
 
 def loose_ends(state: State) -> list[LooseEnd]:
     ends = [LooseEnd(line) for line in checkout_lines(state.checkout_changes)]
     if state.ending:
-        failing = (check.rule for check in state.ending.checks if check.fired)
-        if state.ending.verdict == "FAIL":
-            ends += [LooseEnd(f"{rule} does not pass", USER) for rule in failing]
-        ends += state.ending.doubts
+        ends += [*failed_rules(state.ending), *state.ending.doubts]
         ends += [LooseEnd(_UNPROVEN)] if _is_unproven(state, state.ending) else []
     else:
         ends += map(LooseEnd, state.not_joined.values())
@@ -111,6 +116,14 @@ def loose_ends(state: State) -> list[LooseEnd]:
         if LooseEnd(end, request.owner) not in ends[:_MOST_LOOSE_ENDS]:
             ends.append(LooseEnd(end, request.owner))
     return ends
+
+
+def failed_rules(ending: Ending) -> list[LooseEnd]:
+    return [
+        LooseEnd(built_in_failure(check.rule) or f"the rule {code_span(check.rule)} does not pass")
+        for check in ending.checks
+        if check.fired and ending.verdict == "FAIL"
+    ]
 
 
 def _is_unproven(state: State, ending: Ending) -> bool:
@@ -131,16 +144,18 @@ def open_request(kind: str, message_id: str, body: str) -> str:
 def _evidence(state: State, ending: Ending) -> str:
     if "root" in state.definition.reviews and not state.definition.acceptance_rules:
         return f"The code under review is commit {state.base.head or ending.commit}. {CAVEAT}"
-    if not ending.checks:
-        if state.mode.has_items:
-            return "Each item was judged in its turn; `turning export` lists the verdicts."
-        return f"There were no checks to run on commit {ending.commit}."
+    checks = users_checks(ending.checks)
+    verdict = [quoted(verdict_text(ending.judgement))] if ending.facts else []
+    if not checks:
+        by_item = "Each item was judged in its turn; `turning export` lists the verdicts."
+        nothing = f"No checks were run on commit {ending.commit}."
+        return "\n\n".join([by_item if state.mode.has_items else nothing, *verdict])
     where = "a fresh checkout" if state.definition.judge == "checkout" else "the worktree"
     on_base = {check.rule: check for check in state.base_checks.checks}
     rows = [
         f"| {_cell(check.rule)} | {_cell(check.command or '')} | {_fared(check)} "
         f"| {_fared(on_base[check.rule]) if check.rule in on_base else 'not run'} |"
-        for check in ending.checks
+        for check in checks
     ]
     parts = [
         f"Commit {ending.commit} was judged in {where}. The base is {state.base.commit}.",
@@ -152,9 +167,7 @@ def _evidence(state: State, ending: Ending) -> str:
         if c.command and c.tests and c.tests.detail == "command"
     ]
     parts += [CAVEAT] if state.definition.reviews else []
-    if ending.facts:
-        parts.append(quoted(feedback(ending.judgement)))
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *verdict])
 
 
 def _fared(check: Check) -> str:

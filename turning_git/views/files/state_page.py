@@ -5,6 +5,7 @@ from itertools import islice
 
 from turning_git.record.events import Message
 from turning_git.record.state import OpenRequest, State
+from turning_git.views.labels import STATUS_WORDS
 from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import excerpt, headline, one_line, quoted
 
@@ -32,7 +33,10 @@ def state_page(state: State) -> str:
 
 
 def _progress(state: State) -> list[str]:
-    lines = [f"Status: {state.status}", f"Turns done: {state.turns_done} of {state.turns_total}"]
+    lines = [
+        f"Status: {STATUS_WORDS[state.status]}",
+        f"Turns done: {state.turns_done} of {state.turns_total}",
+    ]
     if who := upcoming(state):
         lines.append(f"{'Acting' if state.acting else 'Next'}: {title(state, who)}")
     return [*lines, f"So far: {state.mode.result(state, state.acceptance.checks) or 'nothing'}"]

@@ -25,7 +25,7 @@ def description(report: Report) -> str:
     sections = "\n\n".join(excerpt(_section(row), share) for row in landed)
     parts = [opening, excerpt(sections, _ROOM_FOR_TASKS + 5000)]
     if left:
-        lines = (f"- {code_span(row.name[:80])}: {row.status}" for row in left[:_MOST_LEFT])
+        lines = (f"- {code_span(row.name[:80])}: {row.status_words}" for row in left[:_MOST_LEFT])
         parts += ["### Not in this pull request", "\n".join(lines)]
     issues = (row.state.definition.issue for row in landed if row.state)
     closes = "\n".join(f"Closes #{issue}" for issue in dict.fromkeys(issues) if issue)

@@ -4,12 +4,13 @@ from turning_git.record.events import AttemptRecorded
 from turning_git.record.rules import tests_in
 from turning_git.record.state import Result, State
 from turning_git.views.account import account_of, without_commit_message
-from turning_git.views.feedback import TEST_GROUPS, feedback, tally
+from turning_git.views.feedback import TEST_GROUPS, tally, users_checks
 from turning_git.views.files.final_page import loose_ends
 from turning_git.views.outside_text import inert
 from turning_git.views.subjects import title
 from turning_git.views.summary import spent
 from turning_git.views.text import code_span, counted, excerpt, one_line, quoted
+from turning_git.views.verdicts import verdict_text
 
 # A forge refuses more than 65,536 characters.
 _LONGEST = 60_000
@@ -60,7 +61,7 @@ def reply(state: State, since: int, pushed: str | None) -> str:
     last = {(r.address, r.turn in state.conflicted): r for r in writers}
     parts = [opening, *(_said(state, report, "reports") for report in last.values())]
     if state.status == "failed" and state.ending:
-        parts.append(quoted(feedback(state.ending.judgement)))
+        parts.append(quoted(verdict_text(state.ending.judgement)))
     elif pushed and state.status == "needs_review":
         parts += ["The pull request is a draft, because of these doubts:", _doubts(state)]
     return inert(excerpt("\n\n".join(parts), _LONGEST // 2))
@@ -69,7 +70,7 @@ def reply(state: State, since: int, pushed: str | None) -> str:
 def evidence(state: State) -> str:
     checks = state.ending.checks if state.ending else ()
     lines = []
-    for check in checks:
+    for check in users_checks(checks):
         is_red = check.tests and check.tests.still_failing
         how = "fails" if check.fired else "has no new failures" if is_red else "passes"
         lines.append(f"- {code_span(check.command or check.rule)} {how}.")

@@ -1,0 +1,53 @@
+"""What `submit` says of a turn that was taken by hand."""
+
+from typing import NamedTuple
+
+from turning_git.record.events import AttemptRecorded
+from turning_git.record.rules import Judgement
+from turning_git.record.state import State, Status
+from turning_git.views.feedback import tally, test_lines
+from turning_git.views.next_steps import next_steps, steps_text
+from turning_git.views.outcome import outcome
+from turning_git.views.subjects import turn_of
+from turning_git.views.text import counted
+from turning_git.views.verdicts import verdict_text
+
+
+class Submitted(NamedTuple):
+    event: AttemptRecorded
+    checks_before: Judgement
+
+
+def submission_text(state: State, status: Status, submitted: Submitted) -> str:
+    """`state` is the run's after the turn."""
+    event = submitted.event
+    is_kept = event.change and not event.set_aside
+    files = (
+        f", which changed {counted(event.change.count, 'file')}" if event.change and is_kept else ""
+    )
+    lines = [f"Recorded {turn_of(state, event)}{files}."]
+    lines += [verdict_text(event.judgement, state.run)] if event.verdict != "UNCHECKED" else []
+    if event.verdict == "FAIL":
+        lines.append("It has no tries left." if event.state == "DONE" else "You can try again.")
+    parts = ["\n".join(lines), _effect_on_checks(state, submitted)]
+    if state.ending or state.stop:
+        parts += [outcome(state, status), steps_text(next_steps(state, status))]
+    return "\n\n".join(filter(None, parts))
+
+
+def _effect_on_checks(state: State, submitted: Submitted) -> str:
+    before, after = submitted.checks_before, submitted.event.acceptance
+    if not (after and after.checks):
+        is_checked = before.checks and state.mode.checks_every_change
+        return (
+            f"The checks were not run again. As before, {tally(before.checks)}."
+            if is_checked
+            else ""
+        )
+    was, now = tally(before.checks), tally(after.checks)
+    if was == now:
+        lines = [f"As before this turn, {now}."]
+    else:
+        lines = [f"Before this turn, {was}.", f"Now {now}."]
+    faults = [verdict_text(after, state.run)] if after.facts else []
+    return "\n".join([*lines, *test_lines(after.checks), *faults])
