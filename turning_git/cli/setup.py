@@ -27,17 +27,15 @@ def init(
 @app.command(rich_help_panel="Start")
 def doctor(json: a.Json = False) -> None:
     """Check git, the agents, the settings and the gate. Spends no tokens, so tries no login."""
-    from dataclasses import asdict
-
     from turning_git.commands.doctor import diagnose
 
     findings = list(diagnose(Path.cwd()))
     is_well = all(finding.ok for finding in findings)
-    rows = [
-        ["ok" if f.ok else "FAULT", f.subject, f.detail + (f"; {f.hint}" if f.hint else "")]
-        for f in findings
+    rows = [[f.label, f.subject, f.detail + (f"; {f.hint}" if f.hint else "")] for f in findings]
+    checks = [
+        {"subject": f.subject, "ok": f.ok, "detail": f.detail, "hint": f.hint} for f in findings
     ]
-    say_json({"ok": is_well, "checks": list(map(asdict, findings))}) if json else say(table(rows))
+    say_json({"ok": is_well, "checks": checks}) if json else say(table(rows))
     raise Exit(0 if is_well else 1)
 
 

@@ -33,6 +33,7 @@ from turning_git.views.prompts.quest import QUEST_TEMPLATE
 from turning_git.views.prompts.team import TEAM_TEMPLATE
 from turning_git.views.text import counted
 
+_NO_GATE = "there is no .turning/gate.md with rules, so give each run a --check"
 _OLDEST_GIT = (2, 38)
 _QUEST = re.compile(r"\A\s*(?:#.*\s*)?---.*\n(?:.*\n){0,40}?items\s*:(?s:.*?)\n# *task\b", re.I)
 _SHELL_WORDS = ("cd", "for", "if", "set", "export", "exec", "exit", "while", "case", ".", "command")
@@ -44,6 +45,12 @@ class Diagnosis:
     ok: bool
     detail: str
     hint: str = ""
+    is_lacking: bool = False
+    """Something is missing or turned off, although runs can do without it."""
+
+    @property
+    def label(self) -> str:
+        return "FAULT" if not self.ok else "note" if self.is_lacking else "ok"
 
 
 def diagnose(where: Path) -> Iterator[Diagnosis]:
@@ -56,10 +63,10 @@ def diagnose(where: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("settings", False, str(error), error.hint)
         return
     yield _diagnosis("settings", partial(_settings, settings, checkout))
-    yield _diagnosis("gate", partial(_gate, settings, checkout))
+    gate = _diagnosis("gate", partial(_gate, settings, checkout))
+    yield replace(gate, is_lacking=gate.detail == _NO_GATE)
     yield _sandbox(settings)
-    found = [program for program in PROGRAMS if shutil.which(program)]
-    yield Diagnosis("programs", True, ", ".join(found) or "no agent program is on PATH")
+    yield _programs()
     yield from _builder_or_quests(settings, checkout)
     for name in (name for name in settings.agents if name != "builder"):
         yield _diagnosis(f"agent {name}", partial(_agent, name, settings, checkout))
@@ -75,6 +82,15 @@ def _diagnosis(subject: str, look: Callable[[], str]) -> Diagnosis:
         return Diagnosis(subject, False, str(error), error.hint)
 
 
+def _programs() -> Diagnosis:
+    if found := [program for program in PROGRAMS if shutil.which(program)]:
+        return Diagnosis("programs", True, f"found on PATH: {', '.join(found)}")
+    hint = "install one, or name an agent in the settings"
+    return Diagnosis(
+        "programs", True, f"none of {', '.join(PROGRAMS)} is on PATH", hint, is_lacking=True
+    )
+
+
 def _sandbox(settings: Settings) -> Diagnosis:
     """One that cannot start is a fault only for those who have asked for it."""
     obstacle = sandbox_obstacle()
@@ -82,8 +98,9 @@ def _sandbox(settings: Settings) -> Diagnosis:
         detail, hint = (str(obstacle), obstacle.hint) if obstacle else ("on, and it works", "")
         return Diagnosis("sandbox", not obstacle, detail, hint)
     if obstacle:
-        return Diagnosis("sandbox", True, f"off, and {obstacle}", obstacle.hint)
-    return Diagnosis("sandbox", True, "off, but it works here", "`sandbox: true` turns it on")
+        return Diagnosis("sandbox", True, f"off, and {obstacle}", obstacle.hint, is_lacking=True)
+    hint = "`sandbox: true` in the settings turns it on"
+    return Diagnosis("sandbox", True, "off, but it would work here", hint, is_lacking=True)
 
 
 def _git(where: Path) -> str:
@@ -111,7 +128,7 @@ def _gate(settings: Settings, checkout: Path) -> str:
         if not (shutil.which(word, path=path) or word in _SHELL_WORDS):
             hint = "install it, or have `setup` install it in each checkout"
             raise TurningError(f"{word} is not on PATH", hint=hint)
-    return counted(len(rules), "rule") if rules else "none, so give each run a --check"
+    return counted(len(rules), "rule") if rules else _NO_GATE
 
 
 def _agent(name: str, settings: Settings, checkout: Path) -> str:
@@ -127,7 +144,8 @@ def _builder_or_quests(settings: Settings, checkout: Path) -> Iterator[Diagnosis
     is_wanted = builder.ok or settings.default or "builder" in settings.agents
     quests = [] if is_wanted else list(_quest_files(checkout))
     if quests:
-        builder = replace(builder, ok=True, detail=f"none, so no team can run: {builder.detail}")
+        detail = f"none, so no team can run: {builder.detail}"
+        builder = replace(builder, ok=True, detail=detail, is_lacking=True)
     yield builder
     for name in quests:
         yield _diagnosis(f"quest {name}", partial(_quest, checkout / name, settings, checkout))
