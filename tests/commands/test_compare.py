@@ -27,8 +27,10 @@ def test_two_quests_and_two_teams(project):
 
     check = ("--check", "grep -q fixed app.txt")
     project.turning("run", 't("Fix", fixer)', "--name", "good", *check)
-    project.turning("run", 't("Fix", 2, reader)', "--name", "bad", *check, expect=1, cause="FAIL")
+    project.turning(
+        "run", 't("Fix", 2, reader)', "--name", "bad", *check, expect=1, cause="bad: failed"
+    )
     table = [" ".join(r.split()) for r in project.turning("compare", "good", "bad").out.split("\n")]
-    wanted = {"verdict PASS FAIL", "turns 1 of 1 2 of 2", "change 1 file, +1 -1 0 files, +0 -0"}
+    wanted = {"verdict passed failed", "turns 1 of 1 2 of 2", "change 1 file, +1 -1 0 files, +0 -0"}
     assert wanted <= set(table)
     project.turning("compare", "good", "r", expect=2, cause="'r' is a quest, and 'good' is a team")

@@ -16,7 +16,7 @@ def test_a_table_goes_out_and_comes_back_and_no_edit_is_overwritten(project):
     export.write_text("My notes\n")
     assert (
         "their version is now out.edited.csv"
-        in project.turning("loop", expect=3, cause="REVIEW").err
+        in project.turning("loop", expect=3, cause="1 needs review").err
     )
     assert (project.path / "out.edited.csv").read_text() == "My notes\n"
     assert export.read_text() == project.turning("export", "--csv").out

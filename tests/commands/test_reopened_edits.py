@@ -45,7 +45,7 @@ def test_edits_that_a_new_rule_fails_neither_pass_unchanged_nor_land(project):
 def test_edits_that_were_set_aside_are_judged_again_with_no_call_to_a_model(project):
     script = "echo new > $TURNING_ITEM; [ $TURNING_ITEM = b.src ] || echo lost > other.txt"
     begin(project, script, OWN + "- level: review\n")
-    project.turning("loop", expect=3, cause="REVIEW: a.src")
+    project.turning("loop", expect=3, cause="needs review: a.src")
     assert rejudge(project, FINE) == {"answers": 2, "passed": ["a.src"]}
     assert project.recorded("other.txt") == "lost\n"
     assert project.status()["status"] == "completed"

@@ -128,7 +128,7 @@ def test_edits_that_were_set_aside_can_be_approved_after_others_have_passed(proj
         f"""[ -e risky ] || exit 0; touch {project.notes}/judging-b
         until git show turning/r/work:a.src | grep -q done; do sleep 0.05; done; exit 1"""
     )
-    project.turning("loop", "--jobs", 2, expect=3, cause="REVIEW")
+    project.turning("loop", "--jobs", 2, expect=3, cause="1 needs review")
     assert project.events("attempt_recorded")[-1]["set_aside"] == ["b.src", "risky"]
     project.turning("approve", "--item", "b.src")
     done = {f"{name}.src": ["todo", "done"] for name in "ab"}

@@ -13,7 +13,6 @@ from turning_git.record.events import (
 from turning_git.record.format import layout
 from turning_git.record.state import News, Result, State
 from turning_git.views.joins import join_entry
-from turning_git.views.labels import STANDING_WORDS
 from turning_git.views.subjects import route, title
 from turning_git.views.text import headline, listed, one_line, quoted
 
@@ -82,8 +81,8 @@ def _message(message: Message) -> str:
 
 def _result_heading(state: State, result: Result) -> str:
     event = result.event
-    verdicts = {"UNCHECKED": "", "TODO": " (failed)", "DONE": " (failed, with no tries left)"}
-    verdict = verdicts.get(event.state, f" ({STANDING_WORDS[event.state]})")
+    verdicts = {"UNCHECKED": "", "TODO": " (FAIL)", "DONE": " (FAIL, with no tries left)"}
+    verdict = verdicts.get(event.state, f" ({event.state})")
     lines = [f"### Result of turn {event.turn}, {title(state, event.address)}{verdict}"]
     if event.set_aside:
         lines.append(f"Edits that were taken out of the code: {listed(event.set_aside)}")

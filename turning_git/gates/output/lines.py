@@ -121,5 +121,5 @@ class LineReader:
         if not _NO_FAULT.match(message) and (location := self._locations.find(name, number)):
             # Go indents what a test logs, and rustc warns on the way to running tests.
             doubtful = name[:1].isspace() or message.startswith(("warning:", "help:"))
-            fact = Fact(str(location), "no error or warning", message)
+            fact = Fact(str(location), "no problems", message)
             self._findings.add(Finding(fact, location, doubtful=doubtful))
