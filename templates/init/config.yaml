@@ -3,7 +3,8 @@
 # Run once in each new checkout, which starts with only what git tracks. To bring in ignored
 # files such as .env, name them in .worktreeinclude.
 {% if setup %}
-setup: {{ setup }}
+setup: >-
+  {{ setup }}
 {% else %}
 # setup: npm ci
 {% endif %}

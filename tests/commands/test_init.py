@@ -1,6 +1,10 @@
 """`init`, and the git hooks that it installs."""
 
+import shlex
+
 import pytest
+
+from turning_git.system.yaml_text import load
 
 
 @pytest.mark.parametrize(
@@ -21,6 +25,35 @@ def test_init_proposes_what_the_project_implies_and_doctor_accepts_it(project, f
     assert [text in said for text in proposed] == [True, True]
     assert project.faults(expect=0) == {}
     assert "kept .turning/gate.md" in project.turning("init").out
+
+
+def test_a_run_is_judged_by_the_commands_that_init_proposed(project):
+    test = "require('assert').equal(fs.readFileSync('app.txt', 'utf8'), require('wanted'))"
+    project.commit(
+        {
+            "package.json": '{"scripts": {"test": "node test.js"}, '
+            '"devDependencies": {"wanted": "file:wanted"}}',
+            "test.js": f"const fs = require('fs'); {test}",
+            "wanted/package.json": '{"name": "wanted", "version": "1.0.0"}',
+            "wanted/index.js": "module.exports = 'fixed\\n'",
+        }
+    )
+    project.git("rm", "-rq", "--ignore-unmatch", ".turning")
+    assert "echo node_modules/ >> .gitignore" in project.turning("init").out
+    project.commit({".gitignore": "node_modules/\n"})
+    assert ".gitignore" not in project.turning("init").out
+    project.env["npm_config_offline"] = "true"
+    project.run("fixer", "--no-sandbox", "--gate", ".turning/gate.md")
+    started = project.events("run_started")[0]
+    assert [bool(check.get("facts")) for check in started["base_checks"]["checks"]] == [True]
+
+
+def test_a_setup_is_read_back_as_it_was_proposed(project):
+    need = "six; os_name != 'a: b#c'"
+    project.commit({"pyproject.toml": f'[project]\ndependencies = ["{need}"]', "test_a.py": ""})
+    project.turning("init")
+    setup = load((project.path / ".turning/config.yaml").read_text())["setup"]
+    assert shlex.split(setup)[-2:] == [need, "pytest"]
 
 
 @pytest.mark.main_path

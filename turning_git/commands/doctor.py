@@ -27,7 +27,7 @@ from turning_git.system.environment.project import project_env
 from turning_git.system.files import read_text
 from turning_git.system.sandbox.probe import sandbox_obstacle
 from turning_git.system.settings import Settings, load_settings
-from turning_git.system.suggestions import suggested_setup
+from turning_git.system.suggestions.project import needed_setup
 from turning_git.system.templates import enclosing_checkout, presets
 from turning_git.views.prompts.quest import QUEST_TEMPLATE
 from turning_git.views.prompts.team import TEAM_TEMPLATE
@@ -114,7 +114,7 @@ def _settings(settings: Settings, checkout: Path) -> str:
     frozen(Options(), settings, checkout, TEAM_TEMPLATE, QUEST_TEMPLATE)
     if (checkout / ".git").exists():
         choose_worktree(RunRefs(Repository.discover(checkout), "doctor"), settings.worktrees)
-    if not settings.setup and (command := suggested_setup(checkout)):
+    if not settings.setup and (command := needed_setup(checkout)):
         return f"valid, but a new checkout has nothing installed; consider `setup: {command}`"
     return "valid"
 

@@ -6,7 +6,12 @@ from turning_git.store.hooks import install_hooks
 from turning_git.store.repository import Repository
 from turning_git.system.files import read_text
 from turning_git.system.sandbox.probe import sandbox_obstacle
-from turning_git.system.suggestions import env_advice, suggested_check, suggested_setup
+from turning_git.system.suggestions.project import (
+    env_advice,
+    suggested_check,
+    suggested_setup,
+    suggestions_for,
+)
 from turning_git.system.templates import template
 from turning_git.views.prompts.render import render
 
@@ -16,7 +21,8 @@ _SANDBOX_IS_ON = "turned the sandbox on, so agents and checks can write only in 
 def initialise(where: Path, *, hooks: bool) -> list[str]:
     repository = Repository.discover(where)
     checkout = repository.checkout
-    values = {"check": suggested_check(checkout), "setup": suggested_setup(checkout)}
+    suggestions = suggestions_for(checkout)
+    values = {"check": suggested_check(suggestions), "setup": suggested_setup(suggestions)}
     lines = []
     obstacle = sandbox_obstacle()
     # These fetch their plugins only when the tests run, so no `setup` can do that for them.
@@ -40,6 +46,12 @@ def initialise(where: Path, *, hooks: bool) -> list[str]:
                 if obstacle
                 else _SANDBOX_IS_ON
             )
+    lines += [
+        f"git does not ignore {folder}/, so it could get into a run's change; "
+        f"to prevent that: echo {folder}/ >> .gitignore"
+        for folder in (each.makes for each in suggestions)
+        if folder and not repository.ignores(f"{folder}/file")
+    ]
     include = checkout / ".worktreeinclude"
     patterns = read_text(include) if include.is_file() else ""
     lines += filter(None, [env_advice(checkout, patterns, repository.ignores)])

@@ -1,6 +1,7 @@
 """What the user should hear before anything is spent."""
 
 import os
+import shlex
 
 from turning_git.agents.registry import account_caveat, cost_caveat
 from turning_git.commands.start.options import Options
@@ -11,7 +12,7 @@ from turning_git.language.tree import leaves_of
 from turning_git.record.definition import Definition
 from turning_git.store.base import uncommitted_paths
 from turning_git.store.repository import Repository
-from turning_git.system.suggestions import env_advice, suggested_setup
+from turning_git.system.suggestions.project import env_advice, needed_setup
 from turning_git.views.sandbox import sandbox_setting
 from turning_git.views.text import listed, one_line
 
@@ -33,9 +34,11 @@ def advise(
     if (
         options.setup is None
         and not definition.setup
-        and (command := suggested_setup(repository.checkout))
+        and (command := needed_setup(repository.checkout))
     ):
-        reporter.warn(f"a new checkout has nothing installed; consider --setup '{command}'")
+        reporter.warn(
+            f"a new checkout has nothing installed; consider --setup {shlex.quote(command)}"
+        )
     advice = env_advice(repository.checkout, definition.include, repository.ignores)
     if advice and runs_commands(definition.rules):
         reporter.warn(advice)
