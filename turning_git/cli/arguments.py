@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from turning_git.coordinator.runs import RecordedRun
 
 
-def _run_names() -> list[str]:
+def run_names() -> list[str]:
     from turning_git.store.repository import Repository
 
     try:
@@ -23,81 +23,214 @@ def _run_names() -> list[str]:
         return []
 
 
-_DEFAULT_RUN = "Default: the run whose worktree you are in, else the newest."
+# The headings under which `--help` groups a command's flags.
+WORK = "What to do"
+CODE = "The code to start from"
+AGENTS = "Who does the work"
+CHECKS = "How the work is checked"
+LIMITS = "When to stop"
+PLACE = "Where it runs"
+
+_DEFAULT_RUN = "The run's name. Default: the run whose worktree you are in, or else the newest."
 RunArgument = Annotated[
-    str | None, Argument(metavar="[RUN]", help=_DEFAULT_RUN, autocompletion=_run_names)
+    str | None, Argument(metavar="[RUN]", help=_DEFAULT_RUN, autocompletion=run_names)
 ]
 RunOption = Annotated[
-    str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN, autocompletion=_run_names)
+    str | None, Option("--run", metavar="RUN", help=_DEFAULT_RUN, autocompletion=run_names)
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-EXPRESSION_HELP = "An expression, @FILE, - for stdin, a preset, or plain words."
+Name = Annotated[str | None, Option(help="The new run's name. Default: made from the goal.")]
+Trust = Annotated[
+    bool, Option("--trust", help="Allow a run from another repository to run its commands.")
+]
+EXPRESSION_HELP = (
+    "A goal in plain words, a preset's name, or a team expression such as "
+    '`t("Fix it", builder, critic)`. @FILE and - read one from a file or stdin.'
+)
 Expression = Annotated[str, Argument(metavar="EXPR", help=EXPRESSION_HELP)]
-Goal = Annotated[str | None, Option(metavar="TEXT|@FILE", help="Replace the root's goal.")]
-Name = Annotated[str | None, Option(help="The run's name. Default: made from the goal.")]
+Goal = Annotated[
+    str | None,
+    Option(
+        metavar="TEXT|@FILE",
+        help="Use this goal in place of the one in EXPR.",
+        rich_help_panel=WORK,
+    ),
+]
 Base = Annotated[
-    str | None, Option(metavar="COMMIT|RUN", help="Start from this commit, or this run's code.")
+    str | None,
+    Option(
+        metavar="COMMIT|RUN",
+        help="Start from this commit, or from this run's code. Default: HEAD.",
+        rich_help_panel=CODE,
+    ),
 ]
-Dirty = Annotated[bool, Option("--dirty", help="Include uncommitted changes.")]
-AgentName = Annotated[str | None, Option("--agent", metavar="NAME", help="Who plays the roles.")]
-Setup = Annotated[str | None, Option(metavar="CMD", help="Run once in each new checkout.")]
-Checks = Annotated[
-    list[str] | None, Option("--check", metavar="CMD", help="Must exit 0. Repeatable.")
+Dirty = Annotated[
+    bool, Option("--dirty", help="Include your uncommitted changes.", rich_help_panel=CODE)
 ]
-Protect = Annotated[
-    list[str] | None, Option(metavar="GLOB", help="Paths that must not change. Repeatable.")
+Setup = Annotated[
+    str | None,
+    Option(
+        metavar="CMD",
+        help="Run this once in each new checkout, to install what it needs.",
+        rich_help_panel=CODE,
+    ),
 ]
-Gate = Annotated[Path | None, Option(metavar="FILE", help="Default: .turning/gate.md.")]
+AgentName = Annotated[
+    str | None,
+    Option(
+        "--agent",
+        metavar="NAME",
+        help="The agent that plays roles such as builder and critic.",
+        rich_help_panel=AGENTS,
+    ),
+]
+BestOf = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,C",
+        help="Have each of these agents try as a preset's builder, and keep the best work.",
+        rich_help_panel=AGENTS,
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="Run this many agents at once. Default: 4 in a group, and 1 in a quest.",
+        rich_help_panel=AGENTS,
+    ),
+]
 Reviews = Annotated[
     list[str] | None,
-    Option("--review", metavar="LABEL[=MODE]", help="Make a nested team a debate or a converge."),
+    Option(
+        "--review",
+        metavar="LABEL[=MODE]",
+        help="Have this nested team hold a review. MODE is debate or converge.",
+        rich_help_panel=AGENTS,
+    ),
 ]
-UntilPass = Annotated[
-    bool, Option("--until-pass", help="Stop after the first round that would complete.")
-]
-AllRounds = Annotated[
-    bool, Option("--all-rounds", help="Have plain words or a preset take every round.")
+Checks = Annotated[
+    list[str] | None,
+    Option(
+        "--check",
+        metavar="CMD",
+        help="A command that must succeed, such as your tests. Repeatable.",
+        rich_help_panel=CHECKS,
+    ),
 ]
 QuickChecks = Annotated[
     list[str] | None,
-    Option("--quick-check", metavar="CMD", help="Run after turns, in place of the checks."),
+    Option(
+        "--quick-check",
+        metavar="CMD",
+        help="A faster command to run after turns, leaving the checks for the end.",
+        rich_help_panel=CHECKS,
+    ),
 ]
 NoNewFailures = Annotated[
-    bool, Option("--no-new-failures", help="Let tests that fail on the base go on failing.")
+    bool,
+    Option(
+        "--no-new-failures",
+        help="Let tests that failed before the change go on failing.",
+        rich_help_panel=CHECKS,
+    ),
 ]
 Prove = Annotated[
-    bool, Option("--prove", help="Require a test that fails without the change and passes with it.")
+    bool,
+    Option(
+        "--prove",
+        help="Require a test that fails without the change and passes with it.",
+        rich_help_panel=CHECKS,
+    ),
 ]
 Directory = Annotated[
-    str | None, Option("--dir", metavar="PATH", help="The folder in which checks and setup run.")
+    str | None,
+    Option(
+        "--dir",
+        metavar="PATH",
+        help="The folder in which checks and setup run.",
+        rich_help_panel=CHECKS,
+    ),
+]
+Protect = Annotated[
+    list[str] | None,
+    Option(metavar="GLOB", help="Paths that must not change. Repeatable.", rich_help_panel=CHECKS),
+]
+Gate = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="A file of rules that the work must meet. Default: .turning/gate.md.",
+        rich_help_panel=CHECKS,
+    ),
+]
+UntilPass = Annotated[
+    bool,
+    Option(
+        "--until-pass", help="Stop after the first round whose work passes.", rich_help_panel=LIMITS
+    ),
+]
+AllRounds = Annotated[
+    bool,
+    Option(
+        "--all-rounds",
+        help="With plain words or a preset, go on even after the work passes.",
+        rich_help_panel=LIMITS,
+    ),
+]
+MaxTurns = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="Allow a team with up to this many turns. Default: 1,000.",
+        rich_help_panel=LIMITS,
+    ),
+]
+MaxUsd = Annotated[
+    float | None,
+    Option(metavar="N", help="Halt once this many dollars are spent.", rich_help_panel=LIMITS),
+]
+MaxTokens = Annotated[
+    int | None,
+    Option(metavar="N", help="Halt once this many tokens are used.", rich_help_panel=LIMITS),
+]
+MaxMinutes = Annotated[
+    float | None,
+    Option(
+        metavar="N",
+        help="Halt once the turns have taken this many minutes.",
+        rich_help_panel=LIMITS,
+    ),
 ]
 Sandbox = Annotated[
     bool | None,
     Option(
-        "--sandbox/--no-sandbox", help="Confine agents, checks and setup. Default: the settings."
+        "--sandbox/--no-sandbox",
+        help="Keep agents, checks and setup from your other files. Default: as in the settings.",
+        rich_help_panel=PLACE,
     ),
 ]
-MaxTurns = Annotated[int | None, Option(help="Allow a schedule this long. Default: 1,000.")]
-MaxUsd = Annotated[float | None, Option(help="Halt once this many dollars are spent.")]
-MaxTokens = Annotated[int | None, Option(help="Halt once this many tokens are used.")]
-MaxMinutes = Annotated[float | None, Option(help="Halt once attempts have taken this long.")]
-Trust = Annotated[
-    bool, Option("--trust", help="Allow a run from another repository to run its commands.")
+Detach = Annotated[
+    bool,
+    Option(
+        "--detach", help="Carry on in the background, and return at once.", rich_help_panel=PLACE
+    ),
 ]
-Jobs = Annotated[
-    int | None,
-    Option(help="Run this many agents at once. Default: 4 in a group, and 1 in a quest."),
-]
-BestOf = Annotated[
-    str | None,
-    Option(metavar="A,B,C", help="In a preset, have these agents each try as the builder."),
-]
-Detach = Annotated[bool, Option("--detach", help="Leave the loop going in the background.")]
 Temporal = Annotated[
-    str | None, Option(metavar="HOST:PORT", help="Have a fleet do the work, through this server.")
+    str | None,
+    Option(
+        metavar="HOST:PORT",
+        help="Have a fleet of workers do the work, through this Temporal server.",
+        rich_help_panel=PLACE,
+    ),
 ]
 Remote = Annotated[
-    str | None, Option(metavar="URL", help="The git remote that the fleet shares, or its name.")
+    str | None,
+    Option(
+        metavar="URL",
+        help="The git remote that the fleet shares, or its name.",
+        rich_help_panel=PLACE,
+    ),
 ]
 
 _LARGEST_TEXT = 1 << 20

@@ -2,25 +2,33 @@
 
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from turning_git.cli import arguments as a
 from turning_git.cli.terminal.output import say, say_json, table
+from turning_git.errors import TurningError
 
 app = Typer()
 
 
 @app.command(rich_help_panel="Read")
 def compare(
-    first: Annotated[str, Argument(metavar="A", help="A run's name.")],
-    second: Annotated[str, Argument(metavar="B", help="Another of the same kind.")],
+    names: Annotated[
+        list[str] | None, Argument(metavar="A B", help="Two quests, or two team runs.")
+    ] = None,
+    more: Annotated[
+        list[str] | None, Option("--run", metavar="RUN", help="Another way to give A or B.")
+    ] = None,
     json: a.Json = False,
 ) -> None:
-    """Set two quests, or two team runs, side by side."""
+    """Show the results of two runs side by side."""
     from turning_git.commands.compare import compare
     from turning_git.views.side_by_side import difference_lines, difference_rows, figure_rows
 
-    data = compare(a.recorded_run(first), a.recorded_run(second))
+    if len(runs := [*(names or ()), *(more or ())]) != 2:
+        hint = "name them, as in `turning compare before after`; `turning runs` lists them"
+        raise TurningError(f"compare takes two runs, and got {len(runs)}", hint=hint)
+    data = compare(*map(a.recorded_run, runs))
     if json:
         say_json(data)
         return

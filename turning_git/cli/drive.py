@@ -23,20 +23,34 @@ def resume(
     context: Context,
     run: a.RunArgument = None,
     discard: Annotated[
-        bool, Option("--discard", help="Put the code back to the last recorded attempt.")
+        bool, Option("--discard", help="First drop the edits of an interrupted turn.")
     ] = False,
     trust: a.Trust = False,
     jobs: a.Jobs = None,
     sample: Annotated[
         int | None,
-        Option(metavar="N", help="Take only N items spread over a quest's list, and report."),
+        Option(
+            metavar="N",
+            help="Take only N items spread over a quest's list, and report.",
+            rich_help_panel=a.LIMITS,
+        ),
     ] = None,
     checks: Annotated[
         list[str] | None,
-        Option("--check", metavar="CMD", help="Replace the run's --check commands. Repeatable."),
+        Option(
+            "--check",
+            metavar="CMD",
+            help="Replace the run's --check commands. Repeatable.",
+            rich_help_panel=a.CHECKS,
+        ),
     ] = None,
     gate: Annotated[
-        Path | None, Option(metavar="FILE", help="Replace the rules of the run's gate file.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Replace the rules of the run's gate file.",
+            rich_help_panel=a.CHECKS,
+        ),
     ] = None,
     no_new_failures: a.NoNewFailures = False,
     prove: a.Prove = False,
@@ -44,11 +58,16 @@ def resume(
         bool | None,
         Option(
             "--sandbox/--no-sandbox",
-            help="Take in the sandbox that the settings now give. A run never leaves its sandbox.",
+            help="Use the sandbox as the settings now describe it. A run never leaves its sandbox.",
+            rich_help_panel=a.PLACE,
         ),
     ] = None,
     max_turns: Annotated[
-        int | None, Option(help="Allow a schedule this long. In a quest, take this many items.")
+        int | None,
+        Option(
+            help="Allow a team this many turns. In a quest, take this many items.",
+            rich_help_panel=a.LIMITS,
+        ),
     ] = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
@@ -58,7 +77,7 @@ def resume(
     remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
-    """Carry on from the last commit; judge a failed run again. Also called `loop`."""
+    """Carry on from where a run stopped, or judge a failed run again. Also called `loop`."""
     from turning_git.cli.loop import drive
     from turning_git.cli.terminal.progress import Terminal
     from turning_git.commands.amend import amend_gate, amends_gate
@@ -103,12 +122,16 @@ def _is_quest(name: str | None) -> bool:
 def sync(
     run: a.RunArgument = None,
     onto: Annotated[
-        str | None, Option(metavar="REF", help="Default: the branch that the run began on.")
+        str | None,
+        Option(
+            metavar="REF",
+            help="The branch or commit to merge in. Default: the branch that the run began on.",
+        ),
     ] = None,
     trust: a.Trust = False,
     json: a.Json = False,
 ) -> None:
-    """Move a run's base to the tip of its branch. The team resolves any conflict."""
+    """Bring your branch's new commits into a run. The team resolves any conflict."""
     from turning_git.cli.loop import exit_with_status
     from turning_git.commands.sync import sync
     from turning_git.coordinator.orders.delivery import require_user
@@ -133,7 +156,7 @@ def revise(
     trust: a.Trust = False,
     json: a.Json = False,
 ) -> None:
-    """Give the team more to do, even after `land`, and drive it to a new verdict."""
+    """Give the team more to do, even after it has landed, and judge the result again."""
     from turning_git.cli.loop import exit_with_status
     from turning_git.commands.revise import revise
     from turning_git.coordinator.orders.delivery import require_user
@@ -153,7 +176,7 @@ def wait(
     timeout: Annotated[float | None, Option(min=0, help="Give up after this many seconds.")] = None,
     json: a.Json = False,
 ) -> None:
-    """Block until a detached run stops, and exit as it would have."""
+    """Wait until a run in the background stops, and exit with its exit code."""
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_all
     from turning_git.coordinator.runs import find_shards, is_live
@@ -175,9 +198,15 @@ def wait(
 @app.command("next", rich_help_panel=_PANEL)
 def next_(
     run: a.RunArgument = None,
-    cold: Annotated[bool, Option("--cold", help="The whole prompt, not only what is new.")] = False,
+    cold: Annotated[
+        bool,
+        Option(
+            "--cold",
+            help="Print the whole prompt, not only what is new since the agent's last turn.",
+        ),
+    ] = False,
 ) -> None:
-    """Print the next prompt and nothing else. Changes nothing."""
+    """Print the prompt of the next turn. Changes nothing."""
     from turning_git.commands.next import next_prompt, not_taken_in
 
     opened = a.recorded_run(run)
@@ -189,11 +218,13 @@ def next_(
 
 @app.command(rich_help_panel=_PANEL)
 def submit(
-    file: Annotated[str, Argument(help="The result. Default: standard input.")] = "-",
+    file: Annotated[
+        str, Argument(help="Your report, or an item's answer. Default: standard input.")
+    ] = "-",
     run: a.RunOption = None,
     json: a.Json = False,
 ) -> None:
-    """Judge and record a result made by hand, with the worktree's edits and outbox."""
+    """Take the next turn yourself: hand in a report, with your edits in the run's worktree."""
     import msgspec
 
     from turning_git.cli.terminal.progress import Warnings

@@ -18,13 +18,13 @@ def land(
     run: a.RunArgument = None,
     message: Annotated[str | None, Option("--message", "-m", help="The commit's message.")] = None,
     keep_turns: Annotated[
-        bool, Option("--keep-turns", help="A commit for each turn, not one for all.")
+        bool, Option("--keep-turns", help="Make a commit for each turn, not one for all.")
     ] = False,
     branch: Annotated[
-        str | None, Option(metavar="NAME", help="Make this branch; leave yours alone.")
+        str | None, Option(metavar="NAME", help="Commit on this new branch, and leave yours alone.")
     ] = None,
     update: Annotated[
-        bool, Option("--update", help="Add a commit to the branch, if it exists.")
+        bool, Option("--update", help="With --branch, add a commit to the branch if it exists.")
     ] = False,
     sync: Annotated[
         bool, Option("--sync", help="First `sync`, so that the team resolves conflicts.")
@@ -62,15 +62,20 @@ def land(
 def fork(
     run: a.RunArgument = None,
     at: Annotated[int | None, Option(metavar="TURN", help="Keep the turns up to this one.")] = None,
-    failed: Annotated[bool, Option("--failed", help="A quest's items that did not pass.")] = False,
+    failed: Annotated[
+        bool, Option("--failed", help="Take only those items of a quest that did not pass.")
+    ] = False,
     name: a.Name = None,
     agent: Annotated[
         list[str] | None,
-        Option(metavar="[WHO=]NAME", help="Another agent for all, or for one. Repeatable."),
+        Option(
+            metavar="[WHO=]NAME",
+            help="Use another agent for every member, or only for WHO. Repeatable.",
+        ),
     ] = None,
     json: a.Json = False,
 ) -> None:
-    """Start a new run from the state after a turn."""
+    """Copy a run as it was after some turn, to go on differently from there."""
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands import fork
@@ -91,7 +96,7 @@ def remove(
     purge: Annotated[bool, Option("--purge", help="Delete its branches and tags too.")] = False,
     force: Annotated[bool, Option("--force", help="Even if that loses work.")] = False,
 ) -> None:
-    """Record any stray edit, then delete a run's worktree."""
+    """Delete a run's worktree. Its record is kept, with any edits that you made there."""
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.commands import remove
     from turning_git.coordinator.orders.delivery import require_user
@@ -137,7 +142,7 @@ def clean(
 
 @app.command(rich_help_panel=_PANEL)
 def verify(run: a.RunArgument = None, json: a.Json = False) -> None:
-    """Check a run's whole history, and name the first bad commit."""
+    """Check that a run's record is undamaged, or name the first bad commit."""
     from turning_git.commands.verify.log import Fault, verify
     from turning_git.coordinator.runs import find_shards, read_run
 

@@ -19,7 +19,11 @@ def pr(
         str | None, Option(metavar="NAME", help="The branch to push. Default: pr/RUN.")
     ] = None,
     target: Annotated[
-        str | None, Option(metavar="BRANCH", help="Default: the branch that the run began on.")
+        str | None,
+        Option(
+            metavar="BRANCH",
+            help="The branch to merge into. Default: the one that the run began on.",
+        ),
     ] = None,
     trust: a.Trust = False,
     json: a.Json = False,
@@ -42,14 +46,19 @@ def pr(
 def follow(
     run: a.RunArgument = None,
     once: Annotated[bool, Option("--once", help="Deal with what is there now, and stop.")] = False,
-    rounds: Annotated[int, Option(min=0, help="The most rounds for one run. Default: 5.")] = 5,
+    rounds: Annotated[
+        int, Option(min=0, help="Answer feedback at most this many times. Default: 5.")
+    ] = 5,
     every: Annotated[
         float,
         Option(min=0.1, max=86_400, metavar="SECONDS", help="How often to look. Default: 60."),
     ] = 60,
     sandbox: Annotated[
         bool | None,
-        Option("--sandbox/--no-sandbox", help="Default: on, unless the run declined it."),
+        Option(
+            "--sandbox/--no-sandbox",
+            help="Work in the sandbox. Default: yes, unless the run began with --no-sandbox.",
+        ),
     ] = None,
     trust: a.Trust = False,
     json: a.Json = False,

@@ -43,7 +43,7 @@ def artifacts(
     run: a.RunOption = None,
     json: a.Json = False,
 ) -> None:
-    """List the artifacts, print a version, or diff two."""
+    """List the files that were sent with messages, print one version, or compare two."""
     from turning_git.commands.artifacts import artifact_content, artifact_diff
     from turning_git.views.subjects import called
     from turning_git.views.text import one_line
@@ -90,7 +90,11 @@ def export(
     ] = None,
     state: Annotated[
         list[str] | None,
-        Option("--state", metavar="STATE", help="Only the items in this state. Repeatable."),
+        Option(
+            "--state",
+            metavar="STATE",
+            help="Only the items in this state, such as PASS or DONE (gave up). Repeatable.",
+        ),
     ] = None,
     force: Annotated[
         bool, Option("--force", help="Let --out overwrite a file that somebody has edited.")
@@ -122,7 +126,7 @@ def export(
 
 @app.command(rich_help_panel=_PANEL)
 def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
-    """List the rules of a run's gate."""
+    """List the rules that a run's work must meet."""
     import msgspec
 
     from turning_git.gates.runner import describe
@@ -140,10 +144,14 @@ def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
 
 @app.command(rich_help_panel=_PANEL)
 def explain(
-    run: Annotated[str | None, Argument(metavar="[RUN]", help="The copy that it froze.")] = None,
-    shipped: Annotated[bool, Option("--shipped", help="Ignore this repository's copy.")] = False,
+    run: Annotated[
+        str | None, Argument(metavar="[RUN]", help="Print the copy that this run uses.")
+    ] = None,
+    shipped: Annotated[
+        bool, Option("--shipped", help="Print the original, even if this repository has its own.")
+    ] = False,
 ) -> None:
-    """Print turn.md, the page that runs every attempt."""
+    """Print turn.md, the list of steps that turning follows in every turn."""
     from turning_git.system.templates import enclosing_checkout, template
 
     if run:

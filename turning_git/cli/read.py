@@ -2,12 +2,14 @@
 
 import sys
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from typer import Context, Typer
 
 from turning_git.cli import arguments as a
+from turning_git.cli.run_option import RunAsOption, one_run
 from turning_git.cli.terminal.output import complain, progress, say, say_exactly, say_json, table
 from turning_git.errors import TurningError
 
@@ -53,7 +55,7 @@ def status(run: a.RunArgument = None, json: a.Json = False) -> None:
 
 @app.command(rich_help_panel=_PANEL)
 def board(run: a.RunArgument = None, json: a.Json = False) -> None:
-    """Print every message on the board."""
+    """Print the messages that the agents and you have sent."""
     import msgspec
 
     from turning_git.record.board import is_on_board
@@ -76,9 +78,9 @@ def events(run: a.RunArgument = None, json: a.Json = False) -> None:
 
 
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
-def log(context: Context, json: a.Json = False) -> None:
+def log(context: Context, run_option: RunAsOption = None, json: a.Json = False) -> None:
     """`git log` over a run's commits: `turning log [RUN] --oneline`."""
-    run, flags = _run_and_flags(context)
+    run, flags = _run_and_flags(context, run_option)
     git, commits = _git_for(run), f"{run.state.started.base}..{run.tip}"
     if not json:
         git.become("log", "--first-parent", commits, *flags)
@@ -88,11 +90,11 @@ def log(context: Context, json: a.Json = False) -> None:
 
 
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
-def diff(context: Context, json: a.Json = False) -> None:
-    """`git diff` from the base to a run's code: `turning diff [RUN] --stat`."""
+def diff(context: Context, run_option: RunAsOption = None, json: a.Json = False) -> None:
+    """`git diff` of all that a run has changed: `turning diff [RUN] --stat`."""
     from turning_git.record.format.layout import RUN_DIR
 
-    run, flags = _run_and_flags(context)
+    run, flags = _run_and_flags(context, run_option)
     git = _git_for(run)
     sides = (run.state.diff_start or git.text("mktree"), run.tip)
     flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
@@ -113,16 +115,20 @@ def _git_for(run: "RecordedRun") -> "Git":
     return repository.as_user.configured(f"core.quotePath={not is_printable(names)}")
 
 
-def _run_and_flags(context: Context) -> tuple["RecordedRun", list[str]]:
+def _run_and_flags(context: Context, run_option: str | None) -> tuple["RecordedRun", list[str]]:
     """Typer drops a `--`, and git needs it, so this goes back to what was typed."""
     from turning_git.store.repository import Repository
 
     typed = sys.argv[sys.argv.index(context.info_name or "") + 1 :]
     end = typed.index("--") if "--" in typed else len(typed)
-    words = [w.removeprefix("--run=") for w in typed[:end] if w not in ("--run", "--json")]
+    words = [
+        word
+        for before, word in pairwise(["", *typed[:end]])
+        if before != "--run" and word.partition("=")[0] not in ("--run", "--json")
+    ]
     known = Repository.discover(Path.cwd()).run_tips()
     ends = [word for word in words[:1] if not word.startswith("-")]
     name = next(iter(ends or [word for word in words[-1:] if word in known]), None)
     if name:
         words.remove(name)
-    return a.recorded_run(name), [*words, *typed[end:]]
+    return a.recorded_run(one_run(name, run_option)), [*words, *typed[end:]]

@@ -15,7 +15,11 @@ app = Typer()
 @app.command(rich_help_panel="Start")
 def init(
     hooks: Annotated[
-        bool, Option("--hooks", help="Also install git hooks that keep runs from leaking.")
+        bool,
+        Option(
+            "--hooks",
+            help="Also install git hooks against committing or pushing a run's record by accident.",
+        ),
     ] = False,
 ) -> None:
     """Write a commented `.turning/` for this project. Optional."""
@@ -26,7 +30,7 @@ def init(
 
 @app.command(rich_help_panel="Start")
 def doctor(json: a.Json = False) -> None:
-    """Check git, the agents, the settings and the gate. Spends no tokens, so tries no login."""
+    """Check git, the agents, the settings and the gate. Calls no model, and so tests no login."""
     from turning_git.commands.doctor import diagnose
 
     findings = list(diagnose(Path.cwd()))

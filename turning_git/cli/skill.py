@@ -8,7 +8,7 @@ from typer import Option, Typer
 from turning_git.cli.terminal.output import say
 
 app = Typer()
-skill = Typer(no_args_is_help=True, help="The skill for interactive agents.")
+skill = Typer(no_args_is_help=True, help="Teach the agent that you chat with to use turning.")
 app.add_typer(skill, name="skill", rich_help_panel="Other")
 
 

@@ -12,7 +12,7 @@ from turning_git.errors import TurningError
 
 app = Typer()
 _PANEL = "Start"
-_START_HELP = "Create a run and its worktree; launch nobody."
+_START_HELP = "Create a run and its worktree, but start no agent. `turning resume` does that."
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -45,7 +45,7 @@ def plan(
     limit: Annotated[int, Option(min=0, help="How many turns to list.")] = 1000,
     json: a.Json = False,
 ) -> None:
-    """Show a team's tree, counts and schedule. Needs no repository and no agent."""
+    """Show a team's members and the order of their turns. Needs no repository and no agent."""
     from turning_git.language.parser import parse_with_goal
     from turning_git.views.plan import plan_data, plan_text
 
@@ -58,15 +58,23 @@ def _begin(
     expression: Annotated[str | None, Argument(metavar="[EXPR]", help=a.EXPRESSION_HELP)] = None,
     goal: a.Goal = None,
     issue: Annotated[
-        str | None, Option(metavar="N|URL", help="Take the goal from this issue and its comments.")
+        str | None,
+        Option(
+            metavar="N|URL",
+            help="Take the goal from this issue and its comments.",
+            rich_help_panel=a.WORK,
+        ),
     ] = None,
-    pr: Annotated[bool, Option("--pr", help="At the end, open a pull request.")] = False,
+    pr: Annotated[
+        bool, Option("--pr", help="At the end, open a pull request.", rich_help_panel=a.WORK)
+    ] = False,
     name: a.Name = None,
-    base: a.Base = None,
-    dirty: a.Dirty = False,
     agent: a.AgentName = None,
     best_of: a.BestOf = None,
     jobs: a.Jobs = None,
+    reviews: a.Reviews = None,
+    base: a.Base = None,
+    dirty: a.Dirty = False,
     setup: a.Setup = None,
     checks: a.Checks = None,
     quick_checks: a.QuickChecks = None,
@@ -75,14 +83,13 @@ def _begin(
     directory: a.Directory = None,
     protect: a.Protect = None,
     gate: a.Gate = None,
-    reviews: a.Reviews = None,
     until_pass: a.UntilPass = False,
     all_rounds: a.AllRounds = False,
-    sandbox: a.Sandbox = None,
     max_turns: a.MaxTurns = None,
     max_usd: a.MaxUsd = None,
     max_tokens: a.MaxTokens = None,
     max_minutes: a.MaxMinutes = None,
+    sandbox: a.Sandbox = None,
     detach: a.Detach = False,
     temporal: a.Temporal = None,
     remote: a.Remote = None,
@@ -133,7 +140,7 @@ def _begin(
 app.command(
     "run",
     rich_help_panel=_PANEL,
-    help="Start a team and drive it to the end.",
+    help="Have a team of agents work on a goal, and judge the result.",
     epilog="""`turning run 't("Fix it", 3, claude:builder, codex:critic)' --check 'pytest -q'`""",
 )(_begin)
 app.command("start", rich_help_panel=_PANEL, help=_START_HELP)(_begin)
@@ -148,25 +155,60 @@ def review(
     question: Annotated[
         str | None, Argument(help="What to decide, or @FILE. Optional with --pr.")
     ] = None,
-    mode: Annotated[str, Option(help="debate or converge.")] = "debate",
+    mode: Annotated[
+        str,
+        Option(
+            help="debate (each agent argues one view) or converge (they test premises).",
+            rich_help_panel=a.WORK,
+        ),
+    ] = "debate",
     diff: Annotated[
-        str | None, Option(metavar="A...B", help="Review a branch without checking it out.")
+        str | None,
+        Option(
+            metavar="A...B",
+            help="Review what B changes since A, without checking it out.",
+            rich_help_panel=a.WORK,
+        ),
     ] = None,
     pr: Annotated[
-        str | None, Option(metavar="N|URL", help="Review a pull request, in the sandbox.")
+        str | None,
+        Option(
+            metavar="N|URL", help="Review a pull request, in the sandbox.", rich_help_panel=a.WORK
+        ),
     ] = None,
     post: Annotated[
-        bool, Option("--post", help="Post the findings on the pull request's lines.")
+        bool,
+        Option(
+            "--post", help="Post the findings on the pull request's lines.", rich_help_panel=a.WORK
+        ),
     ] = False,
-    rounds: Annotated[int, Option(min=1, help="Default: 3.")] = 3,
+    rounds: Annotated[
+        int,
+        Option(
+            min=1, help="How many rounds the agents take. Default: 3.", rich_help_panel=a.LIMITS
+        ),
+    ] = 3,
     lenses: Annotated[
         str,
-        Option(metavar="A,B", help="Default for a debate: correctness, simplicity, operations."),
+        Option(
+            metavar="A,B",
+            help="The points of view. Default for a debate: correctness, simplicity, operations.",
+            rich_help_panel=a.AGENTS,
+        ),
     ] = "",
     agents: Annotated[
-        str, Option("--with", metavar="A,B", help="The agents that take the seats in turn.")
+        str,
+        Option(
+            "--with",
+            metavar="A,B",
+            help="The agents to share the points of view among.",
+            rich_help_panel=a.AGENTS,
+        ),
     ] = "",
-    agent: Annotated[str | None, Option(metavar="NAME", help="One agent for every seat.")] = None,
+    agent: Annotated[
+        str | None,
+        Option(metavar="NAME", help="One agent for every point of view.", rich_help_panel=a.AGENTS),
+    ] = None,
     fail_on: Annotated[
         str | None,
         Option(
@@ -184,7 +226,7 @@ def review(
     detach: a.Detach = False,
     json: a.Json = False,
 ) -> None:
-    """Have read-only agents settle a question, under a gate that checks their form and quotes."""
+    """Have agents review code or settle a question, with quotes that are checked."""
     from turning_git.cli.fail_on import failing_on, failing_severities
     from turning_git.cli.loop import drive
     from turning_git.cli.review_flags import posting, pull_to_review, question_of
@@ -214,7 +256,9 @@ def scan(
     name: Annotated[str | None, Option(help="The run's name. Default: the file's.")] = None,
     base: a.Base = None,
     dirty: a.Dirty = False,
-    agent: Annotated[str | None, Option(metavar="NAME", help="In place of `agent`.")] = None,
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="Use this agent in place of the one in the file.")
+    ] = None,
     update: Annotated[
         bool, Option("--update", help="Take in the file's new task, gate, agents and rows.")
     ] = False,
@@ -226,13 +270,19 @@ def scan(
     protect: a.Protect = None,
     sandbox: a.Sandbox = None,
     shards: Annotated[
-        int | None, Option(min=1, max=10_000, help="Deal the items out to this many runs.")
+        int | None,
+        Option(
+            min=1,
+            max=10_000,
+            help="Split the items among this many runs, for a fleet.",
+            rich_help_panel=a.PLACE,
+        ),
     ] = None,
     temporal: a.Temporal = None,
     remote: a.Remote = None,
     json: a.Json = False,
 ) -> None:
-    """Create a quest, add new items to it, or amend it. `turning loop` then works on it."""
+    """Create or update a quest: one task for each item of a list. `turning loop` works on it."""
     from dataclasses import asdict
 
     from turning_git.cli.terminal.progress import Warnings

@@ -19,7 +19,7 @@ app = Typer()
 _PANEL = "Steer"
 Items = Annotated[
     list[str] | None,
-    Option("--item", metavar="ID", help="Rule on this item of a quest. Repeatable."),
+    Option("--item", metavar="ID", help="Decide only on this item of a quest. Repeatable."),
 ]
 Note = Annotated[str, Option("--message", "-m", help="Why, for the record.")]
 
@@ -31,14 +31,23 @@ def say(
     kind: Annotated[
         str, Option(help="update, question, answer, blocker, decision, handoff, ack or steer.")
     ] = "update",
-    to: Annotated[list[str] | None, Option(help="An address, a label, team or all.")] = None,
-    reply_to: Annotated[str | None, Option(metavar="ID", help="As in m4.")] = None,
+    to: Annotated[
+        list[str] | None,
+        Option(help="Who gets it: a member, such as critic or root/02, or team, or all."),
+    ] = None,
+    reply_to: Annotated[
+        str | None, Option(metavar="ID", help="The message that this replies to, as in m4.")
+    ] = None,
     owner: Annotated[str | None, Option(help="Who must answer.")] = None,
-    due: Annotated[str | None, Option(metavar="TURN", help="As in 'turn 8'.")] = None,
-    attach: Annotated[list[Path] | None, Option(metavar="FILE", help="Publish a file.")] = None,
+    due: Annotated[
+        str | None, Option(metavar="TURN", help="When the answer is due, as in 'turn 8'.")
+    ] = None,
+    attach: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Send a file with it. Repeatable.")
+    ] = None,
     json: a.Json = False,
 ) -> None:
-    """Post a message. `--kind steer` makes it a standing instruction."""
+    """Send the team a message. With `--kind steer`, it is an instruction for every later turn."""
     from turning_git.coordinator.orders.say import id_in
     from turning_git.outbox.inbox import Say
     from turning_git.record.board import Draft
@@ -59,7 +68,7 @@ def say(
 
 @app.command(rich_help_panel=_PANEL)
 def pause(run: a.RunArgument = None) -> None:
-    """Stop after the attempt under way. `resume` carries on."""
+    """Stop once the turn under way has ended. `turning resume` carries on."""
     from turning_git.outbox.inbox import Pause
 
     show(_give("pause", run, Pause()))
@@ -76,10 +85,14 @@ def cancel(run: a.RunArgument = None) -> None:
 @app.command(rich_help_panel=_PANEL)
 def extend(
     run: a.RunArgument = None,
-    rounds: Annotated[int, Option(min=1, max=10**9, help="How many root rounds to add.")] = 1,
-    max_turns: Annotated[int | None, Option(min=1, max=10**12, help="Raise the limit.")] = None,
+    rounds: Annotated[
+        int, Option(min=1, max=10**9, help="How many rounds to add. Default: 1.")
+    ] = 1,
+    max_turns: Annotated[
+        int | None, Option(min=1, max=10**12, help="Allow the team up to this many turns in all.")
+    ] = None,
 ) -> None:
-    """Add rounds, with the same sessions. `resume` then runs them."""
+    """Give the team more rounds. `turning resume` then runs them."""
     from turning_git.outbox.inbox import Extend
 
     show(_give("extend", run, Extend(rounds, max_turns)))
@@ -90,15 +103,21 @@ def retry(
     run: a.RunArgument = None,
     states: Annotated[
         list[str] | None,
-        Option("--state", metavar="STATE", help="Every item in this state. Repeatable."),
+        Option(
+            "--state",
+            metavar="STATE",
+            help="Every item in this state, such as DONE (gave up) or REVIEW. Repeatable.",
+        ),
     ] = None,
     items: Annotated[
         list[str] | None, Option("--item", metavar="ID", help="This item. Repeatable.")
     ] = None,
-    agent: Annotated[str | None, Option(metavar="NAME", help="Who takes these items.")] = None,
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="The agent that takes these items.")
+    ] = None,
     json: a.Json = False,
 ) -> None:
-    """Give items of a quest fresh tries. `loop` then takes them."""
+    """Give items of a quest fresh tries. `turning loop` then takes them."""
     from turning_git.cli.terminal.output import progress
     from turning_git.cli.terminal.progress import Warnings
     from turning_git.cli.terminal.status import print_status
@@ -116,18 +135,26 @@ def retry(
 def approve(
     run: a.RunArgument = None,
     items: Items = None,
-    every: Annotated[bool, Option("--all", help="Every item that is in REVIEW.")] = False,
+    every: Annotated[bool, Option("--all", help="Every item that needs review.")] = False,
     rules: Annotated[
         list[str] | None,
-        Option("--rule", metavar="NAME", help="With --all, only what this rule sent. Repeatable."),
+        Option(
+            "--rule",
+            metavar="NAME",
+            help="With --all, only the items that this rule sent to review. Repeatable.",
+        ),
     ] = None,
     table: Annotated[
         Path | None,
-        Option("--from", metavar="FILE", help="Take rulings and answers from an exported table."),
+        Option(
+            "--from",
+            metavar="FILE",
+            help="Take your decisions and corrections from an exported table.",
+        ),
     ] = None,
     note: Note = "",
 ) -> None:
-    """Accept what was sent to review, or go on from a `human` turn."""
+    """Accept a run or items that need review, or end your `human` turn with an approval."""
     from turning_git.cli.terminal.progress import Terminal, Warnings
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands.approve import go_on, in_review, rulings_in
@@ -151,7 +178,7 @@ def approve(
 
 @app.command(rich_help_panel=_PANEL)
 def reject(run: a.RunArgument = None, items: Items = None, note: Note = "") -> None:
-    """Turn down what was sent to review or put aside, or cancel the run at a `human` turn."""
+    """Turn down a run or items that need review. At your `human` turn, cancel the run."""
     from turning_git.outbox.inbox import Decide, ItemRuling
 
     if items:

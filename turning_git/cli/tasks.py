@@ -36,16 +36,36 @@ def _with_the_flags_of_run(command: Callable[..., None]) -> Callable[..., None]:
 @_with_the_flags_of_run
 def tasks(
     context: Context,
-    plan: Annotated[Path, Argument(metavar="PLAN.md", help="A heading or a box for each task.")],
-    jobs: Annotated[int, Option(min=1, help="Work on this many tasks at once.")] = 1,
+    plan: Annotated[
+        Path,
+        Argument(
+            metavar="PLAN.md", help="A Markdown file with a heading or a checkbox for each task."
+        ),
+    ],
+    jobs: Annotated[
+        int, Option(min=1, help="Work on this many tasks at once.", rich_help_panel=a.AGENTS)
+    ] = 1,
     into: Annotated[
-        str | None, Option(metavar="BRANCH", help="Where the tasks land. Default: tasks/PLAN.")
+        str | None,
+        Option(
+            metavar="BRANCH",
+            help="The branch that the tasks land on. Default: tasks/PLAN.",
+            rich_help_panel=a.CODE,
+        ),
     ] = None,
     base: Annotated[
-        str | None, Option(metavar="COMMIT", help="Where that branch begins, if it is new.")
+        str | None,
+        Option(
+            metavar="COMMIT", help="Where that branch begins, if it is new.", rich_help_panel=a.CODE
+        ),
     ] = None,
     team: Annotated[
-        str | None, Option(metavar="EXPR", help="An expression, @FILE or a preset.")
+        str | None,
+        Option(
+            metavar="EXPR",
+            help="The team for each task: an expression, @FILE or a preset.",
+            rich_help_panel=a.AGENTS,
+        ),
     ] = None,
     pr: Annotated[bool, Option("--pr", help="At the end, open one pull request.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the order; start nothing.")] = False,
