@@ -148,7 +148,7 @@ def _team(home, command, members, files=1, resumes=True):
 def _journal(repo):
     os.environ["HOME"] = str(repo.home)
     refs = find_run("r", repo.path)
-    with open_journal(take_lock(refs, "benchmark"), Reporter()) as journal:
+    with open_journal(take_lock(refs), Reporter()) as journal:
         yield journal
 
 

@@ -1,5 +1,7 @@
 """Every error has a cause and a hint."""
 
+import re
+
 import pytest
 
 pytestmark = pytest.mark.main_path
@@ -47,3 +49,10 @@ def test_a_bad_setting_is_named_with_its_line(project):
 def test_outside_a_repository(blank):
     blank.turning("run", "do something", expect=2, cause="git init")
     assert blank.turning("plan", 't("x", 3, a, b)').out.startswith("2 agents, 6 turns")
+
+
+def test_a_write_that_fails_names_its_file(project):
+    done = project.sh("ulimit -f 1; turning run 't(\"x\", fixer)'")
+    assert done.code == 4
+    assert re.search(r"turning could not write /\S+/\.git/\S+: File too large\n", done.err)
+    assert "`ulimit -f`" in done.err

@@ -83,7 +83,7 @@ def test_pause_stops_after_the_attempt_and_a_second_loop_is_refused(project):
     project.agent("slow", "hang")
     project.start("slow, fixer")
     loop = project.resume_until_agent_hangs()
-    project.turning("resume", expect=4, cause=f"pid {loop.pid}")
+    project.turning("resume", expect=4, cause=f"is still running, in process {loop.pid}")
     project.turning("pause")
     project.release()
     assert loop.wait() == 3

@@ -110,7 +110,7 @@ def test_events_that_are_ready_together_share_a_flush_even_if_cancelled(project,
         first.cancel()
         await asyncio.gather(*others)
 
-    with open_journal(take_lock(find_run("r", project.path), "test"), Reporter()) as journal:
+    with open_journal(take_lock(find_run("r", project.path)), Reporter()) as journal:
         journal.followers.append(lambda events: flushes.append([event.turn for event in events]))
         asyncio.run(start_all(journal))
     assert flushes == [[1, 2, 3], [4]]

@@ -14,7 +14,7 @@ def test_any_clone_can_say_pause_carry_on_and_cancel(fleet):
         "running",
         fleet.events("run_claimed")[0]["worker"],
     )
-    other.turning("resume", "--trust", expect=4, cause="held by the fleet")
+    other.turning("resume", "--trust", expect=4, cause="running, on the fleet")
     other.turning("say", "Hi", "--to", "nobody", expect=2, cause="nobody here")
     secret = {"MY_TOKEN": "only-this-clone-knows"}
     said = other.turning("say", "Use tabs, only-this-clone-knows", "--json", env=secret)

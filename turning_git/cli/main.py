@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from turning_git.cli.run_option import with_run_option
 from turning_git.cli.terminal.output import complain, status_line
 from turning_git.errors import Interrupted, OperationalError, TurningError
 
@@ -32,6 +33,11 @@ _MODULES = (
     "worker",
     "skill",
 )
+_REMEDIES = {
+    errno.ENOSPC: "free some space",
+    errno.EDQUOT: "free some space",
+    errno.EFBIG: "raise the limit on a file's size, which `ulimit -f` shows",
+}
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:
@@ -46,7 +52,9 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     for module in _MODULES:
         group: typer.Typer = import_module(f"turning_git.cli.{module}").app
         for command in group.registered_commands:
-            if command.callback and wanted == (command.name or command.callback.__name__):
+            assert command.callback
+            command.callback = with_run_option(command.callback)
+            if wanted == (command.name or command.callback.__name__):
                 app.registered_commands, app.registered_groups = [command], []
                 return app
         app.add_typer(group)
@@ -66,7 +74,7 @@ def turning(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Run a team of coding agents in git. Models generate; a gate decides when it is done.
+    """Run a team of coding agents in git. Your checks decide when the work is done.
 
     Try `turning demo`, which needs no key. Then, in your repository:
 
@@ -109,12 +117,15 @@ def _require_text(arguments: list[str]) -> None:
 
 
 def _explained(error: OSError) -> TurningError:
-    where = f": {error.filename}" if error.filename else ""
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause, remedy = error.strerror or str(error), _REMEDIES.get(error.errno or 0)
+    if remedy:
+        cause = f"turning could not write {error.filename or 'a file'}: {cause}"
+    elif error.filename:
+        cause += f": {error.filename}"
     return OperationalError(
-        f"{error.strerror or error}{where}",
-        hint=f"{'free some space' if full else 'fix that'}, then run the command again or "
-        "`turning resume`; nothing recorded is lost",
+        cause,
+        hint=f"{remedy or 'fix that'}, then run the command again or `turning resume`; "
+        "nothing recorded is lost",
     )
 
 

@@ -38,7 +38,7 @@ def amends_gate(options: Options) -> bool:
 
 
 def amend_gate(refs: RunRefs, options: Options, reporter: Reporter, *, trust: bool) -> None:
-    with open_journal(take_lock(refs, "resume"), reporter) as journal:
+    with open_journal(take_lock(refs), reporter) as journal:
         state = journal.state
         amended = replace(
             state.definition,

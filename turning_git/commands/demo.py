@@ -13,6 +13,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.errors import TurningError
 from turning_git.store.checkouts.checkout import remove
 from turning_git.store.repository import RunRefs, create_repository
+from turning_git.system.files import write_file
 from turning_git.system.templates import TEMPLATES
 
 _GOAL = "Make the failing tests pass"
@@ -49,4 +50,4 @@ def _write_settings(folder: Path) -> None:
     shutil.copy(TEMPLATES / "demo" / "scripted_agent.py", folder)
     command = json.dumps([sys.executable, ".turning/scripted_agent.py"], ensure_ascii=False)
     settings = f"agents:\n  {_SCRIPTED}: {{command: {command}, resumes: true}}\n"
-    (folder / "config.yaml").write_text(settings, encoding="utf-8")
+    write_file(folder / "config.yaml", settings)

@@ -51,7 +51,7 @@ def fork(
     with reserve_name(run.refs.repository, name, f"{run.name[:70]}-fork") as refs:
         _replay(run, refs, definition, turn)
     with (
-        open_journal(take_lock(refs, "fork"), reporter) as journal,
+        open_journal(take_lock(refs), reporter) as journal,
         open_context(journal) as context,
     ):
         context.main.intake.open_outboxes()

@@ -61,7 +61,7 @@ class _Target:
 
 
 def land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str:
-    with open_journal(take_lock(refs, "land"), reporter) as journal, ExitStack() as stack:
+    with open_journal(take_lock(refs), reporter) as journal, ExitStack() as stack:
         state = journal.state
         seen = state.ending.doubts if state.ending else ()
 

@@ -35,7 +35,7 @@ def pr(
     trust: bool = False,
 ) -> str:
     """Returns the pull request's address."""
-    with driving(refs, "pr", reporter, trust=trust) as context:
+    with driving(refs, reporter, trust=trust) as context:
         state, publisher = context.state, Publisher(context, forge, branch, target)
         is_stale = needs_verdict(state) and state.status != "failed"
         if state.ending and (
@@ -52,7 +52,7 @@ def pr(
 
 
 def run_and_open(refs: RunRefs, forge: Forge, reporter: Reporter) -> None:
-    with driving(refs, "run", reporter, trust=False) as context:
+    with driving(refs, reporter, trust=False) as context:
         drive(context)
         state = context.state
         is_fit = state.has_passed and state.code != state.base.tree

@@ -21,7 +21,7 @@ from turning_git.views.text import listed
 
 def remove(refs: RunRefs, reporter: Reporter, *, purge: bool, force: bool) -> None:
     try:
-        with open_journal(take_lock(refs, "remove"), reporter, offline=purge) as journal:
+        with open_journal(take_lock(refs), reporter, offline=purge) as journal:
             _record_last_edits(journal, purge=purge, force=force)
             journal.log.tidy()
             erase(refs) if purge else delete_checkouts(refs)

@@ -39,7 +39,7 @@ def resume(
     if jobs not in (None, 1):
         state = read_run(refs).state
         require_jobs_fit(state.mode, state.team, jobs or 0)
-    lock = take_lock(refs, "resume", drives=True)
+    lock = take_lock(refs, drives=True)
     with (
         open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
         claim_if_shared(journal, trust=trust),
@@ -69,14 +69,13 @@ def drive_journal(
         if state.status != "cancelled":
             if budget != state.budget:
                 journal.record(LimitsChanged(budget=budget))
-            lock.announce("resume", drives=True, recovered=True)
+            lock.announce(drives=True, recovered=True)
             drive(context, jobs)
 
 
 @contextmanager
 def driving(
     refs: RunRefs,
-    command: str,
     reporter: Reporter,
     *,
     trust: bool,
@@ -86,7 +85,7 @@ def driving(
 
     `first` may still refuse: whoever detached the command waits until that has returned.
     """
-    lock = take_lock(refs, command, drives=True)
+    lock = take_lock(refs, drives=True)
     with (
         open_journal(lock, ActivityRecorder(refs, reporter)) as journal,
         claim_if_shared(journal, trust=trust),
@@ -96,7 +95,7 @@ def driving(
             hint = "start a new run, or `turning fork` this one"
             raise Refused(f"run {refs.run!r} was cancelled", hint=hint)
         first(context)
-        lock.announce(command, drives=True, recovered=True)
+        lock.announce(drives=True, recovered=True)
         yield context
 
 

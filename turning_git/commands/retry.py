@@ -31,7 +31,7 @@ def retry(
     if not (states or ids):
         hint = "add --item ID, or --state DONE for all the items that gave up"
         raise TurningError("no items were chosen", hint=hint)
-    with open_journal(take_lock(refs, "retry"), reporter) as journal:
+    with open_journal(take_lock(refs), reporter) as journal:
         state = journal.state
         quest = require_quest(state, hint="only a quest has items; see `turning runs`")
         turns = _chosen(state, sorted(states_named(states)), ids)

@@ -29,7 +29,7 @@ def revise(refs: RunRefs, text: str, budgets: Options, reporter: Reporter, *, tr
             context.journal.add(LimitsChanged(budget=budget))
         add_revision(context, text)
 
-    with driving(refs, "revise", reporter, trust=trust, first=record) as context:
+    with driving(refs, reporter, trust=trust, first=record) as context:
         drive(context)
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from turning_git.errors import Refused
+from turning_git.system.files import write_file
 from turning_git.system.templates import template
 
 # Claude Code reads the first. Codex, Gemini CLI and opencode read the second.
@@ -22,7 +23,7 @@ def install_skill(root: Path, *, force: bool) -> list[Path]:
         )
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{text}\n<!-- installed by turning: {_digest(text)} -->\n", "utf-8")
+        write_file(path, f"{text}\n<!-- installed by turning: {_digest(text)} -->\n")
     return paths
 
 

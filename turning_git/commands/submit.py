@@ -44,7 +44,7 @@ def submit(refs: RunRefs, text: str, reporter: Reporter, tree: str | None = None
         else:
             await stop_early(context)
 
-    with open_journal(take_lock(refs, "submit"), reporter) as journal:
+    with open_journal(take_lock(refs), reporter) as journal:
         address = next_assignment(journal.state).address
         require_code_as_shown(journal, tree)
         with open_context(journal) as context:

@@ -12,13 +12,13 @@ from turning_git.store.repository import RunRefs
 
 
 def sync(refs: RunRefs, onto: str | None, reporter: Reporter, *, trust: bool) -> None:
-    with driving(refs, "sync", reporter, trust=trust) as context:
+    with driving(refs, reporter, trust=trust) as context:
         sync_to(context, *_destination(context, onto))
 
 
 def sync_and_land(refs: RunRefs, options: LandOptions, reporter: Reporter) -> str | None:
     """None if the run has not come to a verdict that may land."""
-    with driving(refs, "land", reporter, trust=False) as context:
+    with driving(refs, reporter, trust=False) as context:
         state = context.state
         seen = state.ending.doubts if state.ending else ()
         sync_to(context, *_destination(context, None if options.branch else "HEAD"))

@@ -13,6 +13,7 @@ from turning_git.record.events import AttemptStarted, Event
 from turning_git.record.state import State
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import open_to_write
 from turning_git.views.text import one_line
 
 Kind = Literal["attempt", "agent", "note", "wait"]
@@ -87,7 +88,7 @@ class ActivityRecorder(Reporter):
         with self._lock, suppress(OSError):  # a run must not stop for its audience
             self._at_ns = max(time_ns(), self._at_ns + 1)
             line = Line(self._at_ns, self._seq, kind, one_line(text, _LONGEST_LINE), until_ns)
-            with self._path.open("ab") as file:
+            with open_to_write(self._path, "ab") as file:
                 file.write(msgspec.json.encode(line) + b"\n")
                 is_full = file.tell() > _LARGEST_FILE
             if is_full:

@@ -30,7 +30,7 @@ def hand_over(
 ) -> Fleet | None:
     """Returns None if the run has nothing left to do. Doing this twice is harmless."""
     _publish(refs, remote)
-    lock = take_lock(refs, "resume")
+    lock = take_lock(refs)
     with open_journal(lock, reporter, even_if_queued=True) as journal:
         state = journal.state
         budget = budget_with(state.budget, budgets)

@@ -35,7 +35,7 @@ def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -
             raise
         join(refs, remote, tip)
     with suppress(NothingToDo):
-        lock = take_lock(refs, "resume", drives=True)
+        lock = take_lock(refs, drives=True)
         with (
             open_journal(lock, ActivityRecorder(refs, reporter), even_if_queued=True) as journal,
             claim(journal, job, trust=True),
@@ -43,7 +43,7 @@ def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -
             drive_journal(journal, lock, Options(), trust=True)
         state = journal.state
         if state.status in ("completed", "cancelled") and not state.unrecorded:
-            lock = take_lock(refs, "remove")
+            lock = take_lock(refs)
             try:
                 delete_checkouts(refs)
             finally:
@@ -52,7 +52,7 @@ def work_on(refs: RunRefs, remote: Remote, job: WorkerJob, reporter: Reporter) -
 
 def give_up(refs: RunRefs, job: WorkerJob, error: TurningError, reporter: Reporter) -> None:
     """Halt a run that no worker can take up, so that every clone can see why."""
-    lock = take_lock(refs, "worker")
+    lock = take_lock(refs)
     with open_journal(lock, reporter, even_if_queued=True) as journal:
         if journal.log.lease is None:
             raise error
@@ -64,7 +64,7 @@ def give_up(refs: RunRefs, job: WorkerJob, error: TurningError, reporter: Report
 
 def _set_aside(refs: RunRefs, reporter: Reporter) -> bool:
     """Our copy of a run that the remote has deleted must not block a new one of that name."""
-    lock = take_lock(refs, "remove")
+    lock = take_lock(refs)
     try:
         if _has_unrecorded_work(refs):
             return False

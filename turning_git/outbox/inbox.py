@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from turning_git.record.board import Draft
+from turning_git.system.files import write_file
 
 
 class Say(Struct, frozen=True, tag=True):
@@ -107,5 +108,5 @@ class Inbox:
 
     def _write(self, name: str, value: Order | Answer) -> None:
         draft = self.folder / f".{name}.tmp"
-        draft.write_bytes(msgspec.msgpack.encode(value))
+        write_file(draft, msgspec.msgpack.encode(value))
         draft.replace(self.folder / name)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import psutil
 
 from turning_git.errors import TurningError
-from turning_git.system.files import make_directory
+from turning_git.system.files import make_directory, open_to_write
 from turning_git.system.processes.reaper import files_being_written
 
 CLAIMED = ".claimed-"
@@ -55,7 +55,7 @@ class Taken(NamedTuple):
         with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
             with suppress(FileNotFoundError):
                 os.unlink(f"{dropped}.{'rejected' if outcome == 'accepted' else 'accepted'}")
-            with open(draft, "wb") as file:
+            with open_to_write(draft) as file:
                 file.write(f"{text}\n".encode())
             os.replace(draft, f"{dropped}.{outcome}")
             if keep:

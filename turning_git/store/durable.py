@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from turning_git.system.files import naming, open_to_write
+
 _SECTOR = 512
 _NOT_OFFERED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 
@@ -15,10 +17,11 @@ _NOT_OFFERED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 @contextmanager
 def synced_file(path: Path | str) -> Iterator[IO[bytes]]:
     """A file to write, which is on the disk when the block ends."""
-    with open(path, "wb") as file:
+    with open_to_write(path) as file:
         yield file
-        file.flush()
-        _sync(file.fileno())
+        with naming(path):
+            file.flush()
+            _sync(file.fileno())
 
 
 def start_writeback(file: IO[bytes]) -> None:
@@ -40,7 +43,7 @@ def sync_directory(path: Path | str) -> None:
 def replace_file(path: Path, data: bytes, *, synced: bool = False) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.tmp")
-    with synced_file(draft) if synced else draft.open("wb") as file:
+    with synced_file(draft) if synced else open_to_write(draft) as file:
         file.write(data)
     draft.replace(path)
     if synced:
@@ -50,7 +53,8 @@ def replace_file(path: Path, data: bytes, *, synced: bool = False) -> None:
 def overwrite_sector(path: Path, text: bytes, *, synced: bool) -> None:
     """A disk writes one sector whole or not at all, so a short text needs no rename."""
     assert len(text) <= _SECTOR
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb", buffering=0) as file:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+    with naming(path), open(descriptor, "wb", buffering=0) as file:
         file.write(text.ljust(_SECTOR))
         if synced:
             _sync(file.fileno())

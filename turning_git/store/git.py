@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from signal import strsignal
 from time import monotonic, sleep
 from typing import Any, NoReturn
 
@@ -188,7 +189,7 @@ class Conversation:
 
     def _ended(self) -> GitError:
         said = self._process.stderr.read()
-        return GitError(self._command, said or b"it ended with code %d" % self._process.wait())
+        return GitError(self._command, said or _how_it_ended(self._process.wait()))
 
     def close(self) -> None:
         with suppress(BrokenPipeError):
@@ -230,9 +231,15 @@ def _communicate(
                 raise
 
 
+def _how_it_ended(code: int) -> bytes:
+    """For a git that said nothing, as when it passes the limit on a file's size."""
+    how = f"it was stopped: {strsignal(-code)}" if code < 0 else f"it ended with code {code}"
+    return how.encode()
+
+
 def _output(done: subprocess.CompletedProcess[bytes]) -> bytes:
     if done.returncode:
-        raise GitError(done.args[0], done.stderr)
+        raise GitError(done.args[0], done.stderr or _how_it_ended(done.returncode))
     return done.stdout
 
 

@@ -9,6 +9,7 @@ from turning_git.errors import Refused, TurningError
 from turning_git.record.format.layout import RUN_DIR
 from turning_git.store.git import Git
 from turning_git.store.repository import Repository
+from turning_git.system.files import write_file
 from turning_git.system.templates import HOOKS
 from turning_git.views.text import listed
 
@@ -33,7 +34,7 @@ def install_hooks(repository: Repository) -> list[str]:
                 raise TurningError(f"both {path} and {earlier} exist", hint="merge them into one")
             _move_aside(path, earlier)
             lines.append(f"kept your {name} hook as {earlier}; it still runs first")
-        path.write_bytes((HOOKS / "shim").read_bytes())
+        write_file(path, (HOOKS / "shim").read_bytes())
         path.chmod(0o755)
     return [*lines, f"installed {', '.join(_NAMES)} in {folder}"]
 

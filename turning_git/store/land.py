@@ -16,6 +16,7 @@ from turning_git.store.log import Log
 from turning_git.store.objects.database import Commit
 from turning_git.store.objects.trees import DIRECTORY, SUBMODULE, Entry, Tree, differences
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import write_file
 from turning_git.views.text import listed
 
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
@@ -77,7 +78,7 @@ class Landing:
         """As `git commit` would. Returns the tree and the message as the hooks leave them."""
         checkout.git.run("read-tree", "--reset", "-u", tree)
         file = checkout.admin / "COMMIT_EDITMSG"
-        file.write_text(message, encoding="utf-8")
+        write_file(file, message)
         git = replace(
             self._repository.as_user, cwd=checkout.path, env={"GIT_EDITOR": ":", **self._hook_env}
         )

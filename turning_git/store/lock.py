@@ -7,13 +7,13 @@ from typing import IO
 import msgspec
 
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import naming
 
 _NOTE_BYTES = 128
 
 
 class Holder(msgspec.Struct, frozen=True):
     pid: int
-    command: str
     drives: bool
     """It is running the loop, so it will not let go soon."""
     recovered: bool = False
@@ -27,7 +27,7 @@ class RunLock:
         self._file: IO[bytes] | None = None
         self.after_crash = False
 
-    def try_acquire(self, command: str, *, drives: bool) -> bool:
+    def try_acquire(self, *, drives: bool) -> bool:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         file = os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666), "r+b", buffering=0)
         if not try_flock(file, fcntl.LOCK_EX) or os.fstat(file.fileno()).st_nlink == 0:
@@ -35,14 +35,15 @@ class RunLock:
             return False
         self._file = file
         self.after_crash = os.fstat(file.fileno()).st_size > 0
-        self.announce(command, drives=drives)
+        self.announce(drives=drives)
         return True
 
-    def announce(self, command: str, *, drives: bool, recovered: bool = False) -> None:
+    def announce(self, *, drives: bool, recovered: bool = False) -> None:
         assert self._file
         # One write of a fixed size, so that a reader never finds it empty or cut short.
-        note = msgspec.json.encode(Holder(os.getpid(), command, drives, recovered))
-        os.pwrite(self._file.fileno(), note.ljust(_NOTE_BYTES), 0)
+        note = msgspec.json.encode(Holder(os.getpid(), drives, recovered))
+        with naming(self._path):
+            os.pwrite(self._file.fileno(), note.ljust(_NOTE_BYTES), 0)
 
     def release(self, *, clean: bool) -> None:
         if self._file:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from turning_git.store.git import Git
 from turning_git.store.repository import Repository
+from turning_git.system.files import write_file
 
 
 class PatchedCommit(NamedTuple):
@@ -27,7 +28,7 @@ def patch_between(
     """None if a patch conflicts with its commit. Nothing is written in the repository."""
     with TemporaryDirectory() as folder:
         Path(folder, "info").mkdir()
-        Path(folder, "info/alternates").write_bytes(bytes(repository.common_dir / "objects"))
+        write_file(Path(folder, "info/alternates"), bytes(repository.common_dir / "objects"))
         git = replace(repository.in_checkout, env={"GIT_OBJECT_DIRECTORY": folder})
         git = git.using(Path(folder, "index"))
         before, after = (_applied(git, *side, "--3way") for side in (old, new))

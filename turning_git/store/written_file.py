@@ -6,7 +6,7 @@ from pathlib import Path
 
 from turning_git.store.durable import overwrite_sector, replace_file
 from turning_git.store.repository import RunRefs
-from turning_git.system.files import file_stamp
+from turning_git.system.files import file_stamp, open_to_write
 
 
 class WrittenFile:
@@ -46,7 +46,7 @@ class WrittenFile:
         before = self._digest.hexdigest()
         self._digest.update(data)
         self._note_digest(before)
-        with self.path.open("ab") as file:
+        with open_to_write(self.path, "ab") as file:
             file.write(data)
         self._stamp = file_stamp(self.path)
 

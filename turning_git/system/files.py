@@ -1,8 +1,11 @@
 """Small things done to files."""
 
+import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from turning_git.errors import TurningError
 
@@ -34,6 +37,32 @@ def read_at_most(file: IO[bytes], source: str, limit: int) -> bytes:
     if len(data) > limit:
         raise TurningError(f"{source} is larger than {limit >> 20} MiB", hint="shorten it")
     return data
+
+
+@contextmanager
+def naming(file: object) -> Iterator[None]:
+    """The system says what went wrong with a write, but not which file it was to."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(file)
+        raise
+
+
+class _NamedFile(io.FileIO):
+    def write(self, data: Any) -> int:
+        with naming(self.name):
+            return super().write(data)
+
+
+def open_to_write(path: Path | str, mode: str = "wb") -> IO[bytes]:
+    """As `open`, but an error in writing names the file."""
+    return io.BufferedWriter(_NamedFile(path, mode))
+
+
+def write_file(path: Path, data: bytes | str) -> None:
+    with open_to_write(path) as file:
+        file.write(data.encode() if isinstance(data, str) else data)
 
 
 def make_directory(path: Path) -> Path:

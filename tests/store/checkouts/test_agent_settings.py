@@ -145,7 +145,7 @@ def test_a_kill_at_any_step_of_the_swap_or_of_its_undoing_loses_nothing(project,
         monkeypatch.setenv(name, value)
     for name in ("replace", "unlink", "rmdir", "symlink", "utime"):
         monkeypatch.setattr(os, name, fatal(getattr(os, name)))
-    lock = take_lock(find_run("r", project.path), "resume")
+    lock = take_lock(find_run("r", project.path))
     with open_journal(lock, Reporter()) as journal, open_context(journal) as context:
         state, worktree = journal.state, context.main.worktree
         swap = SettingsSwap(worktree, ObeyedSettings(worktree, state.started.tree, scripts_in))

@@ -13,6 +13,7 @@ from turning_git.agents.protocol import Request, refuse_settings
 from turning_git.agents.replies import Document
 from turning_git.agents.usage import added, tokens
 from turning_git.record.agents import Agent, Usage
+from turning_git.system.files import write_file
 
 _ALLOW_SHELL = """
 [[rule]]
@@ -63,7 +64,7 @@ class Gemini(Program):
             "full": ("yolo", _ALLOW_SHELL),
         }[request.agent.access]
         policy = scratch / "policy.toml"
-        policy.write_text(rules, encoding="utf-8")
+        write_file(policy, rules)
         escaped, mentions = _MENTION.subn(r"\\@", request.prompt)
         return Invocation(
             [

@@ -15,6 +15,7 @@ from turning_git.agents.programs.program import (
 from turning_git.agents.programs.transcript import Transcript
 from turning_git.agents.protocol import Request
 from turning_git.agents.replies import Document
+from turning_git.system.files import write_file
 
 # A denial admits no exception, so the outbox is spared as a path that starts with a dot.
 _DENY_CHANGES = ("--deny=Bash", "--deny=Edit([!.]*)", "--deny=Edit([!.]*/**)")
@@ -28,7 +29,7 @@ class Grok(Program):
 
     def invocation(self, request: Request, scratch: Path) -> Invocation:
         prompt = scratch / "prompt.md"  # it does not read stdin
-        prompt.write_text(request.prompt, encoding="utf-8")
+        write_file(prompt, request.prompt)
         profile = "workspace" if confines_itself(request.agent, request.env) else "off"
         return Invocation(
             [

@@ -16,6 +16,7 @@ from turning_git.agents.replies import Document, document
 from turning_git.agents.usage import tokens
 from turning_git.errors import TurningError
 from turning_git.record.agents import Agent, Usage
+from turning_git.system.files import write_file
 
 # By default it asks about these, and a question that nobody answers ends the turn.
 _NEVER_ASK = {
@@ -132,7 +133,7 @@ def _config(request: Request, scratch: Path) -> str:
         ours["plugin"] = Path(shutil.copy(_PLUGIN, scratch)).as_uri()
     if request.system_prompt:
         role = scratch / "role.md"
-        role.write_text(request.system_prompt, encoding="utf-8")
+        write_file(role, request.system_prompt)
         ours["instructions"] = str(role)
     return json.dumps(config | {key: [*config.get(key, ()), ours[key]] for key in ours})
 

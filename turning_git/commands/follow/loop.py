@@ -70,7 +70,7 @@ class Follower:
         pull = self._forge.pull_request(known.number)
         if pull.state != "open":
             if known.state != pull.state:
-                with open_journal(take_lock(self._refs, "follow"), self._reporter) as journal:
+                with open_journal(take_lock(self._refs), self._reporter) as journal:
                     journal.record(pull_request_event(pull, known.commit, pull.state))
             return pull.state
         tip = origin_of(self._refs.repository, self._forge).fetch(f"refs/heads/{pull.branch}")
@@ -96,7 +96,7 @@ class Follower:
     def _start_round(self, pull: PullRequest, tip: str) -> bool:
         repository, forge = self._refs.repository, self._forge
         target = origin_of(repository, forge).fetch(f"refs/heads/{pull.target}")
-        with open_journal(take_lock(self._refs, "follow"), self._reporter) as journal:
+        with open_journal(take_lock(self._refs), self._reporter) as journal:
             if journal.state.unanswered:
                 return True  # another follower was first
             require_trust(journal, granted=self._options.trust)
@@ -126,4 +126,4 @@ class Follower:
         wanted = not definition.declines_sandbox if options.sandbox is None else options.sandbox
         if wanted != bool(definition.sandbox) and (wanted or options.sandbox is False):
             amend_gate(self._refs, Options(sandbox=wanted), self._reporter, trust=options.trust)
-        return driving(self._refs, "follow", self._reporter, trust=options.trust)
+        return driving(self._refs, self._reporter, trust=options.trust)

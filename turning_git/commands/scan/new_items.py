@@ -16,7 +16,7 @@ from turning_git.views.text import counted
 
 
 def add_new_items(refs: RunRefs, file: QuestFile, items: Sequence[Item], reporter: Reporter) -> int:
-    with open_journal(take_lock(refs, "scan"), reporter) as journal:
+    with open_journal(take_lock(refs), reporter) as journal:
         state = journal.state
         quest = require_quest(state, hint="choose another --name")
         is_same_gate = gate_with(file, state) == state.definition.rules

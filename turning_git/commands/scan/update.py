@@ -54,7 +54,7 @@ def update(
     *,
     rejudge: bool,
 ) -> Changes:
-    with open_journal(take_lock(refs, "scan"), reporter) as journal:
+    with open_journal(take_lock(refs), reporter) as journal:
         state, changes = journal.state, Changes()
         _require_same_kind(require_quest(state, hint=_ANOTHER_NAME), file, path, refs, reporter)
         require_sandbox(state.definition)

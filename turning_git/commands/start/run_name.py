@@ -28,7 +28,7 @@ def reserve_name(
     for candidate in [name] if name else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
         refs = RunRefs(repository, candidate)
         lock = RunLock(refs)
-        if candidate not in taken and _is_free(refs) and lock.try_acquire("start", drives=False):
+        if candidate not in taken and _is_free(refs) and lock.try_acquire(drives=False):
             if _is_free(refs):
                 break
             lock.release_as_found()

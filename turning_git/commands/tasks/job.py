@@ -39,7 +39,6 @@ from turning_git.store.task_branch import TaskBranch
 from turning_git.system.settings import load_settings
 from turning_git.views.account import landing_message
 
-_COMMAND = "tasks"
 _MEND = (
     "Other work has landed on the branch since this task began, and has been merged into the code. "
     "Make the checks pass again, and keep both that work and yours."
@@ -128,7 +127,7 @@ class Job:
     @contextmanager
     def _driving(self, refs: RunRefs) -> Iterator[RunContext]:
         self._stop_if_interrupted()
-        with driving(refs, _COMMAND, self._reporter, trust=False) as context:
+        with driving(refs, self._reporter, trust=False) as context:
             context.interrupted, before = self._shared.interrupted, context.state.budget
             budget = structs.replace(self._budget, turns=max(self._budget.turns, before.turns))
             if budget != before:
@@ -177,7 +176,7 @@ class Job:
         self._shared.last_results = LandedResults.of(context.journal)
 
     def _record_landing(self, refs: RunRefs, commit: str, work: str) -> None:
-        with open_journal(take_lock(refs, _COMMAND), self._reporter) as journal:
+        with open_journal(take_lock(refs), self._reporter) as journal:
             journal.record(RunLanded(branch=self._branch.name, commit=commit, work=work))
 
 

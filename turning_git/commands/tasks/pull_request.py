@@ -39,7 +39,7 @@ def publish(
     if url and states and not any(each.published and each.published.url == url for each in states):
         # A backlog keeps no record but its runs', so one of them holds the address for the page.
         refs = RunRefs(backlog.branch.repository, states[-1].run)
-        with suppress(RunIsHeld), open_journal(take_lock(refs, "tasks"), reporter) as journal:
+        with suppress(RunIsHeld), open_journal(take_lock(refs), reporter) as journal:
             journal.record(BacklogPublished(url=url))
     return url
 

@@ -8,6 +8,7 @@ from turning_git.agents.protocol import Reply
 from turning_git.record.agents import Usage
 from turning_git.record.events import AttemptStarted
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import write_file
 
 
 class Reported(msgspec.Struct, frozen=True):
@@ -24,7 +25,7 @@ class ReportedFile:
         reported = Reported(so_far.usage, so_far.meter, so_far.compacted)
         if reported != Reported():
             with suppress(OSError):  # a full disk is for the writer to report, not for an agent
-                self._path.write_bytes(msgspec.json.encode(reported))
+                write_file(self._path, msgspec.json.encode(reported))
 
     def read(self) -> Reported:
         try:

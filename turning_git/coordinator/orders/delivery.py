@@ -51,11 +51,10 @@ def give(
     `judge` does that for an order that needs a workspace.
     """
     inbox, lock = inbox_of(refs), RunLock(refs)
-    command = type(order).__name__.lower()
     name = inbox.send(order)
     try:
         while (answer := inbox.answer_to(name)) is None:
-            if not lock.try_acquire(command, drives=False):
+            if not lock.try_acquire(drives=False):
                 sleep(0.02)
                 continue
             with open_journal(lock, reporter, even_if_queued=True) as journal:

@@ -14,7 +14,7 @@ from turning_git.record.fold import fold
 from turning_git.store.checkouts.info import find_worktree
 from turning_git.store.checkouts.run_directory import RunDirectory
 from turning_git.store.history import History
-from turning_git.store.lock import RunLock
+from turning_git.store.lock import Holder, RunLock
 from turning_git.store.log import Log
 from turning_git.store.objects.database import Objects
 from turning_git.store.repository import RunRefs
@@ -27,20 +27,29 @@ class RunIsHeld(OperationalError):
     pass
 
 
-def take_lock(refs: RunRefs, command: str, *, drives: bool = False) -> RunLock:
+def take_lock(refs: RunRefs, *, drives: bool = False) -> RunLock:
     """Waits a little for a command such as `say`, but not for a loop."""
     lock = RunLock(refs)
     deadline = monotonic() + _WAIT_SECONDS
-    while not lock.try_acquire(command, drives=drives):
+    while not lock.try_acquire(drives=drives):
         holder = lock.holder()
         if (holder and holder.drives) or monotonic() > deadline:
-            who = f"`turning {holder.command}` (pid {holder.pid})" if holder else "another process"
-            raise RunIsHeld(
-                f"run {refs.run!r} is held by {who}",
-                hint=f"let it finish, or stop it with `turning pause {refs.run}`",
-            )
+            raise _busy(refs.run, holder)
         sleep(0.05)
     return lock
+
+
+def _busy(run: str, holder: Holder | None) -> RunIsHeld:
+    if holder and holder.drives:
+        return RunIsHeld(
+            f"run {run!r} is still running, in process {holder.pid}",
+            hint=f"let it finish, or stop it with `turning pause {run}`",
+        )
+    which = f", in process {holder.pid}" if holder else ""
+    return RunIsHeld(
+        f"run {run!r} is in use by another turning command{which}",
+        hint="try again when that has ended",
+    )
 
 
 @contextmanager
@@ -64,7 +73,7 @@ def open_journal(
             state = fold(history.events(), mode_of)
             if lease and state.fleet and state.fleet.queued and not even_if_queued:
                 raise RunIsHeld(
-                    f"run {refs.run!r} is held by the fleet at {state.fleet.temporal}",
+                    f"run {refs.run!r} is still running, on the fleet at {state.fleet.temporal}",
                     hint=f"`turning wait {refs.run}`, or stop it with `turning pause {refs.run}`",
                 )
             is_local = refs.log_ref in refs.targets()

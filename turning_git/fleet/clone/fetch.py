@@ -63,7 +63,7 @@ def join(refs: RunRefs, remote: Remote, tip: str) -> None:
         shared_runs.remember_remote(refs, remote)
         return
     try:
-        lock = take_lock(refs, "fetch")
+        lock = take_lock(refs)
     except RunIsHeld:  # its holder keeps it current
         return
     try:

@@ -78,7 +78,7 @@ def steer(refs: RunRefs, order: Order, reporter: Reporter) -> str:
 def _commit_unless_claimed(
     refs: RunRefs, name: str, order: Order, silent: RunClaimed | None, reporter: Reporter
 ) -> Answer | RunClaimed:
-    lock = take_lock(refs, type(order).__name__.lower())
+    lock = take_lock(refs)
     with open_journal(lock, reporter, even_if_queued=True) as journal:
         claim = journal.state.fleet and journal.state.fleet.claim
         # This clone's own claim is dead, or we would not have its lock.

@@ -30,6 +30,7 @@ from turning_git.gates.scene import Args, BadSetting, CannotRun, Read, Scene, Sh
 from turning_git.record.items import field_named
 from turning_git.record.reasoning import answer_in
 from turning_git.record.rules import Check, Fact, Rule
+from turning_git.system.files import write_file
 from turning_git.system.processes.supervisor import Finished
 
 SETTINGS: dict[str, Shape] = {"run": "block", "report": "line"}
@@ -165,8 +166,8 @@ def _execute(
 
 def _environment(scene: Scene, scratch: Path) -> dict[str, str]:
     submission, item = scratch / "submission", scratch / "item.json"
-    submission.write_bytes(answer_in(scene.submission).encode(errors="replace"))
-    item.write_text(json.dumps(dict(scene.item or {}), default=str))
+    write_file(submission, answer_in(scene.submission).encode(errors="replace"))
+    write_file(item, json.dumps(dict(scene.item or {}), default=str))
     return {
         # A fixed seed keeps the order of sets in messages the same from run to run.
         "PYTHONHASHSEED": "0",

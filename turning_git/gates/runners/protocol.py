@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from turning_git.system.files import write_file
+
 # A version manager's own shim may look along PATH and find ours again, so the depth is counted.
 _SHIM = """\
 #!/bin/sh
@@ -43,8 +45,8 @@ class Launch:
             self.shims.mkdir(exist_ok=True)
             folder, fallback = shlex.quote(str(self.shims)), shlex.quote(real)
             shim = self.shims / program
-            shim.write_text(
-                _SHIM.format(folder=folder, program=program, fallback=fallback, script=script)
+            write_file(
+                shim, _SHIM.format(folder=folder, program=program, fallback=fallback, script=script)
             )
             shim.chmod(0o755)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from turning_git.store.durable import replace_file
 from turning_git.store.git import Git
 from turning_git.store.repository import RUN_MARKER, RunRefs
+from turning_git.system.files import write_file
 
 _MOST_TRIES = 5
 _UNFINISHED_OPERATIONS = (
@@ -75,7 +76,7 @@ class Checkout:
             **self._pointers(),
         }
         remove(self.path / ".git")
-        (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.admin}\n"))
+        write_file(self.path / ".git", os.fsencode(f"gitdir: {self.admin}\n"))
         # `git worktree prune` deletes a folder that is not yet whole, so a new one is moved in.
         folder = self.admin if self.admin.is_dir() else self.refs.private / self.admin.name
         for name in ("refs", "reftable") if repository.uses_reftable else ("refs",):

@@ -9,7 +9,7 @@ from turning_git.record.events import DamagedRecord
 from turning_git.record.format.layout import EVENTS, OUTBOX, RUN_DIR, is_entry_page, is_event_page
 from turning_git.store.durable import replace_file
 from turning_git.store.history import History
-from turning_git.system.files import file_stamp, make_directory
+from turning_git.system.files import file_stamp, make_directory, open_to_write
 
 _CHECKED_ON_OPENING = ("board.md", "state.md", "final.md")
 _MOST_WATCHED = 64
@@ -75,7 +75,7 @@ class RunDirectory:
         self._remember(EVENTS, *_CHECKED_ON_OPENING)
 
     def _append(self, name: str, data: bytes) -> None:
-        with open(f"{self.path}/{name}", "ab") as file:
+        with open_to_write(f"{self.path}/{name}", "ab") as file:
             file.write(data)
 
     def _write(self, name: str, data: bytes) -> None:

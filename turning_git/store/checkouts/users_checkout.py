@@ -10,6 +10,7 @@ from turning_git.errors import OperationalError
 from turning_git.record.events import CheckoutChange
 from turning_git.store.git import split_paths
 from turning_git.store.repository import RunRefs
+from turning_git.system.files import write_file
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -40,7 +41,7 @@ class UsersCheckout:
         self._last = self._last or self._ask()()
         if self._last:
             self._saved.unlink(missing_ok=True)  # ext4 writes out at once a file that is replaced
-            self._saved.write_text(json.dumps([seq, *self._last]))
+            write_file(self._saved, json.dumps([seq, *self._last]))
 
     def recall(self, since: int) -> None:
         """Take up the look of a turn that was cut off, unless it is older than event `since`."""

@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
+from turning_git.system.files import write_file
+
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _PIP = re.compile(r"pip[\d.]*")
 
@@ -44,5 +46,5 @@ def _base_python(programs: Path) -> Path:
 
 def _write_script(path: Path, *argv: Path | str) -> None:
     # Through a link, `python -m venv` would record this short-lived folder as its home.
-    path.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, argv))} "$@"\n')
+    write_file(path, f'#!/bin/sh\nexec {shlex.join(map(str, argv))} "$@"\n')
     path.chmod(0o755)

@@ -12,13 +12,14 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from time import monotonic
 from typing import IO
 
 import psutil
 
 from turning_git.errors import Interrupted
+from turning_git.system.files import naming
 from turning_git.system.processes import reaper
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.system.processes.stream import Stream
@@ -209,6 +210,7 @@ def _readable(stdin: str | LiveInput) -> Iterator[IO[bytes]]:
         return
     # A file, unlike a pipe, never blocks us on a child that does not read.
     with TemporaryFile() as source:
-        source.write(stdin.encode())
-        source.seek(0)
+        with naming(f"a file in {gettempdir()}"):
+            source.write(stdin.encode())
+            source.seek(0)
         yield source

@@ -17,7 +17,7 @@ from turning_git.store.checkouts.agent_settings.files import (
 from turning_git.store.checkouts.agent_settings.given import given_copies, link_target
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.trees import DIRECTORY, LINK, SUBMODULE, Entry, Tree, differences
-from turning_git.system.files import file_stamp
+from turning_git.system.files import file_stamp, write_file
 
 ScriptFinder = Callable[[str, Callable[[], bytes]], Iterable[str]]
 """Given the path of a settings file and a way to read it, the paths that it may run."""
@@ -85,7 +85,7 @@ class ObeyedSettings:
                 file.symlink_to(os.fsdecode(self._objects.read(entry.oid)))
             else:
                 filtered = ("cat-file", "--filters", f"--path={path}", entry.oid)
-                file.write_bytes(checkout.git.run(*filtered))
+                write_file(file, checkout.git.run(*filtered))
                 file.chmod(0o755 if entry.mode == EXECUTABLE else 0o644)
             self._checked_out[path] = file
         return self._checked_out[path]
