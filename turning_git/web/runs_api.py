@@ -48,7 +48,7 @@ class RunsApi:
 
         So the diff on the screen is always that of the view's `tree`.
         """
-        cache = self._named(name)
+        cache = self.named(name)
         if cache.version == seen and after == len(cache.rows):
             return None
         view = cache.view(after, _ROWS_AT_A_TIME) | {"version": cache.version}
@@ -56,7 +56,7 @@ class RunsApi:
         return view | ({"change": change_of(cache.run)} if is_wanted else {})
 
     def details(self, name: str, seq: int) -> list[Section]:
-        cache = self._named(name)
+        cache = self.named(name)
         if not 1 <= seq <= len(cache.rows):
             raise TurningError(f"{name} has no event {seq}", hint="reload the page")
         return details_of(cache, seq)
@@ -76,7 +76,7 @@ class RunsApi:
         except TurningError as error:  # one damaged run must not hide the others
             return {"run": run.name, "status": "unreadable", "title": str(error), "started_at": ""}
 
-    def _named(self, name: str) -> RunCache:
+    def named(self, name: str) -> RunCache:
         return self._current(read_run(RunRefs(self._repository, name)))
 
     def _current(self, run: RecordedRun) -> RunCache:

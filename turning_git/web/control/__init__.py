@@ -1,0 +1,1 @@
+"""`web --control`: acting on a run from its page."""
