@@ -5,7 +5,6 @@ import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-
 UNSURE = "## unsure\n- field: total\n- not-matches: `.`\n- level: review\n"
 
 
