@@ -16,7 +16,10 @@ def test_reading_commands(project):
     assert project.turning("artifacts", "app.txt@v1", "--run", "r").out == "fixed\n"
     assert project.turning("diff", "r", "--name-only").out == "app.txt\n"
     assert project.turning("log", "r", "--format=%s", "--", "app.txt").out.startswith("turn 1/1")
-    assert project.turning("rules", "r").out == "check: run grep -q fixed app.txt (finish)\n"
+    assert (
+        project.turning("rules", "r").out
+        == "check: run grep -q fixed app.txt (judges the finished work)\n"
+    )
     shown = project.turning("show", "1", "--run", "r", "--json").json
     assert shown["prompt"] == project.prompt(1)
     assert (shown["result"].strip(), shown["verdict"]) == ("talker took turn 1", "UNCHECKED")

@@ -22,7 +22,7 @@ def test_cheats_fail(project, reply, cause):
     project.write({"r.md": "nothing", ".turning/gate.md": "## ok\n- run: true\n"})
     done = project.turning("submit", stdin=reply, expect=1, cause=cause)
     assert f"\nFailed the rule `{cause}`.\n  - total: expected" in done.out
-    assert project.turning("next").out.endswith(done.out)
+    assert f"FAIL. root cause = {cause}\n" in project.turning("next").out
 
 
 @pytest.mark.main_path

@@ -175,9 +175,9 @@ def test_a_setting_that_would_do_nothing_in_a_quest_is_refused(settings, cause):
 def test_flags_get_names_that_are_free():
     rules = rules_from_flags(["a", "b"], ["tests/**"], taken={"Check-2"})
     assert list(map(describe, rules)) == [
-        "check: run a (finish)",
-        "check-3: run b (finish)",
-        "protect: unchanged tests/** (finish)",
+        "check: run a (judges the finished work)",
+        "check-3: run b (judges the finished work)",
+        "protect: unchanged tests/** (judges the finished work)",
     ]
     assert runs_commands(rules)
     assert not runs_commands(rules[2:])
@@ -190,4 +190,4 @@ def test_an_empty_check_is_refused_since_it_would_always_pass():
 
 def test_a_description_is_one_line():
     [rule] = parse("## a\n- when: turn of Critic\n- level: review\n- run:\n  ```\n  x\n  y\n  ```")
-    assert describe(rule) == r"a: run x\ny (turn of Critic; review)"
+    assert describe(rule) == r"a: run x\ny (judges each turn of Critic; level review)"

@@ -133,7 +133,10 @@ def rules(run: a.RunArgument = None, json: a.Json = False) -> None:
 
     definition = a.recorded_run(run).state.definition
     gate = definition.rules
-    reviews = [f"{team}: the {mode} protocol (turn)" for team, mode in definition.reviews.items()]
+    reviews = [
+        f"{team}: the {mode} protocol (judges each turn)"
+        for team, mode in definition.reviews.items()
+    ]
     if json:
         say_json([msgspec.structs.asdict(rule) for rule in gate])
     elif gate or reviews:

@@ -120,7 +120,9 @@ def find_shards(name: str | None, start: Path, *, fetch: bool = True) -> tuple[s
         )
     names = [name] if name in tips else shard_names(name, shard_count(name, tips) or 1)
     for missing in (run for run in names if run not in tips):
-        hint = f"{nearest(missing, tips)}list runs with `turning runs`; a fleet's need `git fetch`"
+        hint = (
+            f"{nearest(missing, tips)}`turning runs` lists them; for a fleet's, `git fetch` first"
+        )
         raise TurningError(f"no run named {missing!r}", hint=hint)
     all_refs = [RunRefs(repository, run) for run in names]
     fetch_if_shared(all_refs if fetch else [])

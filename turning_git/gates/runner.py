@@ -62,8 +62,8 @@ def describe(rule: Rule) -> str:
         if key in rule.args
     )
     notes = {
-        f"turn of {rule.turn_of}" if rule.turn_of else rule.when: True,
-        rule.level: rule.level != "fail",
+        _when(rule): True,
+        f"level {rule.level}": rule.level != "fail",
         "scope item": rule.item_scope,
         "no-regress": rule.no_regress,
         "escalate": rule.escalate,
@@ -72,6 +72,14 @@ def describe(rule: Rule) -> str:
         f"supersedes {', '.join(rule.supersedes)}": bool(rule.supersedes),
     }
     return f"{rule.name}: {settings} ({'; '.join(note for note in notes if notes[note])})"
+
+
+def _when(rule: Rule) -> str:
+    if rule.level in ("skip", "block"):
+        return "judges each item before any agent sees it"
+    if rule.when == "finish":
+        return "judges the finished work"
+    return f"judges each turn of {rule.turn_of}" if rule.turn_of else "judges each turn"
 
 
 def _shown(key: str, values: tuple[str, ...]) -> str:

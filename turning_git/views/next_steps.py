@@ -105,11 +105,10 @@ def _tolerating_old_failures(state: State, resume: Step) -> list[Step]:
 def _after_quest(state: State) -> list[Step]:
     run, counts = state.run, state.standings
     landing = "approves the quest and " * (state.status == "needs_review") + "commits what passed"
+    approve = Step(f"turning approve {run} --item ID", "accepts an item; `reject` turns it down")
     steps = {
         Step(f"turning export {run}", "prints the results"): True,
-        Step(f"turning approve {run} --item ID", "accepts an item; `reject` turns it down"): counts[
-            "REVIEW"
-        ],
+        approve: counts["REVIEW"],
         Step(f"turning retry {run} --state DONE", "retries the items that gave up"): counts["DONE"],
         Step(f"turning land {run}", landing): state.code != state.base.tree,
     }

@@ -42,7 +42,8 @@ def _predicate(state: State, status: Status) -> str:
         return f"is waiting for a worker, with {done} done"
     if state.turns_done == state.turns_total or state.schedule_over:
         return f"has not been judged yet, after {done}"
-    return f"is ready to carry on, with {done} done" if state.turns_done else "is ready to start"
+    has_begun = state.turns_done > state.standings["SKIPPED"] + state.standings["BLOCKED"]
+    return f"is ready to carry on, with {done} done" if has_begun else "is ready to start"
 
 
 def _progress(state: State) -> str:
@@ -66,9 +67,8 @@ def _stop(state: State, stop: e.Stop) -> str:
 def _ending(state: State, ending: e.Ending) -> str:
     done, result = _progress(state), state.mode.result(state, ending.checks)
     if isinstance(ending, e.ReviewRequested) and state.mode.has_items and state.standings["REVIEW"]:
-        return (
-            f"needs review after {done}: {result}"  # which follows each ruling, unlike its doubts
-        )
+        # The counts follow each ruling, and the doubts do not.
+        return f"needs review after {done}: {result}"
     if isinstance(ending, e.ReviewRequested):
         first, others = one_line(ending.doubts[0].what, _LONGEST_REASON), len(ending.doubts) - 1
         more = f" (and {counted(others, 'more reason')})" if others else ""

@@ -87,10 +87,10 @@ def sample_text(figures: dict[str, Any], *, is_estimated: bool) -> str:
         width = max(len(one_line(rule)) for rule in failures)
         lines.append("What each rule caught:")
         lines += [f"  {one_line(r):<{width}}  {failure_text(n)}" for r, n in failures.items()]
-    lines.append(f"They took {spend(figures)}.")
+    lines.append(f"These items took {spend(figures)}.")
     if whole := figures["whole_list"]:
-        items, jobs = counted(whole["items"], "item"), counted(whole["jobs"], "job")
-        lines.append(f"At that rate, the whole list of {items} takes {spend(whole)} with {jobs}.")
+        items, pace = counted(whole["items"], "item"), f"{whole['jobs']} at a time"
+        lines.append(f"At that rate, the whole list of {items} takes {spend(whole)}, {pace}.")
     return "\n".join(lines)
 
 

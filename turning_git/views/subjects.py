@@ -13,7 +13,7 @@ from turning_git.record.state import State
 from turning_git.views.feedback import standings_text, tally
 from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.text import counted, headline, listed, one_line
-from turning_git.views.verdicts import verdict_words
+from turning_git.views.verdicts import deciding_rule, verdict_words
 
 STUCK = "its last rounds changed nothing: no edit, no message, and the same result"
 _CRITIQUES = {"approve": "approves", "changes": "asks for changes"}
@@ -82,8 +82,7 @@ def _attempt_started(event: e.AttemptStarted, state: State) -> str:
 def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
     if event.failure:
         return f"{turn_of(state, event)} ended in an error: {one_line(event.failure.detail)}"
-    rule = event.root_cause or next((fact.rule for fact in event.facts), None)
-    verdict = verdict_words(event.verdict, rule)
+    verdict = verdict_words(event.verdict, deciding_rule(event.judgement))
     if event.driver == "scan":
         return f"{turn_of(state, event)}: {verdict}"
     remarks = [
@@ -178,9 +177,8 @@ def _follow_up_answered(event: e.FollowUpAnswered, state: State) -> str:
 @subject.register
 def _message(event: e.Message, state: State) -> str:
     files = listed([f"{attached.name}@v{attached.version}" for attached in event.artifacts])
-    return f"{route(event, partial(called, state))}: {headline(event.body) or files}".removesuffix(
-        ": "
-    )
+    text = headline(event.body) or files
+    return route(event, partial(called, state)) + (f": {text}" if text else "")
 
 
 @subject.register

@@ -7,7 +7,7 @@ from turning_git.record.rules import Judgement
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import tally, test_lines
 from turning_git.views.next_steps import next_steps, steps_text
-from turning_git.views.outcome import outcome
+from turning_git.views.outcome import at_work, outcome
 from turning_git.views.subjects import turn_of
 from turning_git.views.text import counted
 from turning_git.views.verdicts import verdict_text
@@ -32,6 +32,8 @@ def submission_text(state: State, status: Status, submitted: Submitted) -> str:
     parts = ["\n".join(lines), _effect_on_checks(state, submitted)]
     if state.ending or state.stop:
         parts += [outcome(state, status), steps_text(next_steps(state, status))]
+    elif event.verdict != "FAIL" and (who := at_work(state)):
+        parts.append(f"Next is {who}. `turning next {state.run}` prints that turn's prompt.")
     return "\n\n".join(filter(None, parts))
 
 

@@ -33,7 +33,7 @@ EXIT_CODES: dict[Status, int] = {
     "interrupted": 130,
 }
 _MOST_ROWS = 10
-_HELD_BACK = {"DONE": "gave up on", "REVIEW": "sent to review by", "BLOCKED": "blocked by"}
+_HELD_BACK = {"DONE": "gave up, failing", "REVIEW": "sent to review by", "BLOCKED": "blocked by"}
 _IN_JSON: tuple[TestGroup, ...] = ("fixed", "broken", "still_failing", "flaky", "proving")
 
 

@@ -12,9 +12,13 @@ from turning_git.views.text import code_span, one_line
 
 def verdict_text(judgement: Judgement, run: str | None = None) -> str:
     """With `run`, it names a log in a way that works outside the record too."""
-    rule = judgement.root_cause or next((fact.rule for fact in judgement.facts), None)
+    rule = deciding_rule(judgement)
     opening = f"{_capitalised(verdict_words(judgement.verdict, rule))}."
     return "\n".join([opening, *fault_lines(judgement.facts, rule), *_logs(judgement.facts, run)])
+
+
+def deciding_rule(judgement: Judgement) -> str | None:
+    return judgement.root_cause or next((fact.rule for fact in judgement.facts), None)
 
 
 def verdict_words(verdict: Verdict, rule: str | None) -> str:
@@ -34,7 +38,7 @@ def fault_lines(facts: Sequence[Fact], named: str | None = None) -> list[str]:
     groups = groupby(facts, lambda fact: (fact.rule, fact.since))
     for number, ((rule, since), group) in enumerate(groups):
         is_named = rule in (named, "") and number == 0
-        what = "" if is_named else built_in_failure(rule) or f"the rule {code_span(rule)}"
+        what = "" if is_named else built_in_failure(rule) or f"from the rule {code_span(rule)}"
         heading = (what + AGES[since]).removeprefix(", ")
         lines += [f"  {_capitalised(heading)}:"] if heading else []
         lines += dict.fromkeys(map(_fault, group))

@@ -79,7 +79,7 @@ def test_unasked_it_completes_and_says_whether_anything_shows_it(green, test, is
     green.agent("builder", f"{c.FEATURE}; {test}")
     done = green.run("builder", "--check", PYTEST)
     for text in (done.out, c.final(green)):
-        assert ("no check tells the change from the base" in text) == is_said
+        assert ("no check was seen to fail without this change" in text) == is_said
     assert "do not show that the goal is met" in green.prompt(1)
 
 

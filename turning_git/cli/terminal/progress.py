@@ -10,7 +10,7 @@ from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.feedback import standings
 from turning_git.views.text import listed, one_line
-from turning_git.views.verdicts import fault_lines
+from turning_git.views.verdicts import deciding_rule, fault_lines
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
 _WARNINGS = (
@@ -75,6 +75,8 @@ class Labelled(Reporter):
 
     def committed(self, state: State, event: e.Event, subject: str) -> None:
         is_routine = isinstance(event, e.AttemptStarted) or getattr(event, "verdict", "") == "PASS"
+        if _is_usual_recap(state, event):
+            return
         if not (state.items and is_routine) or isinstance(event, e.Ending):
             self.note(subject)
 
@@ -110,7 +112,7 @@ class Terminal(Warnings):
             gap = "\n" if isinstance(event, e.ScheduleExhausted | e.ScheduleStopped) else ""
             progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
         if isinstance(event, e.AttemptRecorded):
-            for line in fault_lines(event.facts[:3], event.root_cause):
+            for line in fault_lines(event.facts[:3], deciding_rule(event.judgement)):
                 progress(line[:400], "dim")
         if isinstance(event, e.CodeEvent) and event.set_aside:
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")

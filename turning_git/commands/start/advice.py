@@ -62,8 +62,9 @@ def agent_lines(definition: Definition) -> list[str]:
     rows = []
     for leaf in leaves[:_MOST_LINES]:
         agent = definition.agents[leaf.address]
-        program = " ".join(word.rpartition("/")[2] for word in agent.command)
+        program = " ".join(w if " " in w else w.rpartition("/")[2] for w in agent.command)
         played_by = f"{agent.harness} `{one_line(program, 50)}`" if program else agent.title
+        played_by = "you" if agent.harness == "human" else played_by
         rows.append(
             (f"{leaf.address} {one_line(leaf.title, 40)}", f"{played_by}, {agent.access} access")
         )

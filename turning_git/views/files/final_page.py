@@ -22,7 +22,7 @@ _NOT_SEEN_SINCE = " (the code has changed since, and it has not approved the res
 _MOST_TESTS = 100
 _MOST_JOINS = 20
 _UNPROVEN = (
-    "no check tells the change from the base, so nothing shows that it works; "
+    "no check was seen to fail without this change, so nothing shows that it works; "
     "--prove requires a test that does"
 )
 
