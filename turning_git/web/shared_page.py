@@ -1,5 +1,6 @@
 """One run as a page that needs no server and says nothing of this machine's folders or keys."""
 
+import json
 from collections.abc import Callable
 from itertools import chain
 
@@ -8,6 +9,8 @@ from turning_git.views.text import listed
 from turning_git.web.details import change_of, details_of
 from turning_git.web.pages import run_page
 from turning_git.web.path_hider import PathHider
+from turning_git.web.path_spellings import bare
+from turning_git.web.private_folders import private_folders, telling_names
 from turning_git.web.run_cache import RunCache
 from turning_git.web.secret_hider import SecretHider
 
@@ -20,11 +23,13 @@ def shared_page(run: RecordedRun, warn: Callable[[str], None]) -> str:
     cache = RunCache(run)
     heavy = [row["seq"] for row in cache.rows if row["type"] in _FROM_GIT]
     kept = sorted({row["seq"] for row in cache.rows} - set(heavy[:-_MOST_FROM_GIT]))
-    paths, secrets = PathHider(run), SecretHider(cache.run)
-    details = {
-        seq: list(map(paths.in_section, details_of(cache, seq, secrets.in_section))) for seq in kept
-    }
-    change = paths.in_section(change_of(cache.run, secrets.in_section))
+    paths, secrets = PathHider(private_folders(run)), SecretHider(cache.run)
+
+    def hidden(title: str, text: str) -> str:
+        return paths.in_section(title, secrets.in_section(title, text))
+
+    details = {seq: details_of(cache, seq, hidden) for seq in kept}
+    change = change_of(cache.run, hidden)
     if secrets.unknown:
         names = listed(sorted(secrets.unknown))
         for section in (each for each in chain([change], *details.values()) if each["diff"]):
@@ -33,5 +38,11 @@ def shared_page(run: RecordedRun, warn: Callable[[str], None]) -> str:
             f"the page has no diffs, since they may hold a secret that is not set here: {names}; "
             "set what the run had and write the page again, or check its goal and items yourself"
         )
-    view = paths.within(secrets.within(cache.view()))
-    return run_page(view | {"change": change, "details": details})
+    view = paths.within(secrets.within(cache.view())) | {"change": change, "details": details}
+    said = bare(json.dumps(view, ensure_ascii=False))
+    if left := [name for name in telling_names(run) if bare(name) in said]:
+        warn(
+            f"the page still says {listed(left)}, which is part of the repository's path; "
+            "search the page for it before you share it"
+        )
+    return run_page(view)
