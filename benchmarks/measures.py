@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import backlogs
+import fixes
 import groups
 import peers
 import quests
@@ -10,6 +11,11 @@ import trials
 
 # In the order of a round: what is compared runs close together.
 TRIALS = {
+    "easy fix": (fixes.default_team, ["fix"]),
+    "proven fix": (fixes.default_team, ["fix; add_test"], "--prove"),
+    "third try": (fixes.default_team, ["miss", "miss", "fix"]),
+    "third try, quick": (fixes.default_team, ["miss", "miss", "fix"], "--quick-check", fixes.QUICK),
+    "no progress": (fixes.default_team, []),
     "disk": (peers.append_and_sync, 1000),
     "events": (trials.events, 1000),
     "langgraph": (peers.langgraph_delta, 1000),

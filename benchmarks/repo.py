@@ -12,7 +12,7 @@ from time import perf_counter, sleep
 from typing import NamedTuple
 
 TURNING = str(Path(sys.executable).with_name("turning"))
-NEEDS_REVIEW, HALTED = 3, 4
+FAILED, NEEDS_REVIEW, HALTED = 1, 3, 4
 
 
 class Cost(NamedTuple):
