@@ -1,11 +1,11 @@
 """Every run in tests/fixtures: where it stands, and how to take it to its end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 EXIT_CODES = {"completed": 0, "failed": 1, "cancelled": 1, "needs_review": 3, "waiting": 3}
-FIRST, FLEET, MORE = "format-1", "format-1-fleet", "format-1-more"
+FIRST, FLEET, MORE, SECOND = "format-1", "format-1-fleet", "format-1-more", "format-2"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Recorded:
 
 _FIX = ("app.txt", "notes.txt")
 _LONG = ("a-name-that-is-longer-than-a-commit-has-room-for-" + "0123456789" * 2) * 3
-RUNS = (
+_FORMAT_1 = (
     Recorded(FIRST, "team", "waiting", "completed", (*_FIX, "plan.md"), by_hand=True),
     Recorded(FIRST, "quest", "failed", "failed"),
     Recorded(FIRST, "review", "completed", "completed"),
@@ -70,6 +70,44 @@ RUNS = (
     # A fork of `landed`.
     Recorded(MORE, "cancelled", "cancelled", "cancelled", _FIX),
 )
+_CLASH = ("app.txt", "shared.txt")
+_FORMAT_2 = (
+    *(replace(r, bundle=SECOND) for r in _FORMAT_1 if r.bundle == MORE and r.name != "editing"),
+    # As in format 1, but approving item 5 brought its edits into the code.
+    Recorded(SECOND, "editing", "waiting", "failed", tuple(f"item-{n}.txt" for n in "123567")),
+    # Killed while it resolved the conflict of a `sync`.
+    Recorded(SECOND, "synced", "interrupted", "completed", _CLASH),
+    # After a `best` and a `p` with a conflict, killed in a group of which one member has finished.
+    Recorded(
+        SECOND,
+        "grouped",
+        "interrupted",
+        "completed",
+        (*_CLASH, "notes.txt", "part-01.txt", "part-02.txt"),
+    ),
+    # In the sandbox, with proof and a critic. Judged between rounds, amended and revised.
+    Recorded(SECOND, "proved", "completed", "completed", ("app.txt", "made.txt", "test_proof.py")),
+    # A quest that edits: sampled, ruled on, updated, judged again and retried.
+    Recorded(
+        SECOND, "amended", "ready", "failed", ("item-fine.txt", "item-typo.txt", "item-unsure.txt")
+    ),
+    # Its pull request has had one review answered.
+    Recorded(SECOND, "followed", "completed", "completed", _FIX),
+    # The task of a backlog that has a pull request.
+    Recorded(SECOND, "plan-task", "completed", "completed", ("plan-task.txt",)),
+    Recorded(SECOND, "fleet", "waiting", "completed", _FIX, by_hand=True),
+)
+RUNS = (*_FORMAT_1, *_FORMAT_2)
+
+
+def work_commits(events):
+    """Those that the events name for the work branch. No branch holds a group's member's."""
+    commits, open_groups = [], 0
+    for event in events:
+        open_groups += {"group_started": 1, "joined": -1}.get(event["type"], 0)
+        if event.get("change") and not open_groups:
+            commits.append(event["change"]["commit"])
+    return commits
 
 
 def remote_of(project, bundle):

@@ -1,13 +1,20 @@
 """Whatever a release recorded can be taken up, and finished, by every later one."""
 
+from collections import defaultdict
+from typing import get_args
+
 import pytest
 
-from tests.compatibility.recorded import FIXTURES, RUNS, clone, clone_log_alone, remote_of
+from tests.compatibility.recorded import (
+    FIXTURES,
+    RUNS,
+    clone,
+    clone_log_alone,
+    remote_of,
+    work_commits,
+)
 from tests.compatibility.surface import RELEASE_1
-
-
-def work_commits(events):
-    return [event["change"]["commit"] for event in events if event.get("change")]
+from turning_git.record.events import FORMAT, AnyEvent
 
 
 def tags(project, run):
@@ -42,7 +49,9 @@ def test_a_recorded_run_opens_verifies_resumes_forks_and_lands(blank, run, has):
     now = project.events(run=run.name)
     assert now[: len(events)] == events
     branch = f"{events[0]['base']}..turning/{run.name}/work"
-    assert project.git("rev-list", "--reverse", branch).split() == work_commits(now)
+    assert project.git("rev-list", "--first-parent", "--reverse", branch).split() == work_commits(
+        now
+    )
     assert set(recorded_tags) <= set(tags(project, run))
 
     assert_forks(project, run, events)
@@ -51,7 +60,8 @@ def test_a_recorded_run_opens_verifies_resumes_forks_and_lands(blank, run, has):
 
 
 def assert_forks(project, run, events):
-    last = [event for event in events if event.get("state", "TODO") != "TODO"][-1]
+    attempts = [event for event in events if event["type"] == "attempt_recorded"]
+    last = [event for event in attempts if event["state"] != "TODO"][-1]
     fork = project.turning("fork", run.name, "--at", str(last["turn"]), "--name=fork", "--json")
     assert fork.json["run"] == "fork"
     kept = last["seq"]
@@ -96,8 +106,11 @@ def test_the_bundled_work_branches_are_what_the_events_name(blank):
     assert compared
 
 
-def test_the_bundles_hold_every_type_of_event_of_format_1(blank):
-    logs = (remote_of(blank, run.bundle).events(run=run.name) for run in RUNS)
-    types = {event["type"] for log in logs if log[0]["format"] == 1 for event in log}
-    assert types == set(RELEASE_1["events"])
-    assert len(types) == 24
+def test_the_bundles_hold_every_type_of_event_of_each_format(blank):
+    types = defaultdict(set)
+    for run in RUNS:
+        log = remote_of(blank, run.bundle).events(run=run.name)
+        types[log[0]["format"]] |= {event["type"] for event in log}
+    assert types[1] == set(RELEASE_1["events"])
+    assert types[FORMAT] == {event.__struct_config__.tag for event in get_args(AnyEvent)}
+    assert {number: len(found) for number, found in types.items()} == {1: 24, 2: 44}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.compatibility.recorded import RUNS, clone_log_alone, remote_of
+from tests.compatibility.recorded import RUNS, clone_log_alone, remote_of, work_commits
 
 ROOT = Path(__file__).parents[2]
 _HOLD_NO_WORDING = ("export.py", "redaction.py")
@@ -54,7 +54,7 @@ def test_a_recorded_run_verifies_rebuilds_and_resumes_in_other_words(blank, rewo
     run.finish(project)
     project.turning("verify", run.name)
     work = project.git("rev-list", f"turning/{run.name}/work").split()
-    assert {event["change"]["commit"] for event in events if event.get("change")} <= set(work)
+    assert set(work_commits(events)) <= set(work)
     own_tags = {tag for tag in tags.splitlines() if f"/turning/{run.name}/" in tag}
     assert own_tags <= set(derived_refs(project, run.name))
 
