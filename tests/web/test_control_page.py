@@ -166,10 +166,8 @@ def test_the_queue_is_worked_through_from_the_keyboard(project, control):
     expect_item(page, "2", "2 of 4 · 3 left")
     page.keyboard.down("a")  # still held
     page.keyboard.up("a")
-    page.keyboard.press("j")
+    page.keyboard.type("jna rare ")  # without waiting for the item
     expect_item(page, "3", "3 of 4 · 3 left")
-
-    page.keyboard.type("na rare ")
     project.turning("approve", "--item", "4")
     expect_item(page, "3", "3 of 4 · 2 left")
     page.keyboard.type("joke\nr")
@@ -189,10 +187,13 @@ def test_the_queue_is_worked_through_from_the_keyboard(project, control):
     expect(page.locator("#queue .standing")).to_contain_text("rejected")
     page.keyboard.press("Escape")
     expect(page.locator("#queue")).to_be_hidden()
-    assert [ruling[:2] for ruling in rulings(project)] == [
-        *(("1", True), ("4", True), ("3", False), ("2", True), ("1", False))
+    assert rulings(project) == [
+        ("1", True, ""),
+        ("4", True, ""),
+        ("3", False, "a rare joke"),
+        ("2", True, ""),
+        ("1", False, ""),
     ]
-    assert [note for *_, note in rulings(project) if note] == ["a rare joke"]
 
 
 def test_a_phone_shows_an_items_edits_and_approving_puts_them_in(project, control):

@@ -34,11 +34,17 @@ function keyButton({ key, name, className, act }) {
   return Object.assign(button, { ariaLabel: name });
 }
 
-/** One thing at a time: a key that is pressed meanwhile was not meant for the item that follows. */
+/**
+ * One thing at a time: nobody has read the item that follows, so a key pressed meanwhile must not
+ * rule on it. A note that is begun meanwhile does go to that item.
+ */
 async function inQueue(work) {
   if (queue.isBusy) return;
   queueDialog.ariaBusy = String((queue.isBusy = true));
+  queue.notes.set(queue.turn, queueNote.value);
+  queueNote.value = "";
   await work().catch((error) => tell(queueResult, "bad", error.message));
+  queueNote.value = (queue.notes.get(queue.turn) ?? "") + queueNote.value;
   queueDialog.ariaBusy = String((queue.isBusy = false));
 }
 
@@ -90,7 +96,6 @@ async function showQueueItem(turn) {
     item.change && part("The change", diffView(item.change)),
   ));
   queueItem.scrollTop = 0;
-  queueNote.value = queue.notes.get(turn) ?? "";
   showQueueCount();
 }
 
@@ -101,7 +106,7 @@ function ruleOnItem(approved, event) {
     const { turn, item: { item, version, title } } = queue;
     tell(queueResult, "busy", `${approved ? "Approving" : "Rejecting"} ${title}…`);
     try {
-      const { text } = await request(controlOf(), { action: "review", item, version, approved, text: queueNote.value });
+      const { text } = await request(controlOf(), { action: "review", item, version, approved, text: queue.notes.get(turn) });
       tell(queueResult, "quiet", text);
     } catch (error) {
       await showQueueItem(turn); // it may have been refused because the answer is no longer this one
@@ -130,7 +135,6 @@ function onQueueKey(event) {
 }
 
 Object.assign(queueDialog, { id: "queue", ariaLabel: "Review", onkeydown: onQueueKey });
-queueNote.oninput = () => queue.notes.set(queue.turn, queueNote.value);
 document.body.append(queueDialog);
 addEventListener("runshown", () => {
   // If this fails, the page already says that the server does not answer.
