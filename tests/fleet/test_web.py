@@ -1,6 +1,8 @@
 import json
 from urllib.request import ProxyHandler, build_opener
 
+from tests.support.control import ControlServer
+
 
 def test_the_page_of_a_fresh_clone_follows_a_fleets_run_through_an_outage(fleet):
     fleet.start("fixer")
@@ -16,4 +18,17 @@ def test_the_page_of_a_fresh_clone_follows_a_fleets_run_through_an_outage(fleet)
     away.rename(fleet.remote)
     fleet.worker("a")
     user.wait_for(lambda: status() == "completed")
+    fleet.assert_sound()
+
+
+def test_a_fleets_run_is_approved_from_the_page_and_handed_back(fleet):
+    fleet.start("human, fixer")
+    fleet.worker("a")
+    user, server = fleet.user, ControlServer(fleet.user).enter()
+    user.wait_for(lambda: server.tree() and "approve" in server.offers())
+    server.act("steer", text="Use tabs")
+    server.act("approve", tree=server.tree())
+    assert "handed to the fleet" in server.act("resume")["text"]
+    user.wait_for(lambda: user.status()["status"] == "completed")
+    assert "Use tabs" in user.prompt(2)
     fleet.assert_sound()
