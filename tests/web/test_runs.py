@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.page import changed_lines, save, section
 from tests.support.project import Project
 
 HOSTILE = "</script><!--<script>console.log(1)</script><img src=x onerror=console.log(2)>"
@@ -51,10 +52,6 @@ def page(request, visit, url, saved):
     return page
 
 
-def section(page, title):
-    return page.locator(f"details:has(summary:text-is('{title}')) pre")
-
-
 def fetch(url, path, method="GET", **headers):
     connection = HTTPConnection(urlsplit(url).netloc)
     connection.request(method, path, headers=headers)
@@ -79,8 +76,8 @@ def test_a_turn_an_artifact_and_the_plot(page):
     page.locator("#rows .attempt_recorded", has_text="turn 3").click()
     expect(section(page, "Result")).to_contain_text("asker took turn 3")
     expect(section(page, "Prompt")).to_contain_text("Three tries")
-    expect(section(page, "Checks")).to_contain_text("check passes")
-    assert page.locator("#sections pre :is(.good, .bad)").all_text_contents() == [
+    expect(section(page, "Checks")).to_contain_text("`check` passes")
+    assert changed_lines(page, "#sections").all_text_contents() == [
         "-broken\n",
         f"+fixed {HOSTILE}\n",
     ]
@@ -92,6 +89,48 @@ def test_a_turn_an_artifact_and_the_plot(page):
     plotted = page.get_attribute("#passing svg", "aria-label")
     assert plotted == "start: 0, turn 1: 0, turn 2: 0, turn 3: 1, turn 4: 1"
     assert page.locator("#spend circle").count() == 5
+
+
+def test_back_and_a_reload_restore_the_event_and_the_filter(page):
+    page.locator("#filters").get_by_role("button", name="Messages").click()
+    page.locator("#rows .message", has_text="Bounded?").click()
+    page.locator("#about .related", has_text="answer m2").click()
+    expect(section(page, "Message")).to_have_text("Three tries")
+    page.evaluate("history.back()")
+    expect(section(page, "Message")).to_contain_text("Bounded?")
+    page.reload()
+    expect(section(page, "Message")).to_contain_text("Bounded?")
+    expect(page.locator("#rows li")).to_have_count(2)
+
+
+def test_a_wrong_link_gets_a_message_and_a_way_home(visit, url):
+    page = visit(url, "runs/r#9999")
+    expect(page.locator("#wrong-link")).to_contain_text("This run has no event 9999")
+    page.locator("#wrong-link a").click()
+    expect(page.locator("#wrong-link")).to_be_hidden()
+    wrong = {"runs/%3Cb%3Enope": "<b>nope", "backlogs/nope": "nope", "else": "no such page"}
+    for path, message in wrong.items():
+        visit(url, path)
+        expect(page.locator("#message")).to_contain_text(message)
+    page.get_by_role("link", name="Go to the list of runs").click()
+    expect(page.locator("#runs")).to_contain_text("Fix the app")
+
+
+def test_any_two_versions_of_an_artifact_are_compared(project, visit):
+    project.agent(
+        "planner",
+        'mkdir -p "$TURNING_OUTBOX/artifacts"; seq $TURNING_TURN 9 | drop artifacts/plan.md',
+    )
+    project.turning("run", 't("Plan", 4, planner)', "--name", "plans", expect=None)
+    page = visit(save(project, "plans"))
+    page.locator("#artifacts").get_by_role("button", name="4 versions").click()
+    expect(changed_lines(page, "#sections")).to_have_text(["-3"])
+    page.select_option("#against", label="v1")
+    expect(changed_lines(page, "#sections")).to_have_text(["-1", "-2", "-3"])
+    page.select_option("#version", label="v2")
+    page.select_option("#against", label="v4")
+    page.reload()
+    expect(changed_lines(page, "#sections")).to_have_text(["+2", "+3"])
 
 
 def test_a_phone_with_a_keyboard_opens_and_closes_details(visit, saved):
@@ -174,6 +213,20 @@ def test_a_long_run_is_caught_up_with_and_shown_a_window_at_a_time(project, visi
     assert page.locator("#rows li").count() == 200
     page.get_by_role("button", name="55 earlier").click()
     expect(page.locator("#rows li").first).to_contain_text("run started")
+
+
+def test_an_open_question_is_one_click_away_in_a_long_run(project, visit, url):
+    notes = [{"body": "Which port?", "kind": "question", "to": "user"}]
+    notes += [{"body": f"Note {number}"} for number in range(250)]
+    (project.notes / "asked.json").write_text(json.dumps(notes))
+    project.agent("wonderer", 'drop notes.json < "$NOTES/asked.json"')
+    project.turning("run", 't("Ask", wonderer)', "--name", "asked", expect=None)
+    page = visit(url, "runs/asked")
+    expect(page.locator("#rows li")).to_have_count(200)
+    expect(page.locator("#rows")).not_to_contain_text("Which port?")
+    page.locator("#outcome").get_by_role("button", name="Which port?").click()
+    expect(section(page, "Message")).to_be_in_viewport()
+    expect(page.locator("#rows [aria-current='true']")).to_contain_text("Which port?")
 
 
 def test_a_quest_shows_its_counts_and_items(project, visit, url):

@@ -64,7 +64,8 @@ def test_a_secret_in_an_item_is_found_although_json_escapes_it(project):
     project.env["DB_PASSWORD"] = PASSWORD
     quest = "---\nitems: items.jsonl\nagent: idle\n---\n# Task\nSay {{ item.text }}\n"
     quest += "# Gate\n## one\n- run: `true`\n"
-    project.write({"r.md": quest, "items.jsonl": json.dumps({"text": f"{PASSWORD}\n{SHAPED}"})})
+    text = f"{PASSWORD}\n{'word ' * 52}{SHAPED}"  # where the list of items cuts it
+    project.write({"r.md": quest, "items.jsonl": json.dumps({"text": text})})
     project.turning("scan", "r.md")
     project.turning("resume", "r", expect=None)
     page, shown, _ = share(project)

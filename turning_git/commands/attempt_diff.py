@@ -1,4 +1,4 @@
-"""What one attempt changed, whether its edits were kept, rolled back or set aside."""
+"""What one attempt or candidate changed, whether its edits were kept, rolled back or set aside."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.modes.registry import mode_of
 from turning_git.record import fold
-from turning_git.record.events import AttemptRecorded, CodeEvent
+from turning_git.record.events import AttemptRecorded, CodeEvent, Joined
 from turning_git.record.format import layout
 from turning_git.store.history import History
 from turning_git.store.patches import PatchedCommit, patch_between
@@ -35,27 +35,36 @@ def attempt_diff(run: RecordedRun, history: History, event: AttemptRecorded) -> 
     return git.patch(f"{commit}^", commit, "--", _CODE_ALONE) if event.change else b""
 
 
+def candidate_diff(run: RecordedRun, history: History, join: Joined, address: str) -> bytes:
+    """From the code with which its `best` group began. No branch has the code of one that lost."""
+    return _between(run, history, *_found_and_left(run.refs, run.tip)[join.seq, address]) or b""
+
+
 def _unkept_edits(run: RecordedRun, history: History, event: AttemptRecorded) -> bytes:
     """The event's own change is the rollback, and its patch holds the earlier attempts' too."""
-    found, left = _found_and_left(run.refs, run.tip)[event.seq]
+    found, left = _found_and_left(run.refs, run.tip)[event.seq, event.address]
     patch = history.read(layout.patch(event)) or b""
     if left in (found, found.plus(layout.patch(event))):
         return patch
-    old, new = (
-        PatchedCommit(run.commit_of(files.seq), [history.read(p) or b"" for p in files.patches])
-        for files in (found, left)
-    )
-    between = patch_between(run.refs.repository, old, new, _CODE_ALONE)
+    between = _between(run, history, found, left)
     # Earlier edits that conflict with the code were not brought back, so this attempt made all.
     return patch if between is None else between
 
 
+def _between(run: RecordedRun, history: History, found: _Files, left: _Files) -> bytes | None:
+    old, new = (
+        PatchedCommit(run.commit_of(files.seq), [history.read(p) or b"" for p in files.patches])
+        for files in (found, left)
+    )
+    return patch_between(run.refs.repository, old, new, _CODE_ALONE)
+
+
 @lru_cache(maxsize=1)  # a page asks for one attempt after another
-def _found_and_left(refs: RunRefs, tip: str) -> dict[int, tuple[_Files, _Files]]:
-    """The files as each attempt found them and as it left them, by its event's `seq`."""
+def _found_and_left(refs: RunRefs, tip: str) -> dict[tuple[int, str], tuple[_Files, _Files]]:
+    """The files as each attempt or candidate found and left them, by `seq` and address."""
     events = RecordedRun(refs, tip, was_live=False).events()
     state = fold.begin(next(events), mode_of)
-    trees, attempts = {state.code: _Files(1)}, {}
+    trees, sides = {state.code: _Files(1)}, {}
     for event in events:
         actor = state.seen_by(event.concerns)
         before = actor.code
@@ -67,6 +76,9 @@ def _found_and_left(refs: RunRefs, tip: str) -> dict[int, tuple[_Files, _Files]]
             draft = actor.progress_of(event.turn).draft if event.edits_on else None
             kept = trees[event.change.tree] if event.change else start
             patch = layout.patch(event) if event.set_aside else None
-            attempts[event.seq] = start.plus(draft.patch if draft else None), kept.plus(patch)
+            found = start.plus(draft.patch if draft else None)
+            sides[event.seq, event.address] = found, kept.plus(patch)
+        for candidate in event.ranking if isinstance(event, Joined) else ():
+            sides[event.seq, candidate.address] = trees[before], trees[candidate.tree]
         fold.apply(state, event)
-    return attempts
+    return sides

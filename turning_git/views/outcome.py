@@ -29,6 +29,8 @@ def _predicate(state: State, status: Status) -> str:
     done = _progress(state)
     if status == "cancelled":
         return f"was cancelled after {done}"
+    if state.fleet and state.fleet.queued and not state.fleet.claim:
+        return f"is waiting for a worker, with {done} done"
     if status == "running":
         who = at_work(state) if state.in_flight else None
         return f"is running, with {done} done" + (f"; at work: {who}" if who else "")
@@ -38,8 +40,6 @@ def _predicate(state: State, status: Status) -> str:
         return _stop(state, state.stop)
     if status in ("completed", "failed", "needs_review") and state.ending:
         return _ending(state, state.ending)
-    if state.fleet and state.fleet.queued:
-        return f"is waiting for a worker, with {done} done"
     if state.turns_done == state.turns_total or state.schedule_over:
         return f"has not been judged yet, after {done}"
     has_begun = state.turns_done > state.standings["SKIPPED"] + state.standings["BLOCKED"]

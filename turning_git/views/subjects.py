@@ -58,6 +58,12 @@ def turn_of(
     return f"turn {event.turn}/{state.turns_total} {title(state, event.address)}"
 
 
+def is_usual_recap(state: State, event: e.Event) -> bool:
+    """An agent that keeps no session always gets one."""
+    is_recap = isinstance(event, e.SessionReconstructed)
+    return is_recap and state.definition.agents[event.actor or ""].memory == "none"
+
+
 @singledispatch
 def subject(event: e.Event, state: State) -> str:
     return event.type.replace("_", " ")

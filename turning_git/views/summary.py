@@ -112,7 +112,8 @@ def spent(state: State) -> str:
     return ", ".join(filter(None, [used, missing if used and state.unmetered else ""]))
 
 
-def _remarks(state: State, status: Status) -> list[str]:
+def stop_remarks(state: State, status: Status) -> list[str]:
+    """What the outcome's one sentence leaves out about why the run stands as it does."""
     remarks = []
     if state.stop and status != "running":
         detail = plain(excerpt(state.stop.detail, 2000))
@@ -120,17 +121,21 @@ def _remarks(state: State, status: Status) -> list[str]:
         remarks += [f"hint: {plain(state.stop.hint)}"] if isinstance(state.stop, RunHalted) else []
     aside = [f"{one_line(a.item)}: {one_line(a.cause, 200)}" for a in state.put_aside.values()]
     remarks.append(_list("Put aside after errors, and still to do:", aside))
-    if state.mode.has_items:
-        remarks.append(_list("Items that have not passed:", _held_back(state)))
     if state.stuck:
         remarks.append(f"It stopped early, since {STUCK}.")
+    if state.edited_since_verdict:
+        remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
+    return [*filter(None, remarks)]
+
+
+def _remarks(state: State, status: Status) -> list[str]:
+    remarks = stop_remarks(state, status)
+    if state.mode.has_items:
+        remarks.append(_list("Items that have not passed:", _held_back(state)))
     remarks.append("\n".join(test_lines(state.acceptance.checks)))
     if (ending := state.ending) and any(fact.rule != "every-item" for fact in ending.facts):
         remarks.append(verdict_text(ending.judgement, state.run))
-    remarks += review_remarks(state)
-    if state.edited_since_verdict:
-        remarks.append("The code has been edited since that verdict; `turning resume` judges it.")
-    return [*remarks, _loose_ends(state)]
+    return [*remarks, *review_remarks(state), _loose_ends(state)]
 
 
 def _loose_ends(state: State) -> str:

@@ -2,24 +2,24 @@
 
 import json
 from collections.abc import Callable, Sequence
-from itertools import takewhile
 
 import msgspec
 
 from turning_git.commands.artifacts import artifact_content, artifact_diff
 from turning_git.commands.show import load_attempt
 from turning_git.coordinator.runs import RecordedRun
-from turning_git.language.tree import is_within
 from turning_git.record import events as e
 from turning_git.record.rules import Judgement
+from turning_git.record.state import State
 from turning_git.system.processes.clip import clipped
-from turning_git.views.feedback import fact_lines
-from turning_git.views.joins import ranking_table
+from turning_git.views import subjects
+from turning_git.views.feedback import users_checks
 from turning_git.views.labels import VERDICT_WORDS
-from turning_git.views.text import listed, plain
+from turning_git.views.text import counted, listed, plain
 from turning_git.views.usage import attempt_usage
+from turning_git.views.verdicts import fault_lines, verdict_text
 from turning_git.web.diffs import (
-    candidates_change,
+    candidates_changes,
     event_change,
     set_aside,
     shortened,
@@ -36,7 +36,7 @@ _LONGEST_SECTION = 200_000
 _LONGEST_CHANGE = 1_000_000
 DIFFS = ("Diff", "Set aside", "Changes")
 CODE_SECTIONS = (*DIFFS, "Content")
-_FOLDED = ("Prompt", "Log", "Event")
+_FOLDED = ("Prompt", "Set aside", "Log", "Event")
 
 
 def _as_it_is(title: str, text: str) -> str:
@@ -46,9 +46,11 @@ def _as_it_is(title: str, text: str) -> str:
 def details_of(cache: RunCache, seq: int, edit: Edit = _as_it_is) -> list[Section]:
     texts = _sections(cache, seq).items()
     own = [_section(title, edit(title, text)) for title, text in texts if text.strip()]
+    event = cache.events[seq - 1]
+    candidates = candidates_changes(cache.run, event) if isinstance(event, e.Joined) else {}
     return own + [
-        _section("Diff", edit("Diff", candidates_change(cache.run, address, seq))) | {"of": address}
-        for address in _candidates(cache.events, seq)
+        _section("Diff", edit("Diff", diff)) | {"of": address}
+        for address, diff in candidates.items()
     ]
 
 
@@ -69,20 +71,6 @@ def _section(title: str, text: str, room: int = _LONGEST_SECTION) -> Section:
     }
 
 
-def _candidates(events: Sequence[e.Event], seq: int) -> list[str]:
-    """Those that changed any code, if this event joins a `best` group."""
-    join = events[seq - 1]
-    if not (isinstance(join, e.Joined) and join.ranking):
-        return []
-    during = takewhile(
-        lambda event: not (isinstance(event, e.GroupStarted) and event.group == join.group),
-        reversed(events[: seq - 1]),
-    )
-    editors = {each.concerns for each in during if isinstance(each, e.CodeEvent) and each.change}
-    addresses = (candidate.address for candidate in join.ranking)
-    return [at for at in addresses if any(is_within(editor or "", at) for editor in editors)]
-
-
 def _sections(cache: RunCache, seq: int) -> dict[str, str]:
     run, row = cache.run, cache.rows[seq - 1]
     match event := cache.events[seq - 1]:
@@ -100,7 +88,7 @@ def _sections(cache: RunCache, seq: int) -> dict[str, str]:
             return {"Message": event.body, "Attached": attached, "Data": _json(event.data)}
         case e.Joined():
             checks = _checks(event.acceptance) if event.acceptance else ""
-            ranking = ranking_table(run.state, event) if event.ranking else ""
+            ranking = _ranking(run.state, event)
             merged = "" if event.ranking else event_change(run, event)
             return {"Summary": row["text"], "Ranking": ranking, "Checks": checks, "Diff": merged}
         case e.CodeEvent():
@@ -117,8 +105,7 @@ def _from_event_alone(event: e.Event, summary: str) -> dict[str, str]:
             return {"Goal": event.definition.goal, "Checks on the base": _checks(event.base_checks)}
         case e.Ending():
             doubts = "\n".join(doubt.what for doubt in event.doubts)
-            verdict = _verdict(event.judgement)
-            return {"Summary": summary, "Verdict": verdict, "Doubts": doubts}
+            return {"Summary": summary, "Verdict": verdict_text(event.judgement), "Doubts": doubts}
         case e.RunHalted():
             return {"Reason": event.detail, "What to do": event.hint}
         case e.RunWaiting():
@@ -141,7 +128,7 @@ def _ruling(event: e.Ruling) -> dict[str, str]:
 
 def _attempt(cache: RunCache, event: e.AttemptRecorded, ruling: e.Ruling | None) -> dict[str, str]:
     shown = load_attempt(cache.run, event, cache.rows[event.seq - 1]["tries"])
-    verdict = event.failure.detail if event.failure else _verdict(event.judgement)
+    verdict = event.failure.detail if event.failure else verdict_text(event.judgement)
     verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
     return {
         **(_ruling(ruling) if ruling else {}),
@@ -158,14 +145,18 @@ def _attempt(cache: RunCache, event: e.AttemptRecorded, ruling: e.Ruling | None)
     }
 
 
-def _verdict(judgement: Judgement) -> str:
-    said = f"{VERDICT_WORDS[judgement.verdict].capitalize()}."
-    return "\n".join([said, *fact_lines(judgement.facts)])
-
-
 def _checks(judgement: Judgement) -> str:
-    lines = [f"{check.rule} {'fails' if check.fired else 'passes'}" for check in judgement.checks]
-    return "\n".join([*lines, "", *fact_lines(judgement.facts)])
+    checks = users_checks(judgement.checks)
+    lines = [f"The rule `{c.rule}` {'fails' if c.fired else 'passes'}." for c in checks]
+    return "\n".join([*lines, *fault_lines(judgement.facts)])
+
+
+def _ranking(state: State, join: e.Joined) -> str:
+    return "\n".join(
+        f"{place}. {subjects.title(state, each.address)}: {VERDICT_WORDS[each.verdict]}, "
+        + "; ".join([f"{counted(each.lines, 'line')} changed", *each.doubts])
+        for place, each in enumerate(join.ranking, 1)
+    )
 
 
 def _artifact(run: RecordedRun, event: e.Artifact) -> dict[str, str]:

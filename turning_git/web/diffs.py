@@ -2,8 +2,9 @@
 
 import re
 
+from turning_git.commands.attempt_diff import candidate_diff
 from turning_git.coordinator.runs import RecordedRun
-from turning_git.record.events import CodeEvent
+from turning_git.record.events import CodeEvent, Joined
 from turning_git.record.format import layout
 from turning_git.store.quoted_names import with_readable_names
 from turning_git.views.text import counted
@@ -27,9 +28,11 @@ def set_aside(run: RecordedRun, event: CodeEvent) -> str:
     return _recorded(run, layout.patch(event))
 
 
-def candidates_change(run: RecordedRun, address: str, joined: int) -> str:
-    """From the record, since no branch holds the code of a candidate that lost."""
-    return _recorded(run, layout.whole_change(address), run.commit_of(joined))
+def candidates_changes(run: RecordedRun, join: Joined) -> dict[str, str]:
+    """By address, of those that changed any code."""
+    with run.history() as history:
+        diffs = {c.address: candidate_diff(run, history, join, c.address) for c in join.ranking}
+    return {address: diff.decode(errors="replace") for address, diff in diffs.items() if diff}
 
 
 def _between(run: RecordedRun, old: str, new: str) -> str:
@@ -37,8 +40,8 @@ def _between(run: RecordedRun, old: str, new: str) -> str:
     return patch.decode(errors="replace")
 
 
-def _recorded(run: RecordedRun, path: str, commit: str | None = None) -> str:
-    with run.history(commit) as history:
+def _recorded(run: RecordedRun, path: str) -> str:
+    with run.history() as history:
         return with_readable_names(history.read(path) or b"").decode(errors="replace")
 
 

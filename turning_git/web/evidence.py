@@ -4,6 +4,8 @@ from typing import Any
 
 from turning_git.record.rules import Check, Fact, TestGroup
 from turning_git.record.state import State
+from turning_git.views.feedback import tally, users_checks
+from turning_git.views.labels import built_in_failure
 from turning_git.views.text import excerpt, one_line, plain
 
 _MOST_TESTS = 200
@@ -27,7 +29,10 @@ def evidence(state: State) -> dict[str, Any]:
         accepting = {rule.name for rule in state.definition.acceptance_rules}
         checks = tuple(check for check in checks if check.rule in accepting)
     on_base = {check.rule: not check.fired for check in state.base_checks.checks}
+    # One of turning's own rules is news only if it fails.
+    checks = tuple(check for check in checks if check.fired or not built_in_failure(check.rule))
     return {
+        "tally": tally(users_checks(checks)),
         "checks": [_check(check) | {"passed_on_base": on_base.get(check.rule)} for check in checks],
         "is_current": tree == state.code,
     }
@@ -44,6 +49,7 @@ def _check(check: Check) -> dict[str, Any]:
     return {
         "rule": one_line(check.rule, _LONGEST),
         "command": check.command and one_line(check.command, _LONGEST),
+        "failure": built_in_failure(check.rule),
         "passes": not check.fired,
         "has_old_failures": bool(check.tests and check.tests.still_failing),
         "tests": [

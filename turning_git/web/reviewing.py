@@ -3,14 +3,14 @@
 from typing import Any
 
 from turning_git.record import review_parts
-from turning_git.record.events import RunHalted
 from turning_git.record.state import Result, State, Status
 from turning_git.views.account import without_commit_message
-from turning_git.views.files.final_page import loose_ends
+from turning_git.views.files.final_page import failed_rules, loose_ends
 from turning_git.views.files.review_pages import CAVEAT
 from turning_git.views.next_steps import next_steps
 from turning_git.views.outcome import outcome
 from turning_git.views.review_result import closes_of
+from turning_git.views.summary import stop_remarks
 from turning_git.views.text import excerpt, one_line, plain
 from turning_git.web.evidence import evidence
 
@@ -19,13 +19,12 @@ _LONGEST_TEXT = 4000
 
 
 def for_a_reviewer(state: State, status: Status) -> dict[str, Any]:
-    is_halted = status == "halted"
-    hint = state.stop.hint if is_halted and isinstance(state.stop, RunHalted) else ""
-    # The open requests have their own place on the page, as links.
-    doubts = loose_ends(state) if state.ending else []
+    # Failed rules are in the evidence, and open requests have their own place, as links.
+    failed = failed_rules(state.ending) if state.ending else []
+    doubts = [end for end in loose_ends(state) if end not in failed] if state.ending else []
     return {
         "outcome": outcome(state, status),
-        "hint": plain(hint),
+        "remarks": stop_remarks(state, status),
         "steps": [step._asdict() for step in next_steps(state, status)],
         "evidence": evidence(state),
         "critics": _critics(state),

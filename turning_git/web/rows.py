@@ -1,17 +1,25 @@
 """An event as a row of the timeline. Whatever may be long is left to `details`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from turning_git.language.tree import Team, find
 from turning_git.record import events as e
+from turning_git.record.items import Item
 from turning_git.record.rules import Fact
 from turning_git.record.state import State
-from turning_git.views.subjects import subject
+from turning_git.views.feedback import users_checks
+from turning_git.views.labels import built_in_failure
+from turning_git.views.results.cells import text_of
+from turning_git.views.subjects import is_usual_recap, subject
 from turning_git.views.text import headline, one_line
 
 Row = dict[str, Any]
+Redact = Callable[[str], str]
+"""The record has items as they are, and a secret in one cannot be found once it is cut."""
+
 _WIDTH = 160
+_LONGEST_ABOUT = 300
 # Names differ most at their ends, so only the page may shorten one.
 _LONGEST_NAME = 1000
 _PLOTTED = (
@@ -29,9 +37,10 @@ _PLOTTED = (
 )
 
 
-def row_of(event: e.Event, state: State) -> Row:
+def row_of(event: e.Event, state: State, redact: Redact) -> Row:
     """`state` is as the event left it."""
-    row = {"seq": event.seq, "at": event.at, "type": event.type, **_particulars(event, state)}
+    row = {"seq": event.seq, "at": event.at, "type": event.type}
+    row |= _particulars(event, state) | _about_items(event, state, redact)
     if "text" not in row:
         row["text"] = subject(event, state)
     if isinstance(event, _PLOTTED):
@@ -49,7 +58,9 @@ def _particulars(event: e.Event, state: State) -> Row:
                 "text": one_line(said, _WIDTH) if event.item else headline(said, _WIDTH),
                 "verdict": event.verdict,
                 "standing": event.state,
-                "cause": event.root_cause,
+                "cause": event.root_cause
+                and (built_in_failure(event.root_cause) or event.root_cause),
+                "critique": event.critique and event.critique.verdict,
                 "rules": _rules(event.facts) if event.item else None,
                 "files": event.change and event.change.count,
                 "seconds": event.seconds,
@@ -70,7 +81,8 @@ def _particulars(event: e.Event, state: State) -> Row:
         case e.MessageRejected():
             return {"lane": event.sender}
         case e.SessionReconstructed():
-            return {"lane": event.address, "text": one_line(event.reason, _WIDTH)}
+            reason = one_line(event.reason, _WIDTH)
+            return {"lane": event.address, "text": reason, "is_usual": is_usual_recap(state, event)}
         case e.GroupStarted():
             return _group(event, state)
         case e.Joined():
@@ -78,19 +90,19 @@ def _particulars(event: e.Event, state: State) -> Row:
         case e.UserEdit():
             return {"lane": e.USER, "files": event.change and event.change.count}
         case e.Ruling():
-            return {"lane": e.USER} | _about_items(event, state)
-    return _about_items(event, state)
+            return {"lane": e.USER}
+    return {}
 
 
-def _about_items(event: e.Event, state: State) -> Row:
+def _about_items(event: e.Event, state: State, redact: Redact) -> Row:
     match event:
         case e.Ruling(turn=int(turn)):
             item = _name(state.items[turn - 1].id)
             return {"turn": turn, "item": item, "standing": state.outcomes[turn].state}
         case e.ItemsAdded():
-            return {"ids": [_name(item.id) for item in event.items]}
+            return {"added": [_item(item, redact) for item in event.items]}
         case e.ItemsCorrected():
-            return {"changed": {t: {"id": _name(i.id)} for t, i in event.items.items()}}
+            return {"changed": {t: _item(i, redact) for t, i in event.items.items()}}
         case e.ItemsJudged():
             judged = event.by_turn.items()
             return {
@@ -99,6 +111,12 @@ def _about_items(event: e.Event, state: State) -> Row:
         case e.ItemsReopened():
             return {"changed": {turn: {"standing": "TODO"} for turn in event.turns}}
     return {}
+
+
+def _item(item: Item, redact: Redact) -> Row:
+    """An id may be only a number or a hash, so the beginning of the fields goes with it."""
+    values = (text for text in map(text_of, item.fields.values()) if text and text != item.id)
+    return {"id": _name(item.id), "about": one_line(redact(" · ".join(values)), _LONGEST_ABOUT)}
 
 
 def _name(name: str) -> str:
@@ -129,7 +147,7 @@ def _attempt(event: e.AttemptStarted | e.AttemptRecorded | e.AttemptInterrupted)
 
 def _point(event: e.Event, state: State) -> dict[str, float | None]:
     """The plot's totals. Items and a group's turns end in any order, so they go by count."""
-    turn, checks = state.turns_done, state.acceptance.checks
+    turn, checks = state.turns_done, users_checks(state.acceptance.checks)
     passing, out_of = sum(not check.fired for check in checks), len(checks)
     if state.mode.has_items:
         passing, out_of = state.standings["PASS"], state.turns_total

@@ -19,7 +19,7 @@ from turning_git.views.summary import spent, summary
 from turning_git.views.text import headline, one_line, plain
 from turning_git.web.backlogs import task_of
 from turning_git.web.reviewing import for_a_reviewer
-from turning_git.web.rows import row_of
+from turning_git.web.rows import Redact, row_of
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class _FoldedRun(RecordedRun):
 
 
 class RunCache:
-    def __init__(self, run: RecordedRun) -> None:
-        self.events = list(run.events())
+    def __init__(self, run: RecordedRun, redact: Redact = str) -> None:
+        self.events, self._redact = list(run.events()), redact
         state = begin(self.events[0], mode_of)
-        self.rows = [row_of(self.events[0], state)]
+        self.rows = [row_of(self.events[0], state, redact)]
         self.run = _FoldedRun(run.refs, run.tip, run.was_live, state)
         self._fold_the_rest()
 
@@ -93,7 +93,7 @@ class RunCache:
     def _fold_the_rest(self) -> None:
         for event in self.events[len(self.rows) :]:
             apply(self.run.state, event)
-            self.rows.append(row_of(event, self.run.state))
+            self.rows.append(row_of(event, self.run.state, self._redact))
 
 
 def _lanes(state: State) -> list[dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 
 from turning_git.coordinator.runs import RecordedRun
@@ -20,14 +21,14 @@ _MOST_FROM_GIT = 1000
 
 
 def shared_page(run: RecordedRun, warn: Callable[[str], None]) -> str:
-    cache = RunCache(run)
-    heavy = [row["seq"] for row in cache.rows if row["type"] in _FROM_GIT]
-    kept = sorted({row["seq"] for row in cache.rows} - set(heavy[:-_MOST_FROM_GIT]))
-    paths, secrets = PathHider(private_folders(run)), SecretHider(cache.run)
+    paths, secrets = PathHider(private_folders(run)), SecretHider(run)
 
     def hidden(title: str, text: str) -> str:
         return paths.in_section(title, secrets.in_section(title, text))
 
+    cache = RunCache(run, partial(hidden, "Item"))
+    heavy = [row["seq"] for row in cache.rows if row["type"] in _FROM_GIT]
+    kept = sorted({row["seq"] for row in cache.rows} - set(heavy[:-_MOST_FROM_GIT]))
     details = {seq: details_of(cache, seq, hidden) for seq in kept}
     change = change_of(cache.run, hidden)
     if secrets.unknown:

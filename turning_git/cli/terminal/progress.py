@@ -9,6 +9,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.feedback import standings
+from turning_git.views.subjects import is_usual_recap
 from turning_git.views.text import listed, one_line
 from turning_git.views.verdicts import deciding_rule, fault_lines
 
@@ -21,12 +22,6 @@ _WARNINGS = (
 )
 _BAR_WIDTH = 20
 _SECONDS_BETWEEN_LINES = 5
-
-
-def _is_usual_recap(state: State, event: e.Event) -> bool:
-    """An agent that keeps no session always gets one."""
-    is_recap = isinstance(event, e.SessionReconstructed)
-    return is_recap and state.definition.agents[event.actor or ""].memory == "none"
 
 
 class QuestBar:
@@ -75,7 +70,7 @@ class Labelled(Reporter):
 
     def committed(self, state: State, event: e.Event, subject: str) -> None:
         is_routine = isinstance(event, e.AttemptStarted) or getattr(event, "verdict", "") == "PASS"
-        if _is_usual_recap(state, event):
+        if is_usual_recap(state, event):
             return
         if not (state.items and is_routine) or isinstance(event, e.Ending):
             self.note(subject)
@@ -98,7 +93,7 @@ class Terminal(Warnings):
             if isinstance(event, e.AttemptRecorded) and event.verdict != "PASS":
                 self._show(event, subject)
             self._bar.update(state)
-        elif not _is_usual_recap(state, event):
+        elif not is_usual_recap(state, event):
             self._show(event, subject)
 
     def _show(self, event: e.Event, subject: str) -> None:

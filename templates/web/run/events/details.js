@@ -7,6 +7,7 @@ const sideBySide = matchMedia("(min-width: 60rem)");
 const opened = new Map();
 /** The number of the event on show. Until the reader picks one, it follows the run. */
 let chosen = null;
+let shownAsOf = 0;
 let opener = null;
 
 /** Picked by the reader. On a narrow screen the details then rise over the page. */
@@ -35,8 +36,10 @@ function openAddress() {
 }
 
 function followDetails() {
-  const { seq } = linkedRow() ?? latestNews();
-  if (seq === chosen) showAbout();
+  const { seq, turn } = linkedRow() ?? latestNews();
+  // A ruling on an item changes what its last attempt says.
+  const isOutdated = turn && rows.slice(shownAsOf).some((row) => row.turn === turn);
+  if (seq === chosen && !isOutdated) showAbout();
   else showDetails(seq);
   showWrongLink();
 }
@@ -56,7 +59,7 @@ function closeDetails() {
 
 async function showDetails(seq) {
   const isAnother = seq !== chosen;
-  chosen = seq;
+  [chosen, shownAsOf] = [seq, rows.length];
   showAbout();
   byId("sections").setAttribute("aria-busy", true);
   const parts = await detailsOf(seq).then((sections) => withComparison(rows[seq - 1], sections)).then(

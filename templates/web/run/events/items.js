@@ -6,7 +6,7 @@ const items = [];
 let itemLimit = ITEMS_AT_A_TIME;
 
 function noteItems(row) {
-  for (const id of row.ids ?? []) items.push({ id, turn: items.length + 1, standing: "TODO", broke: new Set() });
+  for (const item of row.added ?? []) items.push({ ...item, turn: items.length + 1, standing: "TODO", broke: new Set() });
   for (const [turn, change] of Object.entries(row.changed ?? {})) changeItem(items[turn - 1], change);
   if (row.item && row.standing) {
     const seen = row.verdict ? { last: row, rules: row.rules } : { ruling: row };
@@ -27,10 +27,10 @@ function filterItems(changes) {
   showItems();
 }
 
-function isWanted({ id, standing, broke, last }) {
+function isWanted({ id, about, standing, broke, last }) {
   const { state, rule, search = "" } = address;
   if ((state && standing !== state) || (rule && !broke.has(rule))) return false;
-  return !search || `${id}\n${last?.text ?? ""}`.toLowerCase().includes(search.trim().toLowerCase());
+  return !search || `${id}\n${about}\n${last?.text ?? ""}`.toLowerCase().includes(search.trim().toLowerCase());
 }
 
 function showItems() {
@@ -77,9 +77,9 @@ function showRules() {
   }));
 }
 
-function itemView({ id, turn, standing, rules, last, ruling }) {
+function itemView({ id, about, turn, standing, rules, last, ruling }) {
   const text = ruling ? `${standing === "PASS" ? "approved" : "rejected"} by the user` : (rules?.join(", ") ?? last?.text ?? "");
-  const parts = [pathView(id), span(text, "text"), badge(standing)];
+  const parts = [pathView(id), about && span(about, "text about"), span(text, "text"), badge(standing)];
   const row = ruling ?? last;
   const button = keyedButton(turn, "item", () => choose(row.seq), ...parts);
   button.setAttribute("aria-current", Boolean(row) && row.seq === chosen);

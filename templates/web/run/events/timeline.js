@@ -3,7 +3,7 @@
 const WINDOW = 200;
 const FILTERS = {
   // In a quest, where items overlap, the starts would drown the results.
-  All: (row) => row.type !== "attempt_started" || !run.items || run.acting.includes(row.seq),
+  All: (row) => !row.is_usual && (row.type !== "attempt_started" || !run.items || run.acting.includes(row.seq)),
   Turns: (row) => row.verdict,
   Messages: (row) => row.type === "message",
   Open: (row) => isOpenRequest(row),
@@ -11,7 +11,8 @@ const FILTERS = {
 /** Events whose names would mislead. */
 const HEADINGS = {
   user_edit: "edit by hand",
-  session_reconstructed: "new session",
+  session_reconstructed: "gets a recap",
+  review_requested: "needs review",
   schedule_exhausted: "turns finished",
   schedule_stopped: "turns finished",
 };
@@ -36,6 +37,7 @@ function factsOf(row) {
   const verdict = row.verdict ?? row.standing;
   return [
     verdict && verdict !== "UNCHECKED" && badge(verdict),
+    row.critique && critiqueBadge(row.critique === "approve"),
     isOpenRequest(row) && badge("open"),
     row.lane && agentName(row.lane),
     row.to && span(`→ ${row.to.map(nameOf).join(", ")}`),

@@ -11,9 +11,9 @@ const TEST_GROUPS = {
 };
 
 function showEvidence() {
-  const { checks, is_current: isCurrent } = run.evidence;
+  const { tally, checks, is_current: isCurrent } = run.evidence;
   byId("evidence-card").hidden = !checks.length && Boolean(run.items || run.review);
-  setText("evidence-now", checks.length && `${checks.filter(({ passes }) => passes).length} of ${counted(checks.length, "check")} passed`);
+  setText("evidence-now", checks.length && tally);
   refill(byId("evidence"), [
     checks.length && !isCurrent && keyed("old", textElement("p", "remark wary", "The code has changed since these checks ran.")),
     ...checks.map(checkView),
@@ -23,12 +23,13 @@ function showEvidence() {
 
 function checkView(check) {
   const result = check.passes && check.has_old_failures ? badge("no new failures", "wary") : badge(check.passes ? "PASS" : "FAIL");
+  const name = check.failure ? textElement("b", "", capitalised(check.failure)) : textElement("code", "", check.command ?? check.rule);
   const onBase = check.passed_on_base !== null && `On the base it ${check.passed_on_base ? "passed" : "failed"}.`;
   const tests = check.tests.map(testView);
   const folded = tests.slice(TESTS_UNFOLDED);
   const unlisted = check.more_tests + check.more_faults;
   return keyed(check.rule, element("div", "part check",
-    element("p", "named", textElement("code", "", check.command ?? check.rule), result),
+    element("p", "named", name, result),
     onBase && textElement("p", "muted", onBase),
     ...tests.slice(0, TESTS_UNFOLDED),
     folded.length && element("details", "", textElement("summary", "", counted(folded.length, "more test")), ...folded),

@@ -3,7 +3,7 @@
 const MOST_REQUESTS = 10;
 
 function showHeader() {
-  const facts = inARow(progressOf(run), dated(run.started_at), run.worker && `on the worker ${run.worker}`);
+  const facts = inARow(progressOf(run), run.spent, dated(run.started_at), run.worker && `on the worker ${run.worker}`);
   document.title = `${run.run}: ${wordFor(run.status)} · turning`;
   setText("title", run.title);
   setText("expression", run.expression);
@@ -21,7 +21,7 @@ function showOutcome() {
   byId("outcome").className = `card ${toneOf(run.status)}`;
   setText("sentence", run.outcome);
   setText("wait", run.wait);
-  refill(byId("hint"), withCode(run.hint));
+  refill(byId("remarks"), run.remarks.map((text) => element("p", "", ...withCode(text))));
   refill(byId("steps"), run.steps.map(({ command, effect }) =>
     keyed(command, element("li", "", textElement("code", "", command), span(effect, "muted")))));
   showOpenRequests();

@@ -1,9 +1,13 @@
 // What the agents made of the code: a critic's verdict, or a review's decision and findings.
 
+function critiqueBadge(approves, isCurrent = true) {
+  return badge(approves ? "approved" : "asked for changes", isCurrent ? (approves ? "good" : "wary") : "quiet");
+}
+
 function showCritics() {
   byId("critics-card").hidden = !run.critics.length;
   refill(byId("critics"), run.critics.map(({ seq, address, approves, is_current: isCurrent, report }) => {
-    const verdict = badge(approves ? "approved" : "asked for changes", isCurrent ? (approves ? "good" : "bad") : "quiet");
+    const verdict = critiqueBadge(approves, isCurrent);
     const facts = element("span", "facts", verdict, agentName(address), span(isCurrent ? "on this code" : "on an earlier version"));
     return keyed(address, element("div", "part", keyedButton(seq, "entry", () => choose(seq), facts), textElement("p", "report", report)));
   }));
