@@ -1,7 +1,5 @@
 """A quest's page, in a real browser."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -74,7 +72,7 @@ def test_items_are_found_by_rule_state_and_search_and_a_reload_keeps_them(edited
     names = page.locator("#items .name")
     expect(page.locator("#rules code")).to_have_text(["finished", "sure"])
     rule = page.locator("#rules").get_by_role("button", name="finished")
-    expect(rule).to_contain_text(re.compile(r"2 items.* 1 "))
+    expect(rule).to_contain_text("caught 2 items, and now holds back 1")
     rule.click()
     expect(names).to_have_text(["slow.src", "stubborn.src"])
     page.locator("#standings").get_by_role("button", name="passed").click()
@@ -96,6 +94,9 @@ def test_no_click_is_lost_while_jobs_bring_news(project, visit):
     project.spawn("loop", "--jobs", "4")
     page = visit(project.serve(), "runs/r")
     expect(page.locator("#standings")).to_contain_text("passed 4")
+    page.fill("#search", "w11")  # which is in the item, and not in its id
+    expect(page.locator("#items .about")).to_have_text(["w11"])
+    page.fill("#search", "")
     page.evaluate("""() => {
         const fetchAsUsual = fetch;
         window.fetch = async (url) => {

@@ -236,7 +236,7 @@ def test_a_quest_shows_its_counts_and_items(project, visit, url):
     page = visit(url, "runs/words")
     expect(page.locator("#standings button")).to_have_text(["all 2", "passed 2"])
     page.locator("#items").get_by_role("button", name="beta").click()
-    expect(section(page, "Item")).to_contain_text('"word": "beta"')
+    expect(section(page, "Item")).to_contain_text("word: beta")
     project.turning("retry", "words", "--state", "PASS")
     expect(page.locator("#items").get_by_text("to do")).to_have_count(2)
 

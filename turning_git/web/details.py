@@ -15,6 +15,7 @@ from turning_git.system.processes.clip import clipped
 from turning_git.views import subjects
 from turning_git.views.feedback import users_checks
 from turning_git.views.labels import VERDICT_WORDS
+from turning_git.views.results.cells import text_of
 from turning_git.views.text import counted, listed, plain
 from turning_git.views.usage import attempt_usage
 from turning_git.views.verdicts import fault_lines, verdict_text
@@ -129,18 +130,18 @@ def _ruling(event: e.Ruling) -> dict[str, str]:
 def _attempt(cache: RunCache, event: e.AttemptRecorded, ruling: e.Ruling | None) -> dict[str, str]:
     shown = load_attempt(cache.run, event, cache.rows[event.seq - 1]["tries"])
     verdict = event.failure.detail if event.failure else verdict_text(event.judgement)
-    verdict += " No rule judges this turn by itself." if event.verdict == "UNCHECKED" else ""
+    fields = cache.run.state.items[event.turn - 1].fields if event.item else {}
     return {
         **(_ruling(ruling) if ruling else {}),
-        "Item": _json(cache.run.state.items[event.turn - 1].fields) if event.item else "",
-        "Prompt": shown.prompt,
+        "Before the ruling" if ruling else "Verdict": verdict * (event.verdict != "UNCHECKED"),
+        "Item": "\n".join(f"{name}: {text_of(value)}" for name, value in fields.items()),
         "Result": event.result,
         "Diff": shown.diff,
         "Set aside": shown.set_aside,
-        "Before the ruling" if ruling else "Verdict": verdict,
         "Checks": _checks(event.acceptance) if event.acceptance else "",
         "Notes": "\n".join(event.notes),
         "Spent": attempt_usage(event.usage),
+        "Prompt": shown.prompt,
         "Log": shown.log,
     }
 

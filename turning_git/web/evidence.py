@@ -32,7 +32,7 @@ def evidence(state: State) -> dict[str, Any]:
     # One of turning's own rules is news only if it fails.
     checks = tuple(check for check in checks if check.fired or not built_in_failure(check.rule))
     return {
-        "tally": tally(users_checks(checks)),
+        "tally": tally(own) if (own := users_checks(checks)) else "",
         "checks": [_check(check) | {"passed_on_base": on_base.get(check.rule)} for check in checks],
         "is_current": tree == state.code,
     }
@@ -44,7 +44,7 @@ def _check(check: Check) -> dict[str, Any]:
         for group in _WORST_FIRST:
             for name in getattr(check.tests, group):
                 groups.setdefault(name, []).append(group)
-    faults = {fact.test: _fault(fact) for fact in reversed(check.facts)}
+    faults = {fact.test: _fault(fact, check) for fact in reversed(check.facts)}
     others = [fact for fact in check.facts if fact.test not in groups]
     return {
         "rule": one_line(check.rule, _LONGEST),
@@ -57,11 +57,17 @@ def _check(check: Check) -> dict[str, Any]:
             for name in list(groups)[:_MOST_TESTS]
         ],
         "more_tests": max(len(groups) - _MOST_TESTS, 0),
-        "faults": [_fault(fact) for fact in others[:_MOST_FAULTS]],
+        "faults": [_fault(fact, check) for fact in others[:_MOST_FAULTS]],
         "more_faults": max(len(others) - _MOST_FAULTS, 0),
     }
 
 
-def _fault(fact: Fact) -> dict[str, str]:
-    parts = {"where": fact.where, "expected": fact.expected, "actual": fact.actual}
+def _fault(fact: Fact, check: Check) -> dict[str, str]:
+    where = "" if fact.where == check.command else fact.where  # which is its heading already
+    parts = {
+        "where": where,
+        "expected": fact.expected,
+        "actual": fact.actual,
+        "output": fact.output,
+    }
     return {name: plain(excerpt(text, _LONGEST)) for name, text in parts.items()}

@@ -58,8 +58,7 @@ def _particulars(event: e.Event, state: State) -> Row:
                 "text": one_line(said, _WIDTH) if event.item else headline(said, _WIDTH),
                 "verdict": event.verdict,
                 "standing": event.state,
-                "cause": event.root_cause
-                and (built_in_failure(event.root_cause) or event.root_cause),
+                "cause": event.root_cause and _cause(event.root_cause),
                 "critique": event.critique and event.critique.verdict,
                 "rules": _rules(event.facts) if event.item else None,
                 "files": event.change and event.change.count,
@@ -97,8 +96,13 @@ def _particulars(event: e.Event, state: State) -> Row:
 def _about_items(event: e.Event, state: State, redact: Redact) -> Row:
     match event:
         case e.Ruling(turn=int(turn)):
-            item = _name(state.items[turn - 1].id)
-            return {"turn": turn, "item": item, "standing": state.outcomes[turn].state}
+            ruled = "approved" if event.approved else "rejected"
+            return {
+                "turn": turn,
+                "item": _name(state.items[turn - 1].id),
+                "standing": state.outcomes[turn].state,
+                "text": one_line(": ".join(filter(None, [ruled, event.note])), _WIDTH),
+            }
         case e.ItemsAdded():
             return {"added": [_item(item, redact) for item in event.items]}
         case e.ItemsCorrected():
@@ -121,6 +125,10 @@ def _item(item: Item, redact: Redact) -> Row:
 
 def _name(name: str) -> str:
     return one_line(name, _LONGEST_NAME)
+
+
+def _cause(rule: str) -> str:
+    return built_in_failure(rule) or f"rule {one_line(rule)}"
 
 
 def _rules(facts: Sequence[Fact]) -> list[str] | None:

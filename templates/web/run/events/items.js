@@ -70,7 +70,7 @@ function showRules() {
   refill(byId("rules"), worstFirst.map(({ rule, broken, unpassed }) => {
     const toggle = () => filterItems({ rule: address.rule === rule ? "" : rule });
     const bar = Object.assign(element("progress", unpassed ? "bad" : "wary"), { max: items.length, value: broken });
-    const figures = `fired on ${counted(broken, "item", grouped)}, and keeps ${unpassed ? grouped(unpassed) : "none"} from passing`;
+    const figures = `caught ${counted(broken, "item", grouped)}, and now holds back ${unpassed ? grouped(unpassed) : "none"}`;
     const button = keyedButton(rule, "rule", toggle, textElement("code", "", rule), span(figures, "muted"), bar);
     button.setAttribute("aria-pressed", address.rule === rule);
     return button;

@@ -13,7 +13,7 @@ const TEST_GROUPS = {
 function showEvidence() {
   const { tally, checks, is_current: isCurrent } = run.evidence;
   byId("evidence-card").hidden = !checks.length && Boolean(run.items || run.review);
-  setText("evidence-now", checks.length && tally);
+  setText("evidence-now", tally);
   refill(byId("evidence"), [
     checks.length && !isCurrent && keyed("old", textElement("p", "remark wary", "The code has changed since these checks ran.")),
     ...checks.map(checkView),
@@ -44,7 +44,7 @@ function testView({ name, groups, fault }) {
   return keyed(name, element("div", "test", line, fault && faultView(fault)));
 }
 
-function faultView({ where, expected, actual }) {
+function faultView({ where, expected, actual, output }) {
   const pair = (term, text) => (text ? [textElement("dt", "", term), textElement("dd", "", text)] : []);
-  return element("dl", "fault", ...pair("Where", where), ...pair("Wanted", expected), ...pair("Got", actual));
+  return element("dl", "fault", ...pair("Where", where), ...pair("Expected", expected), ...pair("Got", actual), ...pair("Printed", output));
 }
