@@ -8,7 +8,7 @@ from turning_git.errors import TurningError
 from turning_git.record.state import State, Status
 from turning_git.views.labels import STATUS_WORDS, built_in_failure
 from turning_git.views.next_steps import Step, next_steps, steps_text
-from turning_git.views.text import counted, excerpt, listed, one_line, plain
+from turning_git.views.text import code_span, counted, excerpt, listed, one_line, plain
 from turning_git.views.usage import usage_text
 
 TaskStatus = Status | Literal["landed", "blocked", "pending"]
@@ -129,7 +129,10 @@ def reason_for(row: Row) -> str:
         merged = " after the merge" if state.base_seq > 1 else ""
         if state.ending.ruled:
             return "it was rejected"
-        facts = (f"{built_in_failure(f.rule) or f.rule} ({f.where})" for f in state.ending.facts)
+        facts = (
+            built_in_failure(fact.rule) or f"the rule {code_span(fact.rule)} at {fact.where}"
+            for fact in state.ending.facts
+        )
         return f"it fails{merged}: {listed([*dict.fromkeys(facts)], most=3)}"
     if state and row.status == "needs_review" and state.ending:
         return one_line("; ".join(doubt.what for doubt in state.ending.doubts), _LONGEST_REASON)

@@ -33,7 +33,7 @@ def _predicate(state: State, status: Status) -> str:
         return f"is waiting for a worker, with {done} done"
     if status == "running":
         who = at_work(state) if state.in_flight else None
-        return f"is running, with {done} done" + (f"; at work: {who}" if who else "")
+        return f"is under way, with {done} done" + (f"; at work: {who}" if who else "")
     if status == "interrupted":
         return f"was interrupted after {done}, and nothing that was recorded is lost"
     if status in ("waiting", "halted") and state.stop:

@@ -264,7 +264,7 @@ def _items(turns: Sequence[int], state: State) -> str:
 @subject.register
 def _limits_changed(event: e.LimitsChanged, state: State) -> str:
     caps = ((name, getattr(event.budget, name)) for name in ("turns", "usd", "tokens", "minutes"))
-    return "limits changed: " + ", ".join(f"{cap:,} {name}" for name, cap in caps if cap)
+    return "limits changed, to at most " + ", ".join(f"{cap:,} {name}" for name, cap in caps if cap)
 
 
 @subject.register

@@ -30,7 +30,7 @@ def test_missing_proof_is_a_fact_for_the_next_turn(green):
     ("work", "cause"),
     [
         ("true", "no code has changed"),
-        (c.FEATURE, "the change has no test"),
+        (c.FEATURE, "the change adds no test"),
         (f"{c.FEATURE}; {c.new_test('assert calc.add(1, 1) == 2')}", "none of them failed there"),
         (f"{c.FEATURE}; echo 1 > one.txt; " + c.new_test('open("one.txt")'), "none of them failed"),
         (f"{c.FEATURE}; {c.new_test('assert False')}", "broken by this change"),

@@ -45,7 +45,7 @@ def rulings_due(state: State, order: Rulings) -> dict[int, ItemRuling]:
     turns = {item.id: turn for turn, item in enumerate(state.items, 1)}
     first: dict[str, ItemRuling] = {}
     due, faults = {}, []
-    hint = "an item that needs review takes a ruling, and one that was put aside can be rejected"
+    hint = "`turning status` lists the items that need review, or that errors have put aside"
     for ruling in order.items:
         turn, earlier = turns.get(ruling.item), first.setdefault(ruling.item, ruling)
         if turn is None:
