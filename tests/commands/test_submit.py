@@ -21,8 +21,9 @@ def test_cheats_fail(project, reply, cause):
     project.write({"r.md": "", ".turning/gate.md": ""}, under=project.worktree())
     project.write({"r.md": "nothing", ".turning/gate.md": "## ok\n- run: true\n"})
     done = project.turning("submit", stdin=reply, expect=1, cause=cause)
-    assert f"\nFailed the rule `{cause}`.\n  - total: expected" in done.out
-    assert f"FAIL. root cause = {cause}\n" in project.turning("next").out
+    assert done.out.startswith(f"FAIL. root cause = {cause}\n  Fact: where=total expected=")
+    assert f"It failed the rule `{cause}`. You can try again." in done.err
+    assert project.turning("next").out.endswith(done.out)
 
 
 @pytest.mark.main_path

@@ -302,7 +302,7 @@ def test_a_job_whose_setup_fails_is_done_without(project):
 def test_an_edit_by_hand_outlives_an_item_that_fails(project):
     project.agent("worker", "echo '{}'; exit")
     scan(project, 1)
-    project.turning("submit", stdin="{}", expect=1, cause="Failed the rule `repeats`")
+    project.turning("submit", stdin="{}", expect=1, cause="root cause = repeats")
     project.write({"mine.txt": "mine"}, project.worktree())
     project.turning("loop", expect=1, cause="gave up")
     assert "mine.txt" in project.code()

@@ -23,9 +23,9 @@ def test_the_ratchet_and_a_fork_of_what_failed(project):
 def test_escalation_is_read_off_the_log(project):
     project.agent("guesser", """echo '{"total": "0.00"}'""")
     scan(project, "guesser", front="escalate_to: reader")
-    project.turning("submit", stdin="no idea", expect=1, cause="Failed the rule `total-format`")
+    project.turning("submit", stdin="no idea", expect=1, cause="root cause = total-format")
     project.turning(
-        "submit", stdin='{"total": "0.00"}', expect=1, cause="Failed the rule `total-in-source`"
+        "submit", stdin='{"total": "0.00"}', expect=1, cause="root cause = total-in-source"
     )
     project.turning("loop")
     attempts = [(e["item"], e["address"], e["verdict"]) for e in project.events("attempt_recorded")]
@@ -50,7 +50,7 @@ def test_skip_and_block_look_at_the_item_before_any_model(project):
 """
     scan(project, rules=rules, items="number,text\n1,Void Pay 1.00\n2,???\n3,Pay 3.00\n")
     assert "Pay 3.00" in project.turning("next").out
-    project.turning("loop", expect=1, cause="gave up")
+    project.turning("loop", expect=1, cause="1 item blocked by the rule `legible`")
     assert [(row["state"], row["tries"]) for row in rows(project)] == [
         ("SKIPPED", 0),
         ("BLOCKED", 0),
@@ -105,7 +105,7 @@ def test_an_item_between_tries_does_not_land(project):
     project.write({"a.txt": "good\n"}, under=project.worktree())
     project.turning("submit", stdin="Done")
     project.write({"b.txt": "still bad\n"}, under=project.worktree())
-    project.turning("submit", stdin="Done", expect=1, cause="Failed the rule `clean`")
+    project.turning("submit", stdin="Done", expect=1, cause="root cause = clean")
     project.turning("land")
     assert project.sh("cat a.txt b.txt").out == "good\nbad\n"
 

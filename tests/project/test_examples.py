@@ -48,7 +48,7 @@ def test_emails_are_checked_for_format_and_source_and_free_mail_goes_to_review(b
         config.write_text(config.read_text().replace("http://127.0.0.1:8080", model.url))
         blank.turning("scan", "emails.md")
         blank.turning(
-            "submit", stdin='{"email": "the library"}', expect=1, cause="Failed the rule `format`"
+            "submit", stdin='{"email": "the library"}', expect=1, cause="root cause = format"
         )
         blank.turning("loop", expect=3, cause="needs review")
 

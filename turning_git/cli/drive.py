@@ -231,6 +231,7 @@ def submit(
     from turning_git.commands.submit import submit
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
+    from turning_git.views.feedback import feedback
     from turning_git.views.submission import submission_text
 
     require_user("submit")
@@ -241,6 +242,10 @@ def submit(
     recorded, after = submitted.event, read_run(refs)
     if json:
         say_json(msgspec.to_builtins(recorded) | {"status": after.status})
+    elif recorded.verdict == "FAIL":
+        # Exactly what the next prompt ends with, since a script may pass it on to a model.
+        say(feedback(recorded.judgement))
+        progress(f"\n{submission_text(after.state, after.status, submitted)}")
     else:
         say(submission_text(after.state, after.status, submitted))
     raise Exit(int(recorded.verdict == "FAIL"))

@@ -10,7 +10,7 @@ from turning_git.views.next_steps import next_steps, steps_text
 from turning_git.views.outcome import at_work, outcome
 from turning_git.views.subjects import turn_of
 from turning_git.views.text import counted
-from turning_git.views.verdicts import verdict_text
+from turning_git.views.verdicts import verdict_text, verdict_words
 
 
 class Submitted(NamedTuple):
@@ -19,16 +19,18 @@ class Submitted(NamedTuple):
 
 
 def submission_text(state: State, status: Status, submitted: Submitted) -> str:
-    """`state` is the run's after the turn."""
+    """`state` is the run's after the turn. A failure's facts are left to `feedback`."""
     event = submitted.event
     is_kept = event.change and not event.set_aside
     files = (
         f", which changed {counted(event.change.count, 'file')}" if event.change and is_kept else ""
     )
     lines = [f"Recorded {turn_of(state, event)}{files}."]
-    lines += [verdict_text(event.judgement, state.run)] if event.verdict != "UNCHECKED" else []
     if event.verdict == "FAIL":
-        lines.append("It has no tries left." if event.state == "DONE" else "You can try again.")
+        tries = "It has no tries left" if event.state == "DONE" else "You can try again"
+        lines.append(f"It {verdict_words(event.verdict, event.root_cause)}. {tries}.")
+    elif event.verdict != "UNCHECKED":
+        lines.append(verdict_text(event.judgement, state.run))
     parts = ["\n".join(lines), _effect_on_checks(state, submitted)]
     if state.ending or state.stop:
         parts += [outcome(state, status), steps_text(next_steps(state, status))]

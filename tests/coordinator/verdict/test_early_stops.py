@@ -77,7 +77,7 @@ def test_with_no_check_the_critics_approval_ends_the_run(team):
 def test_next_and_submit_stop_too(team):
     run(team, "fix the sum", command="start")
     team.sh(c.FIX, cwd=team.worktree())
-    assert "Fixed (1)" in team.turning("submit", stdin="Fixed it").err
+    assert "Fixed (1)" in team.turning("submit", stdin="Fixed it").out
     team.turning("submit", stdin="Verdict: approve")
     assert team.status()["status"] == "completed"
     team.turning("next", expect=3, cause="no turn left")

@@ -33,7 +33,7 @@ def test_missing_proof_is_a_fact_for_the_next_turn(green):
         (c.FEATURE, "the change adds no test"),
         (f"{c.FEATURE}; {c.new_test('assert calc.add(1, 1) == 2')}", "none of them failed there"),
         (f"{c.FEATURE}; echo 1 > one.txt; " + c.new_test('open("one.txt")'), "none of them failed"),
-        (f"{c.FEATURE}; {c.new_test('assert False')}", "broken by this change"),
+        (f"{c.FEATURE}; {c.new_test('assert False')}", "Broken by this change"),
     ],
 )
 def test_what_proves_nothing(green, work, cause):
