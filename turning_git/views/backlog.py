@@ -130,8 +130,8 @@ def reason_for(row: Row) -> str:
         if state.ending.ruled:
             return "it was rejected"
         facts = (
-            built_in_failure(fact.rule) or f"the rule {code_span(fact.rule)} at {fact.where}"
-            for fact in state.ending.facts
+            f"{built_in_failure(f.rule) or f'the rule {code_span(f.rule)}'} ({f.where})"
+            for f in state.ending.facts
         )
         return f"it fails{merged}: {listed([*dict.fromkeys(facts)], most=3)}"
     if state and row.status == "needs_review" and state.ending:
