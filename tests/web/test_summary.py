@@ -5,12 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.compatibility.recorded import FIRST, RUNS, SECOND, clone
 from tests.support import calculator as c
 from tests.support.fleet import Fleet, Server
 from tests.support.github import GitHubRepository
 from tests.support.page import changed_lines, fits_a_phone, save, section
 from tests.support.plans import write_plan
 from tests.support.programs import MockModel
+from turning_git.views.labels import STATUS_WORDS
 
 MARKUP = "<img src=x onerror=console.log(1)>"
 
@@ -190,3 +192,16 @@ def test_a_fleets_run_is_followed_from_another_clone(project, visit, tmp_path):
         expect(changed_lines(page, "#change")).to_have_text(["-broken", "+fixed"])
     finally:
         server.kill()
+
+
+@pytest.mark.parametrize("bundle", [FIRST, SECOND])
+def test_recorded_runs_open_with_details_for_every_type_of_event(blank, visit, bundle):
+    url, opened = clone(blank, bundle).serve(), set()
+    for run in (run for run in RUNS if run.bundle == bundle):
+        page = visit(url, f"runs/{run.name}")
+        expect(page.locator("#standing .badge").first).to_have_text(STATUS_WORDS[run.status])
+        newest = page.evaluate("Object.fromEntries(rows.map(({ type, seq }) => [type, seq]))")
+        for kind in newest.keys() - opened:
+            page.evaluate("seq => { location.hash = seq; }", newest[kind])
+            page.wait_for_selector(f"#sections [data-key='{newest[kind]}'] .section")
+        opened |= newest.keys()
