@@ -108,6 +108,8 @@ def test_parallel_members_stand_side_by_side_and_candidates_are_ranked(project, 
     expect(parallel.locator(".member")).to_contain_text(["api took turn 1", "ui took turn 2"])
     expect(best.locator(".named")).to_have_text(["1. fixerchosen", "2. wrong"])
     expect(best.locator(".candidate .badge")).to_have_text(["passed", "failed"])
+    expect(best.locator(".entry")).to_contain_text(["1 of 1 checks pass", "0 of 1 checks pass"])
+    assert page.get_attribute("#passing svg", "aria-label").endswith("turn 4: 0, the join: 1")
     for name, line in (("wrong", "+worse"), ("fixer", "+fixed")):
         best.locator(".member", has_text=name).get_by_role("button", name="Its diff").click()
         expect(changed_lines(page, ".group")).to_have_text(["-broken", line])

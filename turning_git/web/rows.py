@@ -8,7 +8,7 @@ from turning_git.record import events as e
 from turning_git.record.items import Item
 from turning_git.record.rules import Fact
 from turning_git.record.state import State
-from turning_git.views.feedback import users_checks
+from turning_git.views.feedback import tally, users_checks
 from turning_git.views.labels import built_in_failure
 from turning_git.views.results.cells import text_of
 from turning_git.views.subjects import is_usual_recap, subject
@@ -62,6 +62,7 @@ def _particulars(event: e.Event, state: State) -> Row:
                 "critique": event.critique and event.critique.verdict,
                 "rules": _rules(event.facts) if event.item else None,
                 "files": event.change and event.change.count,
+                "checks": _tally(event),
                 "seconds": event.seconds,
                 "tries": state.tries_of(event.turn),
             }
@@ -125,6 +126,12 @@ def _item(item: Item, redact: Redact) -> Row:
 
 def _name(name: str) -> str:
     return one_line(name, _LONGEST_NAME)
+
+
+def _tally(event: e.AttemptRecorded) -> str | None:
+    """Of the attempt's own code, which in a group is not the run's."""
+    checks = users_checks(event.acceptance.checks) if event.acceptance else []
+    return tally(checks) if checks else None
 
 
 def _cause(rule: str) -> str:

@@ -44,7 +44,7 @@ function factsOf(row) {
     row.reply_to && span(`↩ ${row.reply_to}`),
     row.cause && span(row.cause),
     row.files && span(counted(row.files, "file")),
-    row.attempt && row.point?.of && !run.items && span(`${row.point.passing}/${row.point.of} checks`),
+    row.checks && span(row.checks),
   ];
 }
 

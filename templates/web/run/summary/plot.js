@@ -6,20 +6,20 @@ const MOST_DOTS = 40;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact" }).format;
 const dollars = (usd) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
-/** After these the checks may fare differently, and that is no agent's doing. */
-const USERS_STEPS = { user_edit: "your edit", branch_merged: "a merge", gate_amended: "your change of gate" };
+/** After these the checks may fare differently, and that is not the last turn's doing. */
+const STEPS_BETWEEN = { user_edit: "your edit", joined: "the join", branch_merged: "a merge", gate_amended: "your change of gate" };
 
-/** A point for each turn, and in a team's run for each step of the user's between them. */
+/** A point for each turn, and in a team's run for each step between them. */
 function plotPoints() {
   const points = new Map();
   let steps = 0;
   for (const { point, seq, type, verdict, files } of rows.filter((row) => row.point)) {
-    const step = !run.items && (type !== "user_edit" || files) && USERS_STEPS[type];
+    const step = !run.items && (type !== "user_edit" || files) && STEPS_BETWEEN[type];
     if (step) steps += 1;
     const place = point.turn + steps;
     const name = step || (point.turn ? `${run.items ? "item" : "turn"} ${grouped(point.turn)}` : "start");
     const earlier = verdict || step ? null : points.get(place);
-    points.set(place, { ...point, place, seq: earlier?.seq ?? seq, name: earlier?.name ?? name, isUsers: earlier?.isUsers ?? Boolean(step) });
+    points.set(place, { ...point, place, seq: earlier?.seq ?? seq, name: earlier?.name ?? name, isBetween: earlier?.isBetween ?? Boolean(step) });
   }
   const stride = Math.ceil(points.size / MOST_POINTS);
   return [...points.values()].filter((_, index) => index % stride === 0 || index === points.size - 1);
@@ -41,7 +41,7 @@ function showPlots() {
   setText("spend-title", measure === "seconds" ? "Time spent" : run.cost_is_estimated ? "Estimated spend" : "Spend");
   setText("spend-now", written(last[measure]) + (measure === "tokens" ? " tokens" : ""));
   setText("spent", inARow(
-    run.spent ? `${run.spent} in ${duration(run.seconds)}` : "No agent has reported tokens or a cost",
+    run.spent ? `${run.spent}, in ${duration(run.seconds)} of the agents' time` : "No agent has reported tokens or a cost",
     caps.length && `the budget is ${caps.join(", ")}`,
   ));
   drawPlot("spend", points, measure, last[measure] || 1, written);
@@ -76,7 +76,7 @@ function drawPlot(id, points, measure, highest, written) {
     svgElement("path", { class: "line", d: line }),
   );
   for (const point of few ? points : []) {
-    const dot = svgElement("circle", { class: point.isUsers ? "users" : "", cx: x(point.place), cy: y(valueOf(point)), r: 3 });
+    const dot = svgElement("circle", { class: point.isBetween ? "between" : "", cx: x(point.place), cy: y(valueOf(point)), r: 3 });
     dot.append(svgElement("title", {}, said(point)));
     dot.onclick = () => choose(point.seq);
     svg.append(dot);
