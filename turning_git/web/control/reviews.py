@@ -3,6 +3,7 @@
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
 from turning_git.record.state import Edits, State
+from turning_git.store.quoted_names import with_readable_names
 from turning_git.system.processes.clip import clipped
 from turning_git.views.results.cells import text_of
 from turning_git.views.results.rows import result_row
@@ -42,7 +43,7 @@ def _change(run: RecordedRun, edits: Edits) -> dict[str, str]:
             diff = history.read(edits.patch) or b""
     else:
         diff = run.refs.repository.git.run("diff-tree", "-p", edits.before, edits.after)
-    text, left_out = shortened(diff.decode(errors="replace"), _LONGEST_PART)
+    text, left_out = shortened(with_readable_names(diff).decode(errors="replace"), _LONGEST_PART)
     return {"text": plain(text), "left_out": left_out}
 
 
