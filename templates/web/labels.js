@@ -31,6 +31,11 @@ function pathView(path) {
   return Object.assign(element("span", "path", folders, span(path.slice(cut), "name")), { title: path });
 }
 
+/** Our own sentences put a command between backticks. */
+function withCode(text) {
+  return text.split("`").map((part, index) => part && textElement(index % 2 ? "code" : "span", "", part));
+}
+
 function duration(seconds) {
   if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   return seconds < 3600 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;

@@ -8,7 +8,7 @@ function taskView({ name, title, run, status, after, commit, reason, spent }) {
   return keyed(name, element("li", "",
     element("p", "heading", heading, badge(status)),
     title && title !== name && textElement("p", "", title),
-    reason && textElement("p", `reason ${toneOf(status)}`, capitalised(reason)),
+    reason && element("p", `reason ${toneOf(status)}`, ...withCode(capitalised(reason))),
     facts && textElement("p", "muted", facts),
   ));
 }

@@ -65,4 +65,7 @@ async function toggleCandidate(group, address) {
     (error) => ({ of: address, why: error.message }),
   );
   showGroups();
+  // In one column, the other candidates lie between the button and the diff.
+  const diff = byId("groups").querySelector(`:scope > [data-key="${group.start.seq}"] > .members + *`);
+  if (!sideBySide.matches) diff?.scrollIntoView({ block: "nearest" });
 }

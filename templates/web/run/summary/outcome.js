@@ -27,11 +27,6 @@ function showOutcome() {
   showOpenRequests();
 }
 
-/** Our own sentences put a command between backticks. */
-function withCode(text) {
-  return text.split("`").map((part, index) => part && textElement(index % 2 ? "code" : "span", "", part));
-}
-
 function showOpenRequests() {
   const open = run.open_requests.map(({ id }) => messages.get(id));
   // The user's own come first, since nobody else will answer them.
