@@ -3,6 +3,7 @@
 const AGENT_COLOURS = 6;
 
 const byId = (id) => document.getElementById(id);
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function textElement(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });

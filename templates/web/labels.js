@@ -10,7 +10,6 @@ const TONES = {
 const grouped = (number) => number.toLocaleString("en-US");
 const span = (text, className = "") => textElement("span", className, text);
 
-const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const wordFor = (value) => WORDS[value] ?? value;
 const toneOf = (value) => Object.keys(TONES).find((name) => TONES[name].includes(value)) ?? "quiet";
 const badge = (value, tone = toneOf(value)) => span(wordFor(value), `badge ${tone}`);

@@ -3,7 +3,6 @@
 /** It is kept in sessionStorage. A cookie would be sent to every port, and so to an agent's server. */
 const TOKEN = "token";
 
-const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const asSentence = (text) => capitalised(text).replace(/(?<![.?!])$/, ".");
 
 /** A POST if there is a `body`. Throws an error whose message is the cause and what to do. */
