@@ -100,6 +100,9 @@ def _lanes(state: State) -> list[dict[str, str]]:
     names = {leaf.address: one_line(leaf.label or leaf.model, 60) for leaf in leaves_of(state.team)}
     uses = Counter(names.values())
     return [
-        {"address": address, "name": f"{name} {address}" if uses[name] > 1 else name}
+        {
+            "address": address,
+            "name": f"{name} {address.removeprefix('root/')}" if uses[name] > 1 else name,
+        }
         for address, name in (names | {USER: USER}).items()
     ]
