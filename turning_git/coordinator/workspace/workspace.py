@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -120,12 +120,14 @@ class Workspace:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         journal.flush()  # or the branches would seem to have been moved
-        is_watched = after_agent and self.state.in_flight
-        checkout_change = self.users_checkout.ask() if is_watched else lambda: None
+        is_watched, mode = after_agent and self.state.in_flight, self.state.mode
+        ask_once = cache(self.users_checkout.ask)
+        if is_watched and mode.has_items and not mode.holds_edits:
+            ask_once()  # with no edits to store, the snapshot will leave no core idle
         with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
-            snapshot = self.worktree.snapshot()
+            snapshot = self.worktree.snapshot(meanwhile=ask_once if is_watched else None)
             unshown = self.worktree.unshown(self.work, snapshot.tree)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
@@ -133,7 +135,7 @@ class Workspace:
             journal.reporter.warn(note)
         if self.state.member:  # the repairs are those of the run's own worktree
             repairs.folded, repairs.merged = [], None
-        return Inspection(snapshot, repairs, unshown, checkout_change())
+        return Inspection(snapshot, repairs, unshown, ask_once()() if is_watched else None)
 
     def changed_settings(self, code: str, files: str) -> list[str]:
         """The agent programs' settings that differ from the base's, whether or not in the code."""
