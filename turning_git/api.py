@@ -24,7 +24,7 @@ from turning_git.record.events import encode
 from turning_git.store.remote.shared_runs import remote_of
 from turning_git.store.repository import RunRefs
 from turning_git.views.plan import plan_data
-from turning_git.views.quest_changes import change_lines
+from turning_git.views.quest.changes import change_lines
 from turning_git.views.results.plain_data import results_of
 
 _logger = logging.getLogger("turning_git")

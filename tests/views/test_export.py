@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from turning_git.views.export import Row, csv_header, csv_line, json_line
+from turning_git.views.quest.export import Row, csv_header, csv_line, json_line
 
 
 def row(result, id="a"):

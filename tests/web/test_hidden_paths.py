@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.support.project import Project
-from turning_git.web.path_hider import PathHider
+from turning_git.web.sharing.path_hider import PathHider
 
 REPOSITORY = "/srv/Zoë Name/client work"
 FOLDERS = {

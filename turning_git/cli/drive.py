@@ -232,7 +232,7 @@ def submit(
     from turning_git.coordinator.orders.delivery import require_user
     from turning_git.coordinator.runs import find_run, read_run
     from turning_git.views.feedback import feedback
-    from turning_git.views.submission import submission_text
+    from turning_git.views.status.submission import submission_text
 
     require_user("submit")
     refs = find_run(run, Path.cwd())

@@ -103,7 +103,7 @@ def export(
     """Print the results of a quest's items, or write them as a table to review."""
     from turning_git.commands.export import states_named, write_table
     from turning_git.coordinator.runs import find_shards, read_run
-    from turning_git.views.export import exported
+    from turning_git.views.quest.export import exported
     from turning_git.views.results.rows import result_rows
     from turning_git.views.text import counted
 

@@ -18,7 +18,7 @@ from turning_git.coordinator.runs import read_run
 from turning_git.errors import TurningError
 from turning_git.modes.sample import chosen_items
 from turning_git.store.repository import RunRefs
-from turning_git.views.quest_figures import sample_figures, sample_text
+from turning_git.views.quest.figures import sample_figures, sample_text
 
 
 def drive(

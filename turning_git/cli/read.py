@@ -26,7 +26,7 @@ _PASSES_FLAGS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 def runs(json: a.Json = False) -> None:
     """List this repository's runs, newest first."""
     from turning_git.coordinator.runs import all_runs
-    from turning_git.views.run_list import HEADINGS, run_row
+    from turning_git.views.status.run_list import HEADINGS, run_row
 
     summaries, rows, now = [], [], datetime.now(UTC)
     for run in all_runs(Path.cwd()):

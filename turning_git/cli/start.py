@@ -289,7 +289,7 @@ def scan(
     from turning_git.cli.terminal.status import print_status
     from turning_git.commands.scan.create import scan
     from turning_git.coordinator.runs import read_run
-    from turning_git.views.quest_changes import change_lines
+    from turning_git.views.quest.changes import change_lines
     from turning_git.views.text import counted
 
     options = a.options_of(context)

@@ -52,7 +52,7 @@ def web(
         _write(checker, checker_page(), "the checker")
     elif out:
         from turning_git.cli.terminal.progress import Warnings
-        from turning_git.web.shared_page import shared_page
+        from turning_git.web.sharing.shared_page import shared_page
 
         opened = a.recorded_run(run)
         page = shared_page(opened, Warnings().warn)

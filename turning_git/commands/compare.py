@@ -6,7 +6,7 @@ from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.format.layout import RUN_DIR
-from turning_git.views.quest_figures import failures_by_rule
+from turning_git.views.quest.figures import failures_by_rule
 from turning_git.views.results.plain_data import answer_value
 
 _SHARED = ("run", "status", "turns_done", "turns_total", "tokens", "cost_usd", "cost_is_estimated")

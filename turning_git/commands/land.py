@@ -31,8 +31,8 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.views.feedback import unpassed_edits
 from turning_git.views.labels import status_phrase
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.text import listed, plain
-from turning_git.views.verdicts import verdict_text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused, TurningError
 from turning_git.gates.scene import CannotRun
 from turning_git.store.repository import RunRefs
-from turning_git.views.submission import Submitted
+from turning_git.views.status.submission import Submitted
 
 
 def submit(refs: RunRefs, text: str, reporter: Reporter, tree: str | None = None) -> Submitted:

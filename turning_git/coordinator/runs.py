@@ -23,7 +23,7 @@ from turning_git.store.lock import RunLock
 from turning_git.store.objects.database import Objects
 from turning_git.store.remote.shared_runs import find_remote, is_queued
 from turning_git.store.repository import Repository, RunRefs
-from turning_git.views.summary import summary
+from turning_git.views.status.summary import summary
 
 
 @dataclass(frozen=True)

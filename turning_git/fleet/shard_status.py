@@ -7,7 +7,7 @@ from typing import Any
 from turning_git.record.state import Status
 from turning_git.views.feedback import standings_text
 from turning_git.views.labels import STATUS_WORDS
-from turning_git.views.next_steps import Step, steps_text
+from turning_git.views.status.next_steps import Step, steps_text
 from turning_git.views.text import headline
 
 _MOST_PRESSING_FIRST: tuple[Status, ...] = (

@@ -7,9 +7,9 @@ import msgspec
 
 from turning_git.record.events import AttemptRecorded
 from turning_git.record.state import State
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import turn_of
 from turning_git.views.usage import attempt_usage
-from turning_git.views.verdicts import verdict_text
 
 
 @dataclass(frozen=True)

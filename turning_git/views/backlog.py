@@ -7,7 +7,7 @@ from typing import Any, Literal
 from turning_git.errors import TurningError
 from turning_git.record.state import State, Status
 from turning_git.views.labels import STATUS_WORDS, built_in_failure
-from turning_git.views.next_steps import Step, next_steps, steps_text
+from turning_git.views.status.next_steps import Step, next_steps, steps_text
 from turning_git.views.text import code_span, counted, excerpt, listed, one_line, plain
 from turning_git.views.usage import usage_text
 

@@ -4,12 +4,12 @@ from turning_git.language.tree import find
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.account import reports_on_code
-from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.files.final_page import amendment_lines
 from turning_git.views.joins import ranking_table
+from turning_git.views.notices.checkout_changes import checkout_lines
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import subject, title
 from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
-from turning_git.views.verdicts import verdict_text
 
 _LONGEST_TEXT = 16_000
 _BY_THE_USER = (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from turning_git.views.labels import STANDING_WORDS, STATUS_WORDS, VERDICT_WORDS
-from turning_git.views.quest_figures import duration, failure_text
+from turning_git.views.quest.figures import duration, failure_text
 from turning_git.views.text import counted, listed, one_line
 from turning_git.views.usage import usage_text
 

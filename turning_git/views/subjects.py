@@ -12,8 +12,8 @@ from turning_git.record.rules import Verdict
 from turning_git.record.state import State
 from turning_git.views.feedback import standings_text, tally
 from turning_git.views.labels import VERDICT_WORDS
+from turning_git.views.status.verdicts import deciding_rule, verdict_words
 from turning_git.views.text import counted, headline, listed, one_line
-from turning_git.views.verdicts import deciding_rule, verdict_words
 
 STUCK = "its last rounds changed nothing: no edit, no message, and the same result"
 _CRITIQUES = {"approve": "approves", "changes": "asks for changes"}

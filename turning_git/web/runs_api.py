@@ -7,8 +7,8 @@ from turning_git.coordinator.runs import RecordedRun, is_live, read_run
 from turning_git.errors import TurningError
 from turning_git.store.repository import Repository, RunRefs
 from turning_git.web.backlogs import backlog_view
-from turning_git.web.details import Section, change_of, details_of
-from turning_git.web.run_cache import RunCache
+from turning_git.web.run.details import Section, change_of, details_of
+from turning_git.web.run.run_cache import RunCache
 
 _ROWS_AT_A_TIME = 5000
 

@@ -16,7 +16,7 @@ from turning_git.coordinator.workspace.hook_scripts import scripts_in
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.store.checkouts.agent_settings.obeyed import ObeyedSettings
 from turning_git.store.checkouts.agent_settings.swap import SettingsSwap
-from turning_git.views.agent_settings import COPIES, copy_name
+from turning_git.views.notices.agent_settings import COPIES, copy_name
 
 DOUBT = "agent programs take commands"
 SETTINGS, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

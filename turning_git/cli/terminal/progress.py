@@ -9,9 +9,9 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.feedback import standings
+from turning_git.views.status.verdicts import deciding_rule, fault_lines
 from turning_git.views.subjects import is_usual_recap
 from turning_git.views.text import listed, one_line
-from turning_git.views.verdicts import deciding_rule, fault_lines
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
 _WARNINGS = (

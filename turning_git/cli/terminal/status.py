@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from turning_git.cli.terminal.output import say, say_json
 from turning_git.coordinator.runs import RecordedRun, read_run
 from turning_git.store.repository import RunRefs
-from turning_git.views.summary import EXIT_CODES, status_text
+from turning_git.views.status.summary import EXIT_CODES, status_text
 
 
 def print_status(run: RecordedRun, *, json: bool, **more: object) -> int:

@@ -6,8 +6,8 @@ from turning_git.cli.terminal.output import complain, progress
 from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
+from turning_git.views.status.verdicts import fault_lines
 from turning_git.views.text import one_line
-from turning_git.views.verdicts import fault_lines
 
 _WIDEST_NAME = 28
 _ROUTINE = (e.LimitsChanged, e.ScheduleExhausted, e.ScheduleStopped, e.SessionReconstructed)

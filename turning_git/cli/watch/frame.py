@@ -10,8 +10,8 @@ from turning_git.cli.watch import panes
 from turning_git.cli.watch.pane import Pane, row
 from turning_git.coordinator.activity import Line, current_wait
 from turning_git.record.state import State
+from turning_git.views.status.summary import spent
 from turning_git.views.subjects import turn_of
-from turning_git.views.summary import spent
 from turning_git.views.text import counted, headline
 
 _TWO_COLUMNS_FROM = 130

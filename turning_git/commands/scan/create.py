@@ -27,7 +27,7 @@ from turning_git.store.remote.shared_runs import find_remote
 from turning_git.store.repository import Repository, RunRefs, is_run_name
 from turning_git.system.files import read_text
 from turning_git.system.settings import load_settings
-from turning_git.views.quest_changes import Changes
+from turning_git.views.quest.changes import Changes
 
 
 def scan(

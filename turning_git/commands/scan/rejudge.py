@@ -15,7 +15,7 @@ from turning_git.record.events import EditsApproved, RejudgeFinished, RunHalted,
 from turning_git.record.rules import Judgement
 from turning_git.record.state import Outcome, State
 from turning_git.store.merges import merge
-from turning_git.views.quest_changes import Rejudged, rejudged_lines
+from turning_git.views.quest.changes import Rejudged, rejudged_lines
 from turning_git.views.text import counted, listed
 
 

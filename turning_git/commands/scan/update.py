@@ -37,7 +37,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.sandbox.probe import require_sandbox
 from turning_git.system.settings import load_settings
 from turning_git.views.prompts.quest import task_for
-from turning_git.views.quest_changes import Changes, Rejudged
+from turning_git.views.quest.changes import Changes, Rejudged
 from turning_git.views.text import counted, listed
 
 _ANOTHER_NAME = "choose another --name"

@@ -20,8 +20,8 @@ from turning_git.outbox.inbox import Answer, ItemRuling, Rulings
 from turning_git.record.events import EditsApproved, UserEdit
 from turning_git.record.state import Outcome
 from turning_git.store.merges import Merge
+from turning_git.views.status.verdicts import fault_lines
 from turning_git.views.text import listed
-from turning_git.views.verdicts import fault_lines
 
 
 async def take_rulings(context: RunContext) -> None:

@@ -14,9 +14,9 @@ from turning_git.record.state import State
 from turning_git.store.checkouts.info import member_checkouts
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import LINK, Tree, differences
-from turning_git.views.agent_settings import settings_doubt
 from turning_git.views.files.final_page import open_request
-from turning_git.views.left_out import left_out_text
+from turning_git.views.notices.agent_settings import settings_doubt
+from turning_git.views.notices.left_out import left_out_text
 from turning_git.views.subjects import title
 from turning_git.views.text import headline, listed, one_line
 

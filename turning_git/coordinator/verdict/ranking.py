@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from turning_git.coordinator.tasks import together
+from turning_git.coordinator.concurrency import together
 from turning_git.coordinator.throttle import Throttle
 from turning_git.coordinator.verdict.finish import verdict_on
 from turning_git.coordinator.verdict.judged_tree import JudgedTree

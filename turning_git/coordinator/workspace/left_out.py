@@ -12,7 +12,7 @@ from turning_git.store.checkouts.left_out import Unshown, holds_all, holds_patch
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.database import MissingObject
 from turning_git.store.objects.trees import Difference, Tree
-from turning_git.views.left_out import left_out_text
+from turning_git.views.notices.left_out import left_out_text
 from turning_git.views.redaction import Redactor
 
 C = TypeVar("C", bound=CodeEvent)

@@ -44,7 +44,7 @@ from turning_git.store.checkouts.users_checkout import UsersCheckout
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.trees import differences
 from turning_git.system.processes.background import in_background
-from turning_git.views.checkout_changes import checkout_lines
+from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.text import one_line
 
 C = TypeVar("C", bound=CodeEvent)

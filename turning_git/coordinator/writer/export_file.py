@@ -12,7 +12,7 @@ from turning_git.record.events import (
     Ruling,
 )
 from turning_git.store.written_file import WrittenFile
-from turning_git.views.export import exported, item_line
+from turning_git.views.quest.export import exported, item_line
 from turning_git.views.results.rows import result_row, result_rows
 
 _AMENDING = (Ruling, ItemsCorrected, ItemsJudged, ItemsReopened)

@@ -6,16 +6,16 @@ from turning_git.record.events import USER, Ending, GateAmended, LooseEnd, Messa
 from turning_git.record.format import layout
 from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_in
 from turning_git.record.state import State
-from turning_git.views.checkout_changes import checkout_lines
 from turning_git.views.feedback import TEST_GROUPS, users_checks
 from turning_git.views.files.review_pages import CAVEAT, review_sections
 from turning_git.views.joins import ranking_table
 from turning_git.views.labels import STATUS_WORDS, built_in_failure
-from turning_git.views.outcome import outcome
+from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.sandbox import sandbox_setting
+from turning_git.views.status.outcome import outcome
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import STUCK, called, title
 from turning_git.views.text import code_span, excerpt, headline, one_line, quoted
-from turning_git.views.verdicts import verdict_text
 
 _MOST_LOOSE_ENDS = 200
 _NOT_SEEN_SINCE = " (the code has changed since, and it has not approved the result)"

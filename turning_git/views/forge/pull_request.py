@@ -7,10 +7,10 @@ from turning_git.views.account import account_of, without_commit_message
 from turning_git.views.feedback import TEST_GROUPS, tally, users_checks
 from turning_git.views.files.final_page import loose_ends
 from turning_git.views.outside_text import inert
+from turning_git.views.status.summary import spent
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import title
-from turning_git.views.summary import spent
 from turning_git.views.text import code_span, counted, excerpt, one_line, quoted
-from turning_git.views.verdicts import verdict_text
 
 # A forge refuses more than 65,536 characters.
 _LONGEST = 60_000

@@ -7,7 +7,7 @@ from turning_git.record.state import State
 from turning_git.views.files.review_pages import findings_of, name_of
 from turning_git.views.forge.markers import marked
 from turning_git.views.outside_text import inert
-from turning_git.views.review_result import review_fields
+from turning_git.views.status.review_result import review_fields
 from turning_git.views.text import code_span, counted, excerpt, one_line, quoted
 
 _LONGEST_DESCRIPTION = 20_000

@@ -10,8 +10,8 @@ from turning_git.record.definition import Quest
 from turning_git.record.items import Item, field_named
 from turning_git.record.reasoning import answer_in
 from turning_git.record.state import State
-from turning_git.views.agent_settings import settings_notice
 from turning_git.views.feedback import feedback
+from turning_git.views.notices.agent_settings import settings_notice
 from turning_git.views.prompts.render import render
 from turning_git.views.prompts.team import coaching
 from turning_git.views.text import excerpt, quoted

@@ -11,10 +11,10 @@ from turning_git.record.format import layout
 from turning_git.record.format.pages import Read
 from turning_git.record.rules import Judgement, Rule
 from turning_git.record.state import State
-from turning_git.views.agent_settings import settings_notice
 from turning_git.views.diffs import shortened_diff
 from turning_git.views.entries import entry
 from turning_git.views.feedback import fact_lines, feedback, standing, test_lines
+from turning_git.views.notices.agent_settings import settings_notice
 from turning_git.views.plan import GROUP_NOTES
 from turning_git.views.prompts.briefs import briefs
 from turning_git.views.prompts.news import digest

@@ -19,7 +19,7 @@ from turning_git.outbox import inbox
 from turning_git.record.board import Draft
 from turning_git.record.state import State
 from turning_git.store.repository import RunRefs
-from turning_git.views.outcome import outcome
+from turning_git.views.status.outcome import outcome
 from turning_git.views.text import excerpt
 from turning_git.web.control.offers import is_out_of_budget
 

@@ -8,7 +8,7 @@ from turning_git.system.processes.clip import clipped
 from turning_git.views.results.cells import text_of
 from turning_git.views.results.rows import result_row
 from turning_git.views.text import one_line, plain
-from turning_git.web.diffs import shortened
+from turning_git.web.run.diffs import shortened
 
 _LONGEST_PART = 200_000
 

@@ -27,7 +27,7 @@ from turning_git.store.durable import replace_file, sync_directory
 from turning_git.store.git import join_paths, split_paths
 from turning_git.store.objects.trees import Entry, Tree
 from turning_git.system.files import make_directory
-from turning_git.views.agent_settings import COPIES, INDEX, copy_name, index_page
+from turning_git.views.notices.agent_settings import COPIES, INDEX, copy_name, index_page
 
 _SCHEMA_LINE = b'\n  "$schema": "https://opencode.ai/config.json",'
 

@@ -7,13 +7,13 @@ from itertools import chain
 
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.views.text import listed
-from turning_git.web.details import change_of, details_of
 from turning_git.web.pages import run_page
-from turning_git.web.path_hider import PathHider
-from turning_git.web.path_spellings import bare
-from turning_git.web.private_folders import private_folders, telling_names
-from turning_git.web.run_cache import RunCache
-from turning_git.web.secret_hider import SecretHider
+from turning_git.web.run.details import change_of, details_of
+from turning_git.web.run.run_cache import RunCache
+from turning_git.web.sharing.path_hider import PathHider
+from turning_git.web.sharing.path_spellings import bare
+from turning_git.web.sharing.private_folders import private_folders, telling_names
+from turning_git.web.sharing.secret_hider import SecretHider
 
 # Each of these is read from git, and may run to hundreds of kilobytes.
 _FROM_GIT = ("attempt_recorded", "artifact")

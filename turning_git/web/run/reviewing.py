@@ -7,12 +7,12 @@ from turning_git.record.state import Result, State, Status
 from turning_git.views.account import without_commit_message
 from turning_git.views.files.final_page import failed_rules, loose_ends
 from turning_git.views.files.review_pages import CAVEAT
-from turning_git.views.next_steps import next_steps
-from turning_git.views.outcome import outcome
-from turning_git.views.review_result import closes_of
-from turning_git.views.summary import stop_remarks
+from turning_git.views.status.next_steps import next_steps
+from turning_git.views.status.outcome import outcome
+from turning_git.views.status.review_result import closes_of
+from turning_git.views.status.summary import stop_remarks
 from turning_git.views.text import excerpt, one_line, plain
-from turning_git.web.evidence import evidence
+from turning_git.web.run.evidence import evidence
 
 _MOST_DOUBTS = 50
 _LONGEST_TEXT = 4000

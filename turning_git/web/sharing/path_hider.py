@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from turning_git.web.details import CODE_SECTIONS
-from turning_git.web.path_spellings import bare, written_length
+from turning_git.web.run.details import CODE_SECTIONS
+from turning_git.web.sharing.path_spellings import bare, written_length
 
 _HOMES = ("home", "Users")
 # A path starts a word, or follows a URL's scheme, a compiler's flag or an escape in JSON.

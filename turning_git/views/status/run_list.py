@@ -2,7 +2,7 @@
 
 from turning_git.record.state import State, Status
 from turning_git.views.labels import STATUS_WORDS
-from turning_git.views.summary import spent
+from turning_git.views.status.summary import spent
 from turning_git.views.text import headline, one_line
 
 HEADINGS = ["RUN", "STATUS", "AGE", "TURNS", "SPENT", "LANDED", "GOAL"]

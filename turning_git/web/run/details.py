@@ -16,10 +16,10 @@ from turning_git.views import subjects
 from turning_git.views.feedback import users_checks
 from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.results.cells import text_of
+from turning_git.views.status.verdicts import fault_lines, verdict_text
 from turning_git.views.text import counted, listed, plain
 from turning_git.views.usage import attempt_usage
-from turning_git.views.verdicts import fault_lines, verdict_text
-from turning_git.web.diffs import (
+from turning_git.web.run.diffs import (
     candidates_changes,
     event_change,
     set_aside,
@@ -27,7 +27,7 @@ from turning_git.web.diffs import (
     totals,
     whole_change,
 )
-from turning_git.web.run_cache import RunCache
+from turning_git.web.run.run_cache import RunCache
 
 Section = dict[str, object]
 Edit = Callable[[str, str], str]

@@ -13,13 +13,13 @@ from turning_git.views.feedback import (
 )
 from turning_git.views.files.final_page import failed_rules, loose_ends
 from turning_git.views.labels import STATUS_WORDS
-from turning_git.views.next_steps import next_steps, steps_text
-from turning_git.views.outcome import at_work, outcome
-from turning_git.views.review_result import review_fields, review_remarks
+from turning_git.views.status.next_steps import next_steps, steps_text
+from turning_git.views.status.outcome import at_work, outcome
+from turning_git.views.status.review_result import review_fields, review_remarks
+from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import STUCK, called, upcoming
 from turning_git.views.text import code_span, counted, excerpt, headline, listed, one_line, plain
 from turning_git.views.usage import usage_text
-from turning_git.views.verdicts import verdict_text
 
 EXIT_CODES: dict[Status, int] = {
     "completed": 0,

@@ -6,11 +6,11 @@ from turning_git.record.events import AttemptRecorded
 from turning_git.record.rules import Judgement
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import tally, test_lines
-from turning_git.views.next_steps import next_steps, steps_text
-from turning_git.views.outcome import at_work, outcome
+from turning_git.views.status.next_steps import next_steps, steps_text
+from turning_git.views.status.outcome import at_work, outcome
+from turning_git.views.status.verdicts import verdict_text, verdict_words
 from turning_git.views.subjects import turn_of
 from turning_git.views.text import counted
-from turning_git.views.verdicts import verdict_text, verdict_words
 
 
 class Submitted(NamedTuple):

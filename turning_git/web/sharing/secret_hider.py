@@ -6,7 +6,7 @@ from typing import Any
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.coordinator.secrets import redactor_for
 from turning_git.store.checkouts.extra_files import included_files
-from turning_git.web.details import DIFFS
+from turning_git.web.run.details import DIFFS
 
 # A secret cannot be found in either: git cuts a hunk's heading anywhere, and encodes binary files.
 _HUNK_HEADING = re.compile(r"^(@@ [-+\d, ]+ @@).*", re.MULTILINE)

@@ -15,11 +15,11 @@ from turning_git.record.events import USER
 from turning_git.record.fold import apply, begin
 from turning_git.record.state import State
 from turning_git.store.history import History
-from turning_git.views.summary import spent, summary
+from turning_git.views.status.summary import spent, summary
 from turning_git.views.text import headline, one_line, plain
 from turning_git.web.backlogs import task_of
-from turning_git.web.reviewing import for_a_reviewer
-from turning_git.web.rows import Redact, row_of
+from turning_git.web.run.reviewing import for_a_reviewer
+from turning_git.web.run.rows import Redact, row_of
 
 
 @dataclass(frozen=True)

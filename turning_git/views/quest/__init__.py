@@ -1,0 +1,1 @@
+"""A quest's figures, its changes and its plain export."""

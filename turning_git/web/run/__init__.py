@@ -1,0 +1,1 @@
+"""The data behind one run's page."""

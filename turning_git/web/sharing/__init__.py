@@ -1,0 +1,1 @@
+"""A run as one page to share, with this machine's folders and keys taken out."""
