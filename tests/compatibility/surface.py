@@ -1,6 +1,12 @@
-"""The commands and the Python API as they are now, in the notation of release-1.toml."""
+"""The commands and the Python API as they are now, in the notation of release-1.toml.
+
+To list them for a new release: python -m tests.compatibility.surface release-N.toml
+"""
 
 import inspect
+import json
+import sys
+import textwrap
 import tomllib
 from pathlib import Path
 
@@ -10,7 +16,11 @@ from typer.main import get_command
 import turning_git
 from turning_git.cli.main import build_app
 
-RELEASE_1 = tomllib.loads(Path(__file__).with_name("release-1.toml").read_text())
+RELEASES = {
+    path.stem: tomllib.loads(path.read_text())
+    for path in sorted(Path(__file__).parent.glob("release-*.toml"))
+}
+RELEASE_1 = RELEASES["release-1"]
 
 
 def commands(command=None, name="turning"):
@@ -27,7 +37,7 @@ def _usage(parameter):
         name = parameter.name.upper()
         return (name if parameter.required else f"[{name}]") + more
     value = "|".join(getattr(parameter.type, "choices", ["VALUE"]))
-    words = [*parameter.opts, *[value + more] * (not parameter.is_flag)]
+    words = [*parameter.opts, *parameter.secondary_opts, *[value + more] * (not parameter.is_flag)]
     return " ".join(words + ["(required)"] * parameter.required)
 
 
@@ -72,3 +82,20 @@ def _parameters(function):
             is_plain = isinstance(parameter.default, str | int | float | tuple | None)
             words.append(f"{name}={parameter.default!r}" if is_plain else f"{name}=...")
     return words
+
+
+def _listing():
+    yield "# The commands and the Python API of this release. Never take anything out of this file."
+    for table in (commands, exports, signatures):
+        yield f"\n[{table.__name__}]"
+        for name, words in table().items():
+            # A no-break space keeps each string on one line.
+            strings = ", ".join(json.dumps(word).replace(" ", "\xa0") for word in words)
+            row = f"{json.dumps(name)} = [{strings}]"
+            wrapped = textwrap.fill(row, 100, subsequent_indent="  ", break_on_hyphens=False)
+            yield wrapped.replace("\xa0", " ")
+
+
+if __name__ == "__main__":
+    with Path(__file__).with_name(sys.argv[1]).open("x") as file:
+        print(*_listing(), sep="\n", file=file)

@@ -1,4 +1,4 @@
-"""A script or a plugin written against release 1 keeps working. Additions are allowed."""
+"""A script or a plugin written against a release keeps working. Additions are allowed."""
 
 import http.client
 from contextlib import closing
@@ -8,7 +8,7 @@ import pytest
 
 import turning_git
 from tests.compatibility.recorded import MORE, clone
-from tests.compatibility.surface import RELEASE_1, commands, exports, signatures
+from tests.compatibility.surface import RELEASE_1, RELEASES, commands, exports, signatures
 from tests.compatibility.tour import Tour
 
 PLUGIN = """\
@@ -64,14 +64,23 @@ def takes(words):
     return {c for word in words if word[0] != "-" for c in word.removesuffix("...").split("|")}
 
 
+def every(table):
+    """The rows of that table in each release's list."""
+    return [
+        pytest.param(name, row, id=f"{release}: {name}")
+        for release, tables in RELEASES.items()
+        for name, row in tables[table].items()
+    ]
+
+
 @pytest.fixture(scope="module")
 def usages():
     return commands()
 
 
-@pytest.mark.parametrize("command", RELEASE_1["commands"])
-def test_a_command_takes_what_it_took(usages, command):
-    then, now = RELEASE_1["commands"][command], usages[command]
+@pytest.mark.parametrize(("command", "then"), every("commands"))
+def test_a_command_takes_what_it_took(usages, command, then):
+    now = usages[command]
     old, new = ([usage for usage in each if usage[0] != "-"] for each in (then, now))
     assert len(new) >= len(old)
     for was, argument in zip(old, new, strict=False):
@@ -94,18 +103,18 @@ def test_help_has_both_its_spellings(blank, flag):
     assert "--json" in blank.turning("status", flag).out
 
 
-def test_every_name_is_still_exported_with_its_members():
-    assert set(RELEASE_1["exports"]) <= set(exports())
-    assert lost(RELEASE_1["exports"], exports()) == {}
+@pytest.mark.parametrize(("name", "members"), every("exports"))
+def test_a_name_is_still_exported_with_its_members(name, members):
+    assert set(members) <= set(exports()[name])
 
 
 def by_position(parameters):
     return parameters[: parameters.index("*")] if "*" in parameters else parameters
 
 
-@pytest.mark.parametrize("name", RELEASE_1["signatures"])
-def test_a_function_method_or_class_is_called_as_it_was(name):
-    then, now = RELEASE_1["signatures"][name], signatures()[name]
+@pytest.mark.parametrize(("name", "then"), every("signatures"))
+def test_a_function_method_or_class_is_called_as_it_was(name, then):
+    now = signatures()[name]
     old, new = ([word.partition("=")[0] for word in by_position(each)] for each in (then, now))
     assert new[: len(old)] == old
     defaults = dict(word.partition("=")[::2] for word in now if word != "*")
