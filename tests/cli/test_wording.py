@@ -9,6 +9,8 @@ import pytest
 from tests.support.programs import MockModel
 from tests.support.project import BIN
 from tests.support.quests import READER, scan
+from turning_git.record.rules import Check, Comparison
+from turning_git.views import feedback
 
 pytestmark = pytest.mark.main_path
 
@@ -38,6 +40,51 @@ def test_a_quest_with_a_pass_a_review_and_an_item_that_gave_up(project):
     assert JARGON.findall(text) == []
     assert "checks pass" not in text
     assert project.status()["items"]["DONE"] == 1
+
+
+def test_what_is_said_of_a_quest_follows_the_rulings(project):
+    project.agent("reader", READER)
+    rules = "\n## small\n- field: total\n- matches: ^1\n- level: review\n"
+    scan(project, "reader", rules=rules, items="Number,Text\n7,Pay 2.50\n8,Pay 4.00\n9,Pay 5.00\n")
+    assert "turning resume r  # starts the work" in project.turning("status").out
+    project.turning("loop", expect=3, cause="3 items need review: 7, 8, 9")
+    project.turning("approve", "--item", "7", "-m", "It is small enough")
+    assert "Loose ends:\n  - 2 items need review: 8, 9\n\n" in project.turning("status").out
+    ruling = "──── Ruling\nThe user approved this item.\nIt is small enough\n"
+    assert project.turning("show", "7").out.endswith(ruling)
+    assert "Ruling" not in project.turning("show", "8").out
+    project.turning("approve")
+    assert "1. 2 items need review: 8, 9\n" in project.recorded(".turning/run/final.md")
+
+
+def test_a_run_that_changed_nothing_offers_nothing_to_land(project):
+    done = project.run("idle", "--check", "true", expect=3, cause="no code changed")
+    assert re.findall(r"(?m)^  turning (\w+)", done.out) == ["extend", "revise", "approve"]
+    project.turning("approve")
+    assert re.findall(r"(?m)^  turning (\w+)", project.turning("status").out) == ["remove"]
+
+
+def test_a_test_that_is_no_longer_run_is_listed_once():
+    check = Check(
+        "tests", command="pytest", tests=Comparison("tests", broken=("a", "b"), gone=("b",))
+    )
+    assert feedback.test_lines([check]) == ["Broken (1): a", "No longer run (1): b"]
+
+
+def test_a_long_id_keeps_its_end(project):
+    project.agent("reader", READER)
+    scan(project, "reader", items=f"Number,Text\n{'folder/' * 12}invoice.txt,Pay 2.50\n")
+    project.turning("loop")
+    assert re.search(r"item 1/1 …\S+/invoice.txt: ", project.git("log", "turning/r/log"))
+
+
+def test_a_blocker_that_was_answered_is_no_longer_waited_for(project):
+    project.agent("asker", "send a.md Why 'kind: blocker' 'to: user'")
+    project.run("asker, idle", expect=3, cause="is waiting for you: asker sent the blocker m1")
+    project.turning("say", "Because", "--kind", "answer", "--reply-to", "m1")
+    status = project.turning("status").out
+    assert "The run can be resumed, now that its blocker has an answer." in status
+    assert "m1" not in status
 
 
 def test_a_team_that_fails(project):

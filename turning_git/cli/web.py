@@ -56,7 +56,7 @@ def web(
 
         opened = a.recorded_run(run)
         page = shared_page(opened, Warnings().warn)
-        _write(out, page, f"{opened.name}, with its prompts and diffs")
+        _write(out, page, f"the page of {opened.name}, with its prompts and diffs")
     else:
         _serve(run, port or 0, control=control)
 

@@ -31,6 +31,7 @@ from turning_git.store.repository import RunRefs
 from turning_git.system.processes.orphan_guard import OrphanGuard
 from turning_git.views.feedback import unpassed_edits
 from turning_git.views.labels import status_phrase
+from turning_git.views.status.doubts import current_doubts
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.text import listed, plain
 
@@ -235,7 +236,7 @@ class Lander:
     def _record(self, branch: str, commit: str) -> None:
         state = self._state
         if state.status == "needs_review" and state.ending and self._options.approves:
-            for doubt in state.ending.doubts:
+            for doubt in current_doubts(state):
                 self._journal.reporter.note(f"approved although {doubt.what}")
             for event in approval(state, approved=True):
                 self._journal.add(event)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from turning_git.record.events import AttemptRecorded
+from turning_git.record.events import AttemptRecorded, Ruling
 from turning_git.record.state import State
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import turn_of
@@ -33,6 +33,18 @@ def attempt_data(attempt: ShownAttempt) -> dict[str, Any]:
     return {**msgspec.to_builtins(attempt.event), **texts, "patch": attempt.set_aside}
 
 
+def ruling_on(state: State, event: AttemptRecorded) -> Ruling | None:
+    """A ruling is on an item's last attempt."""
+    outcome = state.outcomes.get(event.turn)
+    return outcome.ruling if outcome and outcome.attempts == event.attempt else None
+
+
+def ruling_sections(event: Ruling) -> dict[str, str]:
+    what = "the run" if event.turn is None else "this item"
+    said = f"The user {'approved' if event.approved else 'rejected'} {what}.\n{event.note}"
+    return {"Ruling": said, "The user's answer": event.answer or ""}
+
+
 def attempt_text(state: State, attempt: ShownAttempt) -> str:
     event = attempt.event
     verdict = verdict_text(event.judgement, state.run)
@@ -50,6 +62,7 @@ def attempt_text(state: State, attempt: ShownAttempt) -> str:
         "Spent": attempt_usage(event.usage),
         "Diff": attempt.diff,
         "Set aside": attempt.set_aside_text,
+        **(ruling_sections(ruling) if (ruling := ruling_on(state, event)) else {}),
     }
     parts = [f"──── {name}\n{text.rstrip()}" for name, text in sections.items() if text.strip()]
     return "\n\n".join([f"════ {turn_of(state, event)}, attempt {event.attempt}", *parts])

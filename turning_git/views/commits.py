@@ -9,7 +9,7 @@ from turning_git.views.joins import ranking_table
 from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import subject, title
-from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted
+from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted, short_id
 
 _LONGEST_TEXT = 16_000
 _BY_THE_USER = (
@@ -56,7 +56,7 @@ def log_message(state: State, event: e.Event) -> str:
 def work_text(state: State, event: e.CodeEvent) -> e.CommitText:
     if isinstance(event, e.AttemptRecorded) and not event.failure:
         first = headline(event.result) or f"Take turn {event.turn}"
-        first = f"{one_line(event.item, 60)}: {first}" if event.item else first
+        first = f"{short_id(event.item)}: {first}" if event.item else first
         text = event.result if event.result.strip() != first else ""
     elif isinstance(event, e.Joined):
         first, text = subject(event, state), _reports_of_those_kept(state, event)

@@ -59,12 +59,18 @@ def repeats_of(fact: Fact) -> str:
 
 def test_lines(checks: Sequence[Check]) -> list[str]:
     """What the change has done to the tests, as in "Fixed (2): a, b"."""
-    groups = {label: tests_in(checks, group) for group, label in TEST_GROUPS.items()}
     return [
         f"{label} ({len(names):,}): {listed(names, most=8)}"
-        for label, names in groups.items()
-        if names
+        for label, names in tests_by_label(checks).items()
     ]
+
+
+def tests_by_label(checks: Sequence[Check]) -> dict[str, list[str]]:
+    """The record also counts a test that is no longer run as broken. It is listed only once."""
+    groups = {group: tests_in(checks, group) for group in TEST_GROUPS}
+    gone = set(groups["gone"])
+    groups["broken"] = [name for name in groups["broken"] if name not in gone]
+    return {TEST_GROUPS[group]: names for group, names in groups.items() if names}
 
 
 def standing(judgement: Judgement) -> str:

@@ -13,7 +13,7 @@ from turning_git.record.state import State
 from turning_git.views.feedback import standings_text, tally
 from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.status.verdicts import deciding_rule, verdict_words
-from turning_git.views.text import counted, headline, listed, one_line
+from turning_git.views.text import counted, headline, listed, one_line, short_id
 
 STUCK = "its last rounds changed nothing: no edit, no message, and the same result"
 _CRITIQUES = {"approve": "approves", "changes": "asks for changes"}
@@ -54,7 +54,7 @@ def turn_of(
     state: State, event: e.AttemptStarted | e.AttemptRecorded | e.AttemptInterrupted
 ) -> str:
     if event.item is not None:
-        return f"item {event.turn}/{state.turns_total} {one_line(event.item, 60)}"
+        return f"item {event.turn}/{state.turns_total} {short_id(event.item)}"
     return f"turn {event.turn}/{state.turns_total} {title(state, event.address)}"
 
 
@@ -91,13 +91,14 @@ def _attempt_recorded(event: e.AttemptRecorded, state: State) -> str:
     verdict = verdict_words(event.verdict, deciding_rule(event.judgement))
     if event.driver == "scan":
         return f"{turn_of(state, event)}: {verdict}"
+    checks = tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else ""
     remarks = [
         verdict if event.verdict != "UNCHECKED" else "",
         "gave up, with no tries left" if event.state == "DONE" else "",
         "by hand" if event.driver == "submit" else "",
         _CRITIQUES[event.critique.verdict] if event.critique else "",
         *_code_remarks(event),
-        tally(event.acceptance.checks) if event.acceptance and event.acceptance.checks else "",
+        f"without them {checks}" if checks and event.set_aside else checks,
     ]
     return f"{turn_of(state, event)}: {headline(event.result, 60)}{_bracketed(remarks)}"
 
@@ -226,7 +227,7 @@ def _items_reopened(event: e.ItemsReopened, state: State) -> str:
 
 @subject.register
 def _item_put_aside(event: e.ItemPutAside, state: State) -> str:
-    which = f"item {event.turn}/{state.turns_total} {one_line(event.item, 60)}"
+    which = f"item {event.turn}/{state.turns_total} {short_id(event.item)}"
     return f"{which} is put aside: {one_line(event.cause)}"
 
 
@@ -237,7 +238,7 @@ def _edits_approved(event: e.EditsApproved, state: State) -> str:
 
 @subject.register
 def _edits_taken_out(event: e.EditsTakenOut, state: State) -> str:
-    return f"user took out the earlier edits of {one_line(event.item, 60)}"
+    return f"user took out the earlier edits of {short_id(event.item)}"
 
 
 @subject.register
@@ -257,7 +258,7 @@ def _quest_amended(event: e.QuestAmended, state: State) -> str:
 
 
 def _items(turns: Sequence[int], state: State) -> str:
-    ids = [one_line(state.items[turn - 1].id, 40) for turn in turns[:3]]
+    ids = [short_id(state.items[turn - 1].id, 40) for turn in turns[:3]]
     return f"{counted(len(turns), 'item')}: {listed(ids, len(turns))}"
 
 
@@ -269,7 +270,7 @@ def _limits_changed(event: e.LimitsChanged, state: State) -> str:
 
 @subject.register
 def _ruling(event: e.Ruling, state: State) -> str:
-    what = "the run" if event.turn is None else f"item {one_line(event.item or '')}"
+    what = "the run" if event.turn is None else f"item {short_id(event.item or '')}"
     what += "" if event.answer is None else " with a corrected answer"
     note = f": {one_line(event.note)}" if event.note else ""
     return f"user {'approved' if event.approved else 'rejected'} {what}{note}"

@@ -15,8 +15,17 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str, width: int = 72) -> str:
-    line = plain(" ".join(text.lstrip()[: width * 8].split()))
+    return shortened(plain(" ".join(text.lstrip()[: width * 8].split())), width)
+
+
+def shortened(line: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def short_id(item: str, width: int = 60) -> str:
+    """Its end is kept, since that is where paths and addresses differ."""
+    line = plain(" ".join(item[-width * 8 :].split()))
+    return line if len(line) <= width else "…" + line[1 - width :]
 
 
 def headline(text: str, width: int = 72) -> str:

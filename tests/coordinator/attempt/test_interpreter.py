@@ -27,7 +27,7 @@ def test_the_shipped_page_uses_every_step():
         (
             "- if the verdict is FAIL: fail",
             "- if the driver is submit: lock",
-            "a single rule, not at 2",
+            "which the driver is, but 2 do",
         ),
         ("- if the driver is next: show\n", "", "`next` must change nothing"),
         ("- do: lock\n", "", "could end when it is only judged"),

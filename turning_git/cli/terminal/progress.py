@@ -11,7 +11,7 @@ from turning_git.record.state import State
 from turning_git.views.feedback import standings
 from turning_git.views.status.verdicts import deciding_rule, fault_lines
 from turning_git.views.subjects import is_usual_recap
-from turning_git.views.text import listed, one_line
+from turning_git.views.text import listed, one_line, shortened
 
 _VERDICT_STYLES = {"PASS": "green", "FAIL": "red", "ERROR": "red", "REVIEW": "yellow"}
 _WARNINGS = (
@@ -108,7 +108,7 @@ class Terminal(Warnings):
             progress(gap + subject, _VERDICT_STYLES.get(getattr(event, "verdict", "")))
         if isinstance(event, e.AttemptRecorded):
             for line in fault_lines(event.facts[:3], deciding_rule(event.judgement)):
-                progress(line[:400], "dim")
+                progress(shortened(line, 400), "dim")
         if isinstance(event, e.CodeEvent) and event.set_aside:
             self.warn(f"edits to {listed(event.set_aside)} are kept as a patch, not in the code")
 

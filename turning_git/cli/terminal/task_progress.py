@@ -7,7 +7,7 @@ from turning_git.coordinator.reporter import Reporter
 from turning_git.record import events as e
 from turning_git.record.state import State
 from turning_git.views.status.verdicts import fault_lines
-from turning_git.views.text import one_line
+from turning_git.views.text import one_line, shortened
 
 _WIDEST_NAME = 28
 _ROUTINE = (e.LimitsChanged, e.ScheduleExhausted, e.ScheduleStopped, e.SessionReconstructed)
@@ -45,6 +45,8 @@ class _OneTask(Reporter):
             complain("warning", f"{self._name}: {text}")
 
     def _show(self, text: str, style: str | None = None) -> None:
-        lines = [f"{self._name:<{self._width}} | {line[:400]}" for line in text.splitlines()]
+        lines = [
+            f"{self._name:<{self._width}} | {shortened(line, 400)}" for line in text.splitlines()
+        ]
         if lines:
             progress("\n".join(lines), style)

@@ -17,7 +17,7 @@ from turning_git.views.feedback import item_counts, tally
 from turning_git.views.labels import STANDING_WORDS, built_in_failure, standing_after
 from turning_git.views.plan import GROUP_NOTES
 from turning_git.views.subjects import called, route
-from turning_git.views.text import counted, headline, one_line
+from turning_git.views.text import counted, headline, one_line, short_id
 
 _ACTING = "bold cyan"
 _POINTER = ("▶ ", _ACTING)
@@ -79,7 +79,7 @@ def schedule(state: State) -> Pane:
         turn = index + 1
         is_acting, outcome = turn in state.in_flight, state.outcomes.get(turn)
         if state.mode.has_items:
-            name, address = one_line(state.items[index].id, 60), ""
+            name, address = short_id(state.items[index].id), ""
         else:
             leaf = state.schedule.slot_at(turn).leaf
             name, address = one_line(leaf.title, 60).ljust(width), f"  {leaf.address}"

@@ -62,7 +62,7 @@ def load(text: str) -> dict[str, _Rule]:
         if any(test in vocabulary.DRIVER_CONDITIONS for test, _ in r.routes)
     ]
     if len(forks) != 1:
-        cause = f"the drivers must part ways at a single rule, not at {len(forks)}"
+        cause = f"exactly one rule must ask which the driver is, but {len(forks)} do"
         raise _Refused(forks[1].line if forks else 1, cause)
     for driver in vocabulary.DRIVER_CONDITIONS.values():
         _check_routes(rules, driver)

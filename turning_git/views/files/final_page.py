@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from turning_git.record.events import USER, Ending, GateAmended, LooseEnd, MessageRejected
 from turning_git.record.format import layout
-from turning_git.record.rules import Check, Rule, tells_change_from_base, tests_in
+from turning_git.record.rules import Check, Rule, tells_change_from_base
 from turning_git.record.state import State
-from turning_git.views.feedback import TEST_GROUPS, users_checks
+from turning_git.views.feedback import tests_by_label, users_checks
 from turning_git.views.files.review_pages import CAVEAT, review_sections
 from turning_git.views.joins import ranking_table
 from turning_git.views.labels import STATUS_WORDS, built_in_failure
 from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.sandbox import sandbox_setting
+from turning_git.views.status.doubts import current_doubts
 from turning_git.views.status.outcome import outcome
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import STUCK, called, title
@@ -57,9 +58,8 @@ def _who(state: State, owner: str) -> str:
 
 def _further_sections(state: State) -> dict[str, str]:
     checks = state.ending.checks if state.ending else ()
-    groups = {label: tests_in(checks, group) for group, label in TEST_GROUPS.items()}
     sections = {
-        "Tests": (_test_list(label, names) for label, names in groups.items() if names),
+        "Tests": (_test_list(label, names) for label, names in tests_by_label(checks).items()),
         "Candidates": (ranking_table(state, j) for j in state.joins[-_MOST_JOINS:] if j.ranking),
         "Changes that were asked for": (
             f"{title(state, report.address)}, in turn {report.turn}"
@@ -106,7 +106,7 @@ def _outcome(state: State) -> str:
 def loose_ends(state: State) -> list[LooseEnd]:
     ends = [LooseEnd(line) for line in checkout_lines(state.checkout_changes)]
     if state.ending:
-        ends += [*failed_rules(state.ending), *state.ending.doubts]
+        ends += [*failed_rules(state.ending), *current_doubts(state)]
         ends += [LooseEnd(_UNPROVEN)] if _is_unproven(state, state.ending) else []
     else:
         ends += map(LooseEnd, state.not_joined.values())

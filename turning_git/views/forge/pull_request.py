@@ -1,10 +1,9 @@
 """A pull request's description, and our replies on it."""
 
 from turning_git.record.events import AttemptRecorded
-from turning_git.record.rules import tests_in
 from turning_git.record.state import Result, State
 from turning_git.views.account import account_of, without_commit_message
-from turning_git.views.feedback import TEST_GROUPS, tally, users_checks
+from turning_git.views.feedback import tally, tests_by_label, users_checks
 from turning_git.views.files.final_page import loose_ends
 from turning_git.views.outside_text import inert
 from turning_git.views.status.summary import spent
@@ -74,11 +73,10 @@ def evidence(state: State) -> str:
         is_red = check.tests and check.tests.still_failing
         how = "fails" if check.fired else "has no new failures" if is_red else "passes"
         lines.append(f"- {code_span(check.command or check.rule)} {how}.")
-    for group, label in TEST_GROUPS.items():
-        if names := tests_in(checks, group):
-            more = [f"and {len(names) - _MOST_TESTS:,} more"] if len(names) > _MOST_TESTS else []
-            lines.append(f"- {label} ({len(names):,}):")
-            lines += [f"  - {name}" for name in [*map(code_span, names[:_MOST_TESTS]), *more]]
+    for label, names in tests_by_label(checks).items():
+        more = [f"and {len(names) - _MOST_TESTS:,} more"] if len(names) > _MOST_TESTS else []
+        lines.append(f"- {label} ({len(names):,}):")
+        lines += [f"  - {name}" for name in [*map(code_span, names[:_MOST_TESTS]), *more]]
     return "\n".join(lines) or "No check was run."
 
 

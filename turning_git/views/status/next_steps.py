@@ -6,6 +6,7 @@ from typing import NamedTuple
 from turning_git.record.board import blocker_for_user
 from turning_git.record.rules import tests_in
 from turning_git.record.state import State, Status
+from turning_git.views.status.outcome import has_begun
 
 
 class Step(NamedTuple):
@@ -40,6 +41,11 @@ def _by_status(state: State, status: Status) -> list[Step]:
     run, resume = state.run, _resume(state)
     extend = Step(f"turning extend {run} --rounds 1", "gives the team another round")
     match status:
+        case "completed" if state.code == state.base.tree:
+            return [_remove(state)]
+        case "needs_review" if state.code == state.base.tree:
+            approve = Step(f"turning approve {run}", "accepts that no code has changed")
+            return [extend, _revise(state), approve]
         case "completed":
             return [Step(f"turning land {run}", "commits the work on your branch"), _diff(state)]
         case "needs_review":
@@ -51,10 +57,7 @@ def _by_status(state: State, status: Status) -> list[Step]:
         case "failed":
             return [
                 extend,
-                Step(
-                    f'turning revise "..." --run {run}',
-                    "gives it more rounds, with your instructions",
-                ),
+                _revise(state),
                 Step(resume.command, "judges again, once you have fixed the worktree"),
                 *_tolerating_old_failures(state, resume),
             ]
@@ -80,6 +83,11 @@ def _diff(state: State) -> Step:
     return Step(f"turning diff {state.run}", "shows the work")
 
 
+def _revise(state: State) -> Step:
+    command = f'turning revise "..." --run {state.run}'
+    return Step(command, "gives it more rounds, with your instructions")
+
+
 def _remove(state: State) -> Step:
     return Step(f"turning remove {state.run}", "deletes the worktree and keeps the record")
 
@@ -89,7 +97,8 @@ def _resume(state: State) -> Step:
     command = f"turning resume {state.run}{by_fleet}"
     if state.stop and state.stop.reason == "budget" and state.cap_reached:
         return Step(f"{command} --max-{state.cap_reached[0]} N", "raises the budget and carries on")
-    return Step(command, "carries on")
+    is_new = state.status == "ready" and not has_begun(state)
+    return Step(command, "starts the work" if is_new else "carries on")
 
 
 def _tolerating_old_failures(state: State, resume: Step) -> list[Step]:

@@ -1,6 +1,7 @@
 """How a run ended, why it stopped or what it is doing, in one sentence."""
 
 from turning_git.record import events as e
+from turning_git.record.board import blocker_for_user
 from turning_git.record.state import State, Status
 from turning_git.views.feedback import users_checks
 from turning_git.views.subjects import title, upcoming
@@ -25,6 +26,16 @@ def at_work(state: State) -> str:
     return listed([title(state, address) for address in names], most=8)
 
 
+def has_begun(state: State) -> bool:
+    """Whether any turn is done, apart from the items that `scan` has settled."""
+    return state.turns_done > state.standings["SKIPPED"] + state.standings["BLOCKED"]
+
+
+def is_unblocked(state: State) -> bool:
+    """Whether it stopped for a blocker that has been answered since."""
+    return bool(state.stop and state.stop.reason == "blocker" and not blocker_for_user(state))
+
+
 def _predicate(state: State, status: Status) -> str:
     done = _progress(state)
     if status == "cancelled":
@@ -42,8 +53,7 @@ def _predicate(state: State, status: Status) -> str:
         return _ending(state, state.ending)
     if state.turns_done == state.turns_total or state.schedule_over:
         return f"has not been judged yet, after {done}"
-    has_begun = state.turns_done > state.standings["SKIPPED"] + state.standings["BLOCKED"]
-    return f"is ready to carry on, with {done} done" if has_begun else "is ready to start"
+    return f"is ready to carry on, with {done} done" if has_begun(state) else "is ready to start"
 
 
 def _progress(state: State) -> str:
@@ -59,6 +69,8 @@ def _stop(state: State, stop: e.Stop) -> str:
         return f"is paused after {_progress(state)}"
     if stop.reason == "sample":
         return f"{detail}, so that you can look at this sample"
+    if is_unblocked(state):
+        return "can be resumed, now that its blocker has an answer"
     if isinstance(stop, e.RunWaiting):
         return f"is waiting for you: {detail}"
     return f"halted after {_progress(state)}: {detail}"
@@ -67,7 +79,6 @@ def _stop(state: State, stop: e.Stop) -> str:
 def _ending(state: State, ending: e.Ending) -> str:
     done, result = _progress(state), state.mode.result(state, ending.checks)
     if isinstance(ending, e.ReviewRequested) and state.mode.has_items and state.standings["REVIEW"]:
-        # The counts follow each ruling, and the doubts do not.
         return f"needs review after {done}: {result}"
     if isinstance(ending, e.ReviewRequested):
         first, others = one_line(ending.doubts[0].what, _LONGEST_REASON), len(ending.doubts) - 1

@@ -14,11 +14,20 @@ from turning_git.views.feedback import (
 from turning_git.views.files.final_page import failed_rules, loose_ends
 from turning_git.views.labels import STATUS_WORDS
 from turning_git.views.status.next_steps import next_steps, steps_text
-from turning_git.views.status.outcome import at_work, outcome
+from turning_git.views.status.outcome import at_work, is_unblocked, outcome
 from turning_git.views.status.review_result import review_fields, review_remarks
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import STUCK, called, upcoming
-from turning_git.views.text import code_span, counted, excerpt, headline, listed, one_line, plain
+from turning_git.views.text import (
+    code_span,
+    counted,
+    excerpt,
+    headline,
+    listed,
+    one_line,
+    plain,
+    short_id,
+)
 from turning_git.views.usage import usage_text
 
 EXIT_CODES: dict[Status, int] = {
@@ -115,11 +124,11 @@ def spent(state: State) -> str:
 def stop_remarks(state: State, status: Status) -> list[str]:
     """What the outcome's one sentence leaves out about why the run stands as it does."""
     remarks = []
-    if state.stop and status != "running":
+    if state.stop and status != "running" and not is_unblocked(state):
         detail = plain(excerpt(state.stop.detail, 2000))
         remarks += [] if detail in outcome(state, status) else [detail]
         remarks += [f"hint: {plain(state.stop.hint)}"] if isinstance(state.stop, RunHalted) else []
-    aside = [f"{one_line(a.item)}: {one_line(a.cause, 200)}" for a in state.put_aside.values()]
+    aside = [f"{short_id(a.item)}: {one_line(a.cause, 200)}" for a in state.put_aside.values()]
     remarks.append(_list("Put aside after errors, and still to do:", aside))
     if state.stuck:
         remarks.append(f"It stopped early, since {STUCK}.")
@@ -148,9 +157,7 @@ def _loose_ends(state: State) -> str:
         for end in loose_ends(state)
         if end not in shown
     ]
-    rulings = (each.ruling.seq for each in state.outcomes.values() if each.ruling)
-    is_stale = ending and max(rulings, default=0) > ending.seq
-    return _list("Loose ends, before your latest rulings:" if is_stale else "Loose ends:", rows)
+    return _list("Loose ends:", rows)
 
 
 def _held_back(state: State) -> list[str]:
