@@ -207,3 +207,13 @@ def test_recorded_runs_open_with_details_for_every_type_of_event(blank, visit, b
             page.evaluate("seq => { location.hash = seq; }", newest[kind])
             page.wait_for_selector(f"#sections [data-key='{newest[kind]}'] .section")
         opened |= newest.keys()
+
+
+def test_a_turn_that_lacks_proof_says_so_in_the_timeline(project, visit):
+    c.make(project)
+    project.sh(f"{c.FIX}; git commit -qam 'Fix add'")
+    project.agent("builder", "echo '# A remark' >> calc.py; echo Done")
+    project.run("builder", "--check", c.PYTEST, "--prove", expect=1, cause="no test proves")
+    expect(visit(save(project)).locator(".entry", has_text="Done")).to_contain_text(
+        "1 of 1 checks pass, but no test proves the change"
+    )

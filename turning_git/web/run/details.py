@@ -13,6 +13,7 @@ from turning_git.record.rules import Judgement
 from turning_git.record.state import State
 from turning_git.system.processes.clip import clipped
 from turning_git.views import subjects
+from turning_git.views.attempts import ruling_on, ruling_sections
 from turning_git.views.feedback import users_checks
 from turning_git.views.labels import VERDICT_WORDS
 from turning_git.views.results.cells import text_of
@@ -76,12 +77,10 @@ def _sections(cache: RunCache, seq: int) -> dict[str, str]:
     run, row = cache.run, cache.rows[seq - 1]
     match event := cache.events[seq - 1]:
         case e.AttemptRecorded():
-            outcome = run.state.outcomes.get(event.turn)
-            ruling = outcome.ruling if outcome and outcome.attempts == event.attempt else None
-            return _attempt(cache, event, ruling)
+            return _attempt(cache, event, ruling_on(run.state, event))
         case e.Ruling():
             ruled_on = _last_attempt(cache.events[:seq], event.turn)
-            return _attempt(cache, ruled_on, event) if ruled_on else _ruling(event)
+            return _attempt(cache, ruled_on, event) if ruled_on else ruling_sections(event)
         case e.Artifact():
             return _artifact(run, event)
         case e.Message():
@@ -121,18 +120,12 @@ def _last_attempt(events: Sequence[e.Event], turn: int | None) -> e.AttemptRecor
     return next((attempt for attempt in attempts if attempt.turn == turn), None)
 
 
-def _ruling(event: e.Ruling) -> dict[str, str]:
-    what = "the run" if event.turn is None else "this item"
-    said = f"The user {'approved' if event.approved else 'rejected'} {what}.\n{event.note}"
-    return {"Ruling": said, "The user's answer": event.answer or ""}
-
-
 def _attempt(cache: RunCache, event: e.AttemptRecorded, ruling: e.Ruling | None) -> dict[str, str]:
     shown = load_attempt(cache.run, event, cache.rows[event.seq - 1]["tries"])
     verdict = event.failure.detail if event.failure else verdict_text(event.judgement)
     fields = cache.run.state.items[event.turn - 1].fields if event.item else {}
     return {
-        **(_ruling(ruling) if ruling else {}),
+        **(ruling_sections(ruling) if ruling else {}),
         "Before the ruling" if ruling else "Verdict": verdict * (event.verdict != "UNCHECKED"),
         "Item": "\n".join(f"{name}: {text_of(value)}" for name, value in fields.items()),
         "Result": event.result,

@@ -130,8 +130,8 @@ def _name(name: str) -> str:
 
 def _tally(event: e.AttemptRecorded) -> str | None:
     """Of the attempt's own code, which in a group is not the run's."""
-    checks = users_checks(event.acceptance.checks) if event.acceptance else []
-    return tally(checks) if checks else None
+    checks = event.acceptance.checks if event.acceptance else ()
+    return tally(checks) if users_checks(checks) else None
 
 
 def _cause(rule: str) -> str:
