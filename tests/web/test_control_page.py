@@ -90,6 +90,7 @@ def test_a_live_run_is_steered_paused_answered_resumed_and_cancelled(project, co
     expect(page.locator("#actions blockquote")).to_have_text(f"Which? {MARKUP}")
     page.keyboard.type("The second")
     expect_offers(page, "Answer m1", "Resume", "Steer", "Cancel")
+    expect(page.locator("#actions .notice")).not_to_contain_text("will pause")
     button(page, "Send the answer").click()
     expect_offers(page, "Resume", "Steer", "Cancel")
 

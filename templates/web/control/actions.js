@@ -11,6 +11,8 @@ let offersAsked = 0;
 let offersFailed = false;
 /** The open form, its offer, and the tree whose diff was on the page when it opened. */
 let chosenAction = null;
+/** The run's status when the last action was answered. The answer is out of date once that changes. */
+let answeredAt = null;
 
 const keyOf = (offer) => `${offer.action} ${offer.request ?? ""}`;
 
@@ -114,12 +116,14 @@ function valuesOf(form) {
 
 async function sendForm(form, key, action) {
   form.ariaBusy = "true";
+  answeredAt = null;
   tell(actionResult, "busy", "Working on it…");
   try {
     const { text } = await request(controlOf(), action);
     if (drafts.get(key) === action.text) drafts.delete(key);
     if (form === chosenAction?.form) closeForm();
     tell(actionResult, "quiet", text);
+    answeredAt = run.status;
   } catch (error) {
     tell(actionResult, "bad", error.message);
   }
@@ -137,6 +141,10 @@ function dropStaleRuling() {
 
 byId("actions").append(offerButtons, formPlace, actionResult);
 addEventListener("runshown", () => {
+  if (answeredAt && answeredAt !== run.status) {
+    answeredAt = null;
+    tell(actionResult, "quiet", "");
+  }
   dropStaleRuling();
   refreshOffers();
 });

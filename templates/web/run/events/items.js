@@ -79,7 +79,8 @@ function showRules() {
 
 function itemView({ id, about, turn, standing, rules, last, ruling }) {
   const text = ruling ? `${standing === "PASS" ? "approved" : "rejected"} by the user` : (rules?.join(", ") ?? last?.text ?? "");
-  const parts = [pathView(id), about && span(about, "text about"), span(text, "text"), badge(standing)];
+  const texts = element("span", "texts", about && span(about, "text about"), span(text, "text"));
+  const parts = [pathView(id), texts, badge(standing)];
   const row = ruling ?? last;
   const button = keyedButton(turn, "item", () => choose(row.seq), ...parts);
   button.setAttribute("aria-current", Boolean(row) && row.seq === chosen);

@@ -23,7 +23,7 @@ function showOutcome() {
   setText("wait", run.wait);
   refill(byId("remarks"), run.remarks.map((text) => element("p", "", ...withCode(text))));
   refill(byId("steps"), run.steps.map(({ command, effect }) =>
-    keyed(command, element("li", "", textElement("code", "", command), span(effect, "muted")))));
+    keyed(command, element("li", "", textElement("code", "", command), element("span", "muted", ...withCode(effect))))));
   showOpenRequests();
 }
 
