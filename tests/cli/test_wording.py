@@ -104,7 +104,7 @@ def test_submit_says_what_the_turn_did_to_the_checks(project):
     project.write({"app.txt": "fixed\n"}, project.worktree())
     assert project.turning("submit", stdin="Fixed it").out == (
         "Recorded turn 1/2 root/01 human, which changed 1 file.\n\n"
-        "Before this turn, 0 of 1 checks pass.\nNow 1 of 1 checks pass.\n"
+        "Before this turn: 0 of 1 checks pass.\nNow: 1 of 1 checks pass.\n"
         "Fixed (1): grep -q fixed app.txt\n\n"
         "Next is root/02 idle. `turning next r` prints that turn's prompt.\n"
     )

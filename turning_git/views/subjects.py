@@ -205,7 +205,9 @@ def _session_reconstructed(event: e.SessionReconstructed, state: State) -> str:
 
 @subject.register
 def _items_added(event: e.ItemsAdded, state: State) -> str:
-    return f"{counted(len(event.items), 'item')} added, making {state.turns_total:,}"
+    added = f"{counted(len(event.items), 'item')} added"
+    is_all = len(event.items) == state.turns_total
+    return added if is_all else f"{added}, making {state.turns_total:,}"
 
 
 @subject.register

@@ -8,6 +8,7 @@ from turning_git.views.subjects import title, upcoming
 from turning_git.views.text import counted, listed, one_line
 
 _LONGEST_REASON = 300
+_LONGEST_DOUBT = 160  # the list of loose ends has it whole
 
 
 def outcome(state: State, status: Status) -> str:
@@ -81,7 +82,7 @@ def _ending(state: State, ending: e.Ending) -> str:
     if isinstance(ending, e.ReviewRequested) and state.mode.has_items and state.standings["REVIEW"]:
         return f"needs review after {done}: {result}"
     if isinstance(ending, e.ReviewRequested):
-        first, others = one_line(ending.doubts[0].what, _LONGEST_REASON), len(ending.doubts) - 1
+        first, others = one_line(ending.doubts[0].what, _LONGEST_DOUBT), len(ending.doubts) - 1
         more = f" (and {counted(others, 'more reason')})" if others else ""
         return f"needs review after {done}: {first}{more}"
     if isinstance(ending, e.RunFailed):

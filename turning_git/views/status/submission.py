@@ -52,6 +52,6 @@ def _effect_on_checks(state: State, submitted: Submitted) -> str:
     if was == now:
         lines = [f"As before this turn, {now}."]
     else:
-        lines = [f"Before this turn, {was}.", f"Now {now}."]
+        lines = [f"Before this turn: {was}.", f"Now: {now}."]
     faults = [verdict_text(after, state.run)] if after.facts else []
     return "\n".join([*lines, *test_lines(after.checks), *faults])
