@@ -17,6 +17,7 @@ from turning_git.store.checkouts.checkout import remove
 from turning_git.store.git import Git, GitError, join_paths, split_paths
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import FILE, SUBMODULE, Difference, Entry, Tree, differences
+from turning_git.system.files import file_stamp
 
 _TOUCHED = ("diff-files", "-z", "--name-only", "--ignore-submodules=none")
 _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
@@ -55,6 +56,7 @@ class Snapshots:
         self._index = index
         self._git = git.using(index)
         self._on_disk_only: set[str] = set()
+        self._shared: tuple[object, ...] = ()
         self.tree = ""
         """The last snapshot, which is what the index holds."""
 
@@ -132,10 +134,13 @@ class Snapshots:
 
     def share_index(self, index: Path) -> None:
         """Give agents a clean `git status`, without their git reading every file again."""
+        if self._shared == (self.tree, file_stamp(self._index), file_stamp(index)):
+            return
         draft = index.with_suffix(".draft")
         shutil.copy2(self._index, draft)
         index.unlink(missing_ok=True)  # a rename over a file makes ext4 write it out at once
         draft.replace(index)
+        self._shared = (self.tree, file_stamp(self._index), file_stamp(index))
 
     def _staged_tree(self) -> str:
         """What `git write-tree` gives, in half the time: that would write the index again."""

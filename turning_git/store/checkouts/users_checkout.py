@@ -10,7 +10,7 @@ from turning_git.errors import OperationalError
 from turning_git.record.events import CheckoutChange
 from turning_git.store.git import split_paths
 from turning_git.store.repository import RunRefs
-from turning_git.system.files import write_file
+from turning_git.system.files import open_to_write
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -40,8 +40,10 @@ class UsersCheckout:
     def begin_turn(self, seq: int) -> None:
         self._last = self._last or self._ask()()
         if self._last:
-            self._saved.unlink(missing_ok=True)  # ext4 writes out at once a file that is replaced
-            write_file(self._saved, json.dumps([seq, *self._last]))
+            self._saved.touch()  # writing in place is quicker than making the file anew
+            with open_to_write(self._saved, "r+b") as file:
+                file.write(json.dumps([seq, *self._last]).encode())
+                file.truncate()
 
     def recall(self, since: int) -> None:
         """Take up the look of a turn that was cut off, unless it is older than event `since`."""
