@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from time import sleep
 from typing import NamedTuple
 
 from turning_git.errors import OperationalError
@@ -13,6 +14,7 @@ from turning_git.store.git import Conversation, GitError
 from turning_git.store.repository import Repository
 
 _MOST_TREES = 128
+_GC_PAUSES = (0.05, 0.2, 0.5)
 _READ_AHEAD = 32  # few enough that the requests always fit in the pipe
 
 
@@ -62,6 +64,14 @@ class Objects:
         """The last few seen: each change to the code is walked several times."""
 
     def read(self, name: str) -> bytes:
+        """For an object that must be there. A gc can hide it for a moment, while it swaps packs."""
+        for pause in _GC_PAUSES:
+            with suppress(GitError, MissingObject):
+                return self._read(name)
+            sleep(pause)
+        return self._read(name)
+
+    def _read(self, name: str) -> bytes:
         held = self.new.get(name)
         if held and held.data is not None:
             return held.data
@@ -89,7 +99,7 @@ class Objects:
 
     def find(self, name: str) -> bytes | None:
         try:
-            return self.read(name)
+            return self._read(name)
         except MissingObject:
             return None
 
