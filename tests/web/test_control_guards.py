@@ -89,6 +89,10 @@ def test_it_refuses_to_start_where_an_agent_would_get_the_address(waiting):
     assert done.code == 2 and "the output goes to a file" in done.err
 
 
+def is_driver_of(server, process):
+    return process["ppid"] == server.pid and "resume" in (process["cmdline"] or ())
+
+
 def test_no_secret_is_in_a_page_a_file_or_a_process(project):
     project.agent("slow", 'env > "$NOTES/environment"; hang')
     project.start("slow")
@@ -100,7 +104,8 @@ def test_no_secret_is_in_a_page_a_file_or_a_process(project):
     files = [path for path in project.root.rglob("*") if path.is_file()]
     places += [path.read_text(errors="replace") for path in files if path.exists()]
     own = psutil.Process(server.process.pid)
-    [driver] = own.children()
+    # The server starts git too, and that may end at any moment.
+    [driver] = [p for p in psutil.process_iter(["ppid", "cmdline"]) if is_driver_of(own, p.info)]
     places += [f"{process.cmdline()} {process.environ()}" for process in (own, driver)]
     assert driver.net_connections() == []
     server.next_address()
