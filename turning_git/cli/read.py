@@ -92,12 +92,12 @@ def log(context: Context, run_option: RunAsOption = None, json: a.Json = False) 
 @app.command(rich_help_panel=_PANEL, context_settings=_PASSES_FLAGS_ON)
 def diff(context: Context, run_option: RunAsOption = None, json: a.Json = False) -> None:
     """`git diff` of all that a run has changed: `turning diff [RUN] --stat`."""
-    from turning_git.record.format.layout import RUN_DIR
+    from turning_git.record.format.layout import CODE_ALONE
 
     run, flags = _run_and_flags(context, run_option)
     git = _git_for(run)
     sides = (run.state.diff_start or git.text("mktree"), run.tip)
-    flags += [*(["--"] if "--" not in flags else []), f":(exclude){RUN_DIR}"]
+    flags += [*(["--"] if "--" not in flags else []), CODE_ALONE]
     if not json:
         git.become("diff", *sides, *flags)
     patch = git.run("diff", "--no-color", "--no-ext-diff", *sides, *flags).decode(errors="replace")
@@ -106,12 +106,12 @@ def diff(context: Context, run_option: RunAsOption = None, json: a.Json = False)
 
 def _git_for(run: "RecordedRun") -> "Git":
     """The user's own git, which prints names as they are unless a terminal might obey one."""
-    from turning_git.record.format.layout import RUN_DIR
+    from turning_git.record.format.layout import CODE_ALONE
     from turning_git.store.quoted_names import is_printable
 
     repository, commits = run.refs.repository, f"{run.state.started.base}..{run.tip}"
     listing = ("--first-parent", "--format=", "--name-only", "--no-renames", "-z")
-    names = repository.git.run("log", *listing, commits, "--", f":(exclude){RUN_DIR}")
+    names = repository.git.run("log", *listing, commits, "--", CODE_ALONE)
     return repository.as_user.configured(f"core.quotePath={not is_printable(names)}")
 
 

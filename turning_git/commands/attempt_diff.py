@@ -12,8 +12,6 @@ from turning_git.store.history import History
 from turning_git.store.patches import PatchedCommit, patch_between
 from turning_git.store.repository import RunRefs
 
-_CODE_ALONE = f":(exclude){layout.RUN_DIR}"
-
 
 class _Files(NamedTuple):
     """The code as of one event, with patches of the record on top. A clone has no more of it."""
@@ -32,7 +30,7 @@ def attempt_diff(run: RecordedRun, history: History, event: AttemptRecorded) -> 
     if members := history.read(layout.member_work(event.seq)):
         return members
     commit, git = run.commit_of(event.seq), run.refs.repository.git
-    return git.patch(f"{commit}^", commit, "--", _CODE_ALONE) if event.change else b""
+    return git.patch(f"{commit}^", commit, "--", layout.CODE_ALONE) if event.change else b""
 
 
 def candidate_diff(run: RecordedRun, history: History, join: Joined, address: str) -> bytes:
@@ -56,7 +54,7 @@ def _between(run: RecordedRun, history: History, found: _Files, left: _Files) ->
         PatchedCommit(run.commit_of(files.seq), [history.read(p) or b"" for p in files.patches])
         for files in (found, left)
     )
-    return patch_between(run.refs.repository, old, new, _CODE_ALONE)
+    return patch_between(run.refs.repository, old, new, layout.CODE_ALONE)
 
 
 @lru_cache(maxsize=1)  # a page asks for one attempt after another

@@ -5,7 +5,7 @@ from typing import Any
 from turning_git.coordinator.runs import RecordedRun
 from turning_git.errors import TurningError
 from turning_git.record.events import AttemptRecorded
-from turning_git.record.format.layout import RUN_DIR
+from turning_git.record.format.layout import CODE_ALONE
 from turning_git.views.quest.figures import failures_by_rule
 from turning_git.views.results.plain_data import answer_value
 
@@ -71,7 +71,7 @@ def _team(run: RecordedRun) -> dict[str, Any]:
 def _size_of_change(run: RecordedRun) -> dict[str, int]:
     """From the log branch, which any clone has."""
     command = ("diff-tree", "-r", "-z", "--numstat", run.state.base.commit, run.tip)
-    rows = run.refs.repository.git.paths(*command, "--", f":(exclude){RUN_DIR}")
+    rows = run.refs.repository.git.paths(*command, "--", CODE_ALONE)
     counts = [row.split("\t")[:2] for row in rows]
     added, removed = (sum(int(row[n]) for row in counts if row[n] != "-") for n in (0, 1))
     return {"files": len(counts), "added": added, "removed": removed}

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from signal import strsignal
 from time import monotonic, sleep
 from typing import Any, NoReturn
 
@@ -233,7 +232,7 @@ def _communicate(
 
 def _how_it_ended(code: int) -> bytes:
     """For a git that said nothing, as when it passes the limit on a file's size."""
-    how = f"it was stopped: {strsignal(-code)}" if code < 0 else f"it ended with code {code}"
+    how = f"it was stopped: {signal.strsignal(-code)}" if code < 0 else f"it ended with code {code}"
     return how.encode()
 
 

@@ -3,6 +3,8 @@
 from turning_git.record.events import AttemptRecorded, CodeEvent
 
 RUN_DIR = ".turning/run"
+CODE_ALONE = f":(exclude){RUN_DIR}"
+"""The pathspec that keeps the record out of a diff."""
 OUTBOX = "outbox"
 EVENTS = "events.jsonl"
 SEALED_EVENTS = "events"

@@ -40,10 +40,10 @@ def review_of(run: RecordedRun, turn: int) -> dict[str, object]:
 def _change(run: RecordedRun, edits: Edits) -> dict[str, str]:
     if edits.patch and edits.after == edits.before:
         with run.history() as history:
-            diff = history.read(edits.patch) or b""
+            diff = with_readable_names(history.read(edits.patch) or b"")
     else:
-        diff = run.refs.repository.git.run("diff-tree", "-p", edits.before, edits.after)
-    text, left_out = shortened(with_readable_names(diff).decode(errors="replace"), _LONGEST_PART)
+        diff = run.refs.repository.git.patch(edits.before, edits.after)
+    text, left_out = shortened(diff.decode(errors="replace"), _LONGEST_PART)
     return {"text": plain(text), "left_out": left_out}
 
 

@@ -36,7 +36,7 @@ def candidates_changes(run: RecordedRun, join: Joined) -> dict[str, str]:
 
 
 def _between(run: RecordedRun, old: str, new: str) -> str:
-    patch = run.refs.repository.git.patch("-M", old, new, "--", f":(exclude){layout.RUN_DIR}")
+    patch = run.refs.repository.git.patch("-M", old, new, "--", layout.CODE_ALONE)
     return patch.decode(errors="replace")
 
 
