@@ -1,5 +1,7 @@
 """A quest's page, in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,14 +99,9 @@ def test_no_click_is_lost_while_jobs_bring_news(project, visit):
     page.fill("#search", "w11")  # which is in the item, and not in its id
     expect(page.locator("#items .about")).to_have_text(["w11"])
     page.fill("#search", "")
-    page.evaluate("""() => {
-        const fetchAsUsual = fetch;
-        window.fetch = async (url) => {
-            const response = await fetchAsUsual(url);
-            window.hasNews ||= response.status === 200 && url.includes("after=");
-            return response;
-        };
-    }""")
+    # Each poll is held back until its news is there, so that news comes during every press.
+    polls, asks_for_news = [], re.compile(r"\?after=")
+    page.route(asks_for_news, lambda poll: polls.append(poll))
     buttons = [
         (item(page, "w2"), "aria-current"),
         (page.locator("#rows .attempt_recorded", has_text="took turn 3"), "aria-current"),
@@ -112,14 +109,19 @@ def test_no_click_is_lost_while_jobs_bring_news(project, visit):
         (page.locator("#filters").get_by_role("button", name="Turns"), "aria-pressed"),
     ]
     for turn, (button, mark) in enumerate(buttons, 5):
+        while not polls:
+            page.wait_for_timeout(20)
         button.hover()
         page.mouse.down()
-        page.evaluate("window.hasNews = false")
         (project.notes / f"go-{turn}").touch()
-        project.wait_for(lambda: page.evaluate("window.hasNews"))
+        project.wait_for(lambda turn=turn: len(project.events("attempt_recorded")) == turn)
+        with page.expect_request_finished(lambda poll: asks_for_news.search(poll.url)):
+            polls.pop().continue_()
+        page.wait_for_timeout(100)  # in which a page that did not wait would redraw
         page.mouse.up()
         expect(button).to_have_attribute(mark, "true")
         expect(page.locator("#standings")).to_contain_text(f"passed {turn}")
+    page.unroute(asks_for_news)
     for turn in range(9, 13):
         (project.notes / f"go-{turn}").touch()
     expect(page.locator("#sentence")).to_contain_text("completed")
