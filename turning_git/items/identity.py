@@ -11,6 +11,7 @@ from turning_git.record.items import Item, field_key, field_named
 _HASH_DIGITS = 12
 _LONGEST_ID = 1000
 _OTHER_IDS = "or remove `id` from the quest, so that ids come from the content"
+_ENCODER = json.JSONEncoder(sort_keys=True, ensure_ascii=False)
 
 
 def identified(
@@ -39,7 +40,7 @@ def _digest(entry: ItemEntry) -> bytes:
     """Recorded ids depend on this form: change it, and a new scan adds every item again."""
     content = {field_key(name): value for name, value in entry.fields.items() if value != ""}
     try:
-        data = json.dumps(content, sort_keys=True, ensure_ascii=False).encode()
+        data = _ENCODER.encode(content).encode()
     except (UnicodeEncodeError, RecursionError):
         cause = "this item has half of a surrogate pair, or nests too deeply"
         raise BadLine(entry.line, cause, hint="correct the item") from None

@@ -27,8 +27,11 @@ def compiled(name: str, source: str) -> "Template":
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     try:
-        return environment.from_string(source)
+        template = environment.from_string(source)
     except TemplateSyntaxError as error:
         raise TurningError(
             f"{name}, line {error.lineno}: {error.message}", hint="mend the template"
         ) from None
+    # Each rendering copies these, which from Jinja's ChainMap takes longer than filling in a task.
+    template.globals = dict(template.globals)
+    return template
