@@ -88,7 +88,7 @@ def _record_cut_off_work(
 
 
 def record_hand_edits(workspace: Workspace) -> None:
-    found, state = workspace.inspect(after_agent=False), workspace.state
+    found, state = workspace.inspect(), workspace.state
     is_edited = found.snapshot != Snapshot(state.code, state.unrecorded)
     is_edited |= workspace.has_unrecorded_settings(found.snapshot.tree)
     if is_edited or found.repairs.merged or found.unshown:

@@ -66,18 +66,6 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     """It came with edits that were not to be kept anyway."""
 
 
-class CheckoutChange(Struct, frozen=True, kw_only=True):
-    """How the user's own checkout changed while an agent was at work, whoever changed it."""
-
-    files: tuple[str, ...] = ()
-    """The first few of the `count` paths."""
-    count: int = 0
-    branches: tuple[str | None, str | None] | None = None
-    """Before and after, if they differ. None stands for a detached HEAD."""
-    commits: tuple[str | None, str | None] | None = None
-    """HEAD before and after, if they differ."""
-
-
 class Base(Struct, frozen=True):
     """The code from which a run's change counts."""
 
@@ -175,7 +163,6 @@ class CodeEvent(Event, frozen=True, kw_only=True):
     """The commits of earlier `left_out` entries whose changes the code now holds."""
     agent_settings: tuple[str, ...] = ()
     """The first few of the agent programs' settings that now differ from the base's."""
-    checkout: CheckoutChange | None = None
 
 
 class AttemptStarted(Event, frozen=True, kw_only=True, tag="attempt_started"):
@@ -235,6 +222,19 @@ class AttemptInterrupted(CodeEvent, frozen=True, kw_only=True, tag="attempt_inte
     meter: Usage = Usage()
     compacted: bool = False
     seconds: float = 0
+
+
+class CheckoutChanged(Event, frozen=True, kw_only=True, tag="checkout_changed"):
+    """How the user's own checkout changed during a turn, whoever changed it."""
+
+    turn: int
+    files: tuple[str, ...] = ()
+    """The first few of the `count` paths."""
+    count: int = 0
+    branches: tuple[str | None, str | None] | None = None
+    """Before and after, if they differ. None stands for a detached HEAD."""
+    commits: tuple[str | None, str | None] | None = None
+    """HEAD before and after, if they differ."""
 
 
 class UserEdit(CodeEvent, frozen=True, kw_only=True, tag="user_edit"):
@@ -600,6 +600,7 @@ AnyEvent = (
     | AttemptStarted
     | AttemptRecorded
     | AttemptInterrupted
+    | CheckoutChanged
     | UserEdit
     | BranchMerged
     | GroupStarted

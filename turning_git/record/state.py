@@ -267,7 +267,7 @@ class State:
     left_out: dict[str, e.LeftOut] = field(default_factory=dict)
     """By commit, until the code holds its changes."""
     agent_settings: tuple[str, ...] = ()
-    checkout_changes: list[tuple[int, e.CheckoutChange]] = field(default_factory=list)
+    checkout_changes: list[e.CheckoutChanged] = field(default_factory=list)
     """Each with the turn in which it was noticed."""
 
     news: list[News] = field(default_factory=list)

@@ -42,12 +42,16 @@ def sync_directory(path: Path | str) -> None:
 
 def replace_file(path: Path, data: bytes, *, synced: bool = False) -> None:
     """Readers see the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.tmp")
+    draft = draft_of(path)
     with synced_file(draft) if synced else open_to_write(draft) as file:
         file.write(data)
     draft.replace(path)
     if synced:
         sync_directory(path.parent)
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.tmp")
 
 
 def overwrite_sector(path: Path, text: bytes, *, synced: bool) -> None:

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, NoReturn
@@ -42,6 +43,8 @@ _OUR_SETTINGS = (
     "log.showSignature=false",
     "submodule.recurse=false",
 )
+# As git passes on what `-c` gives it. GitPython would search each argument for a password.
+_OUR_ENV = {"GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in _OUR_SETTINGS)}
 _USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_PAGER")
 # By the file's name where there is one, since the user's own commands speak the user's language.
 _LOCKED = re.compile(
@@ -136,26 +139,29 @@ class Git:
 
     def _command(self, args: Iterable[str]) -> list[str]:
         leaked = [name for name in leaked_git_variables() if name not in self.env]
-        if self.as_user:
-            leaked = [name for name in leaked if not name.startswith(_USERS_OWN)]
+        kept = _USERS_OWN if self.as_user else tuple(_OUR_ENV)
+        leaked = [name for name in leaked if not name.startswith(kept)]
         # GitPython can add to the environment but not take from it.
         unset = ["env", *(word for name in leaked for word in ("-u", name))] if leaked else []
-        settings = () if self.as_user else _as_options(_OUR_SETTINGS)
-        return [*unset, "git", *settings, *self.options, *args]
+        return [*unset, "git", *self.options, *args]
 
-    def _start(self, args: Iterable[str]) -> Any:
+    @cached_property
+    def _gitpython(self) -> Any:
         try:
             import git
         except ImportError:
             raise OperationalError("git is not on PATH", hint="install git 2.38 or newer") from None
+        return git.Git(self.cwd)
+
+    def _start(self, args: Iterable[str]) -> Any:
         if not self.cwd.is_dir():
             raise OperationalError(f"{self.cwd} has disappeared", hint="run `turning resume`")
         locale = {name: os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL")}
-        return git.Git(self.cwd).execute(
+        return self._gitpython.execute(
             self._command(args),
             istream=subprocess.PIPE,
             as_process=True,
-            env={**(locale if self.as_user else _credentials), **self.env},
+            env={**(locale if self.as_user else _credentials | _OUR_ENV), **self.env},
             # Ctrl-C must reach only us, so that we can still record what it cut off.
             start_new_session=not self.as_user,
         )

@@ -6,7 +6,6 @@ from turning_git.record.state import State
 from turning_git.views.account import reports_on_code
 from turning_git.views.files.final_page import amendment_lines
 from turning_git.views.joins import ranking_table
-from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.status.verdicts import verdict_text
 from turning_git.views.subjects import subject, title
 from turning_git.views.text import excerpt, headline, listed, one_line, plain, quoted, short_id
@@ -99,8 +98,6 @@ def _body(state: State, event: e.Event) -> list[str]:
     if isinstance(event, e.CodeEvent):
         notes = [*event.notes, *(f"not recorded: {path}" for path in event.unrecorded)]
         notes += [f"set aside: {listed(event.set_aside)}"] if event.set_aside else []
-        if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted) and event.checkout:
-            notes += checkout_lines([(event.turn, event.checkout)])
         parts += [_folded(event), "\n".join(f"- {one_line(note, 400)}" for note in notes)]
     return parts
 

@@ -12,6 +12,7 @@ from turning_git.record.rules import Verdict
 from turning_git.record.state import State
 from turning_git.views.feedback import standings_text, tally
 from turning_git.views.labels import VERDICT_WORDS
+from turning_git.views.notices.checkout_changes import checkout_line
 from turning_git.views.status.verdicts import deciding_rule, verdict_words
 from turning_git.views.text import counted, headline, listed, one_line, short_id
 
@@ -179,6 +180,11 @@ def _follow_up_started(event: e.FollowUpStarted, state: State) -> str:
 @subject.register
 def _follow_up_answered(event: e.FollowUpAnswered, state: State) -> str:
     return f"follow-up {len(state.follow_ups)} answered: {headline(event.reply)}"
+
+
+@subject.register
+def _checkout_changed(event: e.CheckoutChanged, state: State) -> str:
+    return checkout_line(event)
 
 
 @subject.register

@@ -18,8 +18,7 @@ def test_an_edit_is_reported_everywhere_and_the_index_is_left_alone(project):
     assert line in project.turning("status").out
     assert line in project.recorded(".turning/run/final.md")
     assert line in project.git("log", "turning/r/log")
-    changes = [event["checkout"] for event in project.events("attempt_recorded")]
-    assert [change and change["count"] for change in changes] == [None, 3, None]
+    assert [(e["turn"], e["count"]) for e in project.events("checkout_changed")] == [(2, 3)]
     assert (index.stat().st_ino, index.stat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
 
 
@@ -42,7 +41,7 @@ def test_an_edit_before_a_kill_is_reported_on_resuming(project):
     project.start("stray, fixer")
     project.kill_mid_turn()
     assert "in turn 1, you or an agent changed files" in project.turning("resume").err
-    assert project.events("attempt_interrupted")[0]["checkout"]["files"] == ["app.txt"]
+    assert project.events("checkout_changed")[0]["files"] == ["app.txt"]
 
 
 def test_jobs_report_a_change_once_and_never_our_own_files(project):
@@ -50,5 +49,4 @@ def test_jobs_report_a_change_once_and_never_our_own_files(project):
     items = "Number,Text\n" + "".join(f"{n},Pay 1.00\n" for n in range(4))
     scan(project, "stray", front="export: out.jsonl", items=items)
     assert project.sh("turning resume --jobs 2 > run.log 2>&1").code == 0
-    changes = [event["checkout"] for event in project.events("attempt_recorded")]
-    assert [change["files"] for change in changes if change] == [["app.txt"]]
+    assert [event["files"] for event in project.events("checkout_changed")] == [["app.txt"]]

@@ -101,6 +101,8 @@ class Terminal(Warnings):
             progress(f"\n{subject}", "bold")
         elif isinstance(event, e.Message | e.Artifact):
             progress(f"  {subject}", "cyan")
+        elif isinstance(event, e.CheckoutChanged):
+            self.warn(subject)
         elif isinstance(event, _WARNINGS):
             progress(subject, "yellow")
         else:

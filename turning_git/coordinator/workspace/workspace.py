@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -23,7 +23,6 @@ from turning_git.record.events import (
     AttemptRecorded,
     BranchMerged,
     Change,
-    CheckoutChange,
     CodeEvent,
     EditsApproved,
     Joined,
@@ -44,7 +43,6 @@ from turning_git.store.checkouts.users_checkout import UsersCheckout
 from turning_git.store.checkouts.worktree import Worktree
 from turning_git.store.objects.trees import differences
 from turning_git.system.processes.background import in_background
-from turning_git.views.notices.checkout_changes import checkout_lines
 from turning_git.views.text import one_line
 
 C = TypeVar("C", bound=CodeEvent)
@@ -60,7 +58,6 @@ class Inspection:
     snapshot: Snapshot
     repairs: Repairs
     unshown: tuple[Unshown, ...] = ()
-    checkout: CheckoutChange | None = None
 
 
 class Workspace:
@@ -116,18 +113,14 @@ class Workspace:
                 self.journal.reporter.warn(note)
         return await in_background(self.runner.supervisor, generate)
 
-    def inspect(self, *, after_agent: bool = True) -> Inspection:
+    def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         journal.flush()  # or the branches would seem to have been moved
-        is_watched, mode = after_agent and self.state.in_flight, self.state.mode
-        ask_once = cache(self.users_checkout.ask)
-        if is_watched and mode.has_items and not mode.holds_edits:
-            ask_once()  # with no edits to store, the snapshot will leave no core idle
         with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
-            snapshot = self.worktree.snapshot(meanwhile=ask_once if is_watched else None)
+            snapshot = self.worktree.snapshot()
             unshown = self.worktree.unshown(self.work, snapshot.tree)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()
@@ -135,7 +128,7 @@ class Workspace:
             journal.reporter.warn(note)
         if self.state.member:  # the repairs are those of the run's own worktree
             repairs.folded, repairs.merged = [], None
-        return Inspection(snapshot, repairs, unshown, ask_once()() if is_watched else None)
+        return Inspection(snapshot, repairs, unshown)
 
     def changed_settings(self, code: str, files: str) -> list[str]:
         """The agent programs' settings that differ from the base's, whether or not in the code."""
@@ -159,6 +152,9 @@ class Workspace:
     ) -> C:
         """Commit an event with `kept` as the code. Whatever else was found goes into a patch."""
         journal, state = self.journal, self.state
+        look = None
+        if isinstance(event, AttemptRecorded | AttemptInterrupted):
+            look = self.users_checkout.ask(event.turn)  # git looks while we wait for the disk
         on_disk = found.snapshot.tree
         redacted = self.runner.redactor.within
         # A merge brings code that is not on disk yet. A branch's is a commit even without any.
@@ -180,7 +176,6 @@ class Workspace:
             "notes": tuple(found.repairs.notes),
             "merged": found.repairs.merged if kept == on_disk else None,
             "agent_settings": tuple(self.changed_settings(kept, on_disk)[:_FILES_IN_EVENT]),
-            "checkout": found.checkout,
         }
         event = replace(event, seq=state.seq + 1, **redacted(details))
         patch = {layout.patch(event): self.worktree.patch(start, on_disk)} if dropped else {}
@@ -193,9 +188,6 @@ class Workspace:
         )
         for path in set(event.unrecorded) - set(state.unrecorded):
             journal.reporter.warn(f"not recorded, and still on disk: {path}")
-        if event.checkout and isinstance(event, AttemptRecorded | AttemptInterrupted):
-            for line in checkout_lines([(event.turn, event.checkout)]):
-                journal.reporter.warn(line)
         self.worktree.expect(event.seq, state.code, on_disk, setting_aside=bool(dropped))
         event = journal.add(event, {**(attachments or {}), **patch, **more})
         follow_ups = (
@@ -211,6 +203,8 @@ class Workspace:
                 journal.add(follow_up)
         journal.flush()
         self.settle()
+        if look and (change := look()):
+            journal.record(redacted(change))
         return event
 
     def settle(self) -> None:

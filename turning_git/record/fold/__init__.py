@@ -65,8 +65,6 @@ def apply(state: State, event: e.Event) -> None:
         if isinstance(event, e.AttemptRecorded | e.AttemptInterrupted):
             state.progress.setdefault(event.turn, state.progress_of(event.turn))
             state.carried.pop(event.turn, None)
-            if event.checkout:
-                state.checkout_changes.append((event.turn, event.checkout))
         state.agent_settings = event.agent_settings
         if event.change:
             _code_changed(event, event.change, state)

@@ -190,6 +190,11 @@ def _session_reconstructed(event: e.SessionReconstructed, state: State) -> None:
 
 
 @take_effect.register
+def _checkout_changed(event: e.CheckoutChanged, state: State) -> None:
+    state.checkout_changes.append(event)
+
+
+@take_effect.register
 def _user_edit(event: e.UserEdit, state: State) -> None:
     if not event.discard:
         state.news.append(event)

@@ -7,7 +7,7 @@ can reach.
 import os
 import shutil
 import stat
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -24,9 +24,6 @@ _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 _STAGED = ("diff-index", "-z", "--cached", "--ignore-submodules=none", "--ita-invisible-in-index")
 _MOST_UNRECORDED = 40
 _PLACEHOLDER = ".turning-placeholder"
-
-# Starts other work once a snapshot needs only one core. It may be called more than once.
-Meanwhile = Callable[[], object] | None
 
 
 @dataclass(frozen=True)
@@ -78,12 +75,12 @@ class Snapshots:
             shutil.copy2(index, self._index)
         self.tree = self._git.text("write-tree")
 
-    def take(self, forced: Iterable[str] = (), meanwhile: Meanwhile = None) -> Snapshot:
+    def take(self, forced: Iterable[str] = ()) -> Snapshot:
         """`forced` names files to take although they are ignored."""
         known = Tree(self._objects, self.tree if forced else None)
         extra = [(p, True) for p in forced if not (known.get(p) or self.is_left_out(p))]
         present, gone, obstacles = [], [], {}
-        for path, is_new in [*self._changed(meanwhile), *extra]:
+        for path, is_new in [*self._changed(), *extra]:
             if problem := self._obstacle(path, is_new):
                 obstacles[path] = problem
             elif self._is_file(path):
@@ -151,12 +148,10 @@ class Snapshots:
             root.set(path, None if status == "D" else Entry(mode, oid))
         return root.write()
 
-    def _changed(self, meanwhile: Meanwhile = None) -> list[tuple[str, bool]]:
+    def _changed(self) -> list[tuple[str, bool]]:
         """Each path that may differ from the index, and whether it is new."""
         while True:
             touched, untracked = self._git.begin(*_TOUCHED), self._git.paths(*_UNTRACKED)
-            if meanwhile:
-                meanwhile()
             rows = [(path, False) for path in split_paths(touched())]
             rows += [(path, True) for path in untracked if not self.is_left_out(path)]
             nested = [path for path, _ in rows if path.endswith("/")]

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from turning_git.errors import OperationalError
-from turning_git.record.events import CheckoutChange
+from turning_git.record.events import CheckoutChanged
+from turning_git.store.durable import draft_of
 from turning_git.store.git import split_paths
 from turning_git.store.repository import RunRefs
 from turning_git.system.files import open_to_write
@@ -34,7 +35,8 @@ class UsersCheckout:
         # Git does not look at ignored files, but these are known to matter.
         self._included = sorted(included, key=lambda path: path.count("/"))[:_MOST_INCLUDED]
         root = refs.repository.checkout
-        self._export = export and os.path.relpath(root / export, root)
+        ours = [root / export, draft_of(root / export)] if export else []
+        self._ours = [os.path.relpath(path, root) for path in ours]
         self._last: _Look | None = None
 
     def begin_turn(self, seq: int) -> None:
@@ -51,16 +53,16 @@ class UsersCheckout:
             seq, *look = json.loads(self._saved.read_bytes())
             self._last = _Look(*look) if seq >= since else None
 
-    def ask(self) -> Callable[[], CheckoutChange | None]:
+    def ask(self, turn: int) -> Callable[[], CheckoutChanged | None]:
         """Git looks in the background. What this returns waits for it."""
         before = self._last
         if before is None:
             return lambda: None
         answer = self._ask()
 
-        def change() -> CheckoutChange | None:
+        def change() -> CheckoutChanged | None:
             self._last = answer()
-            return _between(before, self._last) if self._last else None
+            return _between(before, self._last, turn) if self._last else None
 
         return change
 
@@ -87,7 +89,8 @@ class UsersCheckout:
             elif fields := _FIELDS_BEFORE_PATH.get(row[0]):
                 *details, path = row.split(" ", fields)
                 files[path] = " ".join(details)
-        files.pop(self._export or "", None)
+        for path in self._ours:
+            files.pop(path, None)
         ours = _our_output_files()
         for path in list(files):
             with suppress(OSError):
@@ -103,11 +106,12 @@ class UsersCheckout:
         )
 
 
-def _between(old: _Look, new: _Look) -> CheckoutChange | None:
+def _between(old: _Look, new: _Look, turn: int) -> CheckoutChanged | None:
     if old == new:
         return None
     paths = sorted({path for path, _ in old.files.items() ^ new.files.items()})
-    return CheckoutChange(
+    return CheckoutChanged(
+        turn=turn,
         files=tuple(paths[:_FILES_IN_EVENT]),
         count=len(paths),
         branches=(old.branch, new.branch) if old.branch != new.branch else None,

@@ -11,6 +11,7 @@ const FILTERS = {
 /** Events whose names would mislead. */
 const HEADINGS = {
   user_edit: "edit by hand",
+  checkout_changed: "your checkout changed",
   session_reconstructed: "gets a recap",
   review_requested: "needs review",
   schedule_exhausted: "turns finished",
