@@ -106,12 +106,14 @@ class Workspace:
 
     async def run_agent(self, agent: Agent, generate: Callable[[], T]) -> T:
         """Until the next `inspect`, the agent programs' settings here are the base's."""
-        if agent.has_tools:
-            self.users_checkout.begin_turn(self.state.seq)
-            may_edit = agent.access != "read"
-            for note in self._swap.put_obeyed_in_place(self.code, may_edit=may_edit):
-                self.journal.reporter.warn(note)
-        return await in_background(self.runner.supervisor, generate)
+        if not agent.has_tools:
+            return await in_background(self.runner.supervisor, generate)
+        self.users_checkout.begin_turn(self.state.seq)
+        for note in self._swap.put_obeyed_in_place(self.code, may_edit=agent.access != "read"):
+            self.journal.reporter.warn(note)
+        reply = await in_background(self.runner.supervisor, generate)
+        self.users_checkout.look_ahead()
+        return reply
 
     def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
@@ -152,9 +154,6 @@ class Workspace:
     ) -> C:
         """Commit an event with `kept` as the code. Whatever else was found goes into a patch."""
         journal, state = self.journal, self.state
-        look = None
-        if isinstance(event, AttemptRecorded | AttemptInterrupted):
-            look = self.users_checkout.ask(event.turn)  # git looks while we wait for the disk
         on_disk = found.snapshot.tree
         redacted = self.runner.redactor.within
         # A merge brings code that is not on disk yet. A branch's is a commit even without any.
@@ -203,9 +202,14 @@ class Workspace:
                 journal.add(follow_up)
         journal.flush()
         self.settle()
-        if look and (change := look()):
-            journal.record(redacted(change))
+        if isinstance(event, AttemptRecorded | AttemptInterrupted):
+            self._record_checkout_change(event.turn)
         return event
+
+    def _record_checkout_change(self, turn: int) -> None:
+        """In an event of its own, so that the attempt's need not wait for git to look."""
+        if change := self.users_checkout.changes_in(turn):
+            self.journal.record(self.runner.redactor.within(change))
 
     def settle(self) -> None:
         """Make the files, and HEAD, those of the recorded code."""

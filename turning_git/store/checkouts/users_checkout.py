@@ -31,6 +31,9 @@ class UsersCheckout:
 
     def __init__(self, refs: RunRefs, included: Collection[str], export: str | None) -> None:
         self._repository = refs.repository
+        # `in_checkout` takes no optional lock, so the index is never refreshed. With its threads,
+        # git would hold up the snapshot and the flush, beside which it runs.
+        self._git = refs.repository.in_checkout.configured("core.preloadIndex=false")
         self._saved = refs.private / "users-checkout.json"
         # Git does not look at ignored files, but these are known to matter.
         self._included = sorted(included, key=lambda path: path.count("/"))[:_MOST_INCLUDED]
@@ -38,9 +41,10 @@ class UsersCheckout:
         ours = [root / export, draft_of(root / export)] if export else []
         self._ours = [os.path.relpath(path, root) for path in ours]
         self._last: _Look | None = None
+        self._begun: Callable[[], _Look | None] | None = None
 
     def begin_turn(self, seq: int) -> None:
-        self._last = self._last or self._ask()()
+        self._last, self._begun = self._last or self._ask()(), None
         if self._last:
             self._saved.touch()  # writing in place is quicker than making the file anew
             with open_to_write(self._saved, "r+b") as file:
@@ -53,24 +57,22 @@ class UsersCheckout:
             seq, *look = json.loads(self._saved.read_bytes())
             self._last = _Look(*look) if seq >= since else None
 
-    def ask(self, turn: int) -> Callable[[], CheckoutChanged | None]:
-        """Git looks in the background. What this returns waits for it."""
-        before = self._last
+    def look_ahead(self) -> None:
+        """Have git begin the look that `changes_in` will need, beside our own work."""
+        self._begun = self._ask()
+
+    def changes_in(self, turn: int) -> CheckoutChanged | None:
+        """Since the last look, in whichever job's turn that was."""
+        before, begun, self._begun = self._last, self._begun, None
         if before is None:
-            return lambda: None
-        answer = self._ask()
-
-        def change() -> CheckoutChanged | None:
-            self._last = answer()
-            return _between(before, self._last, turn) if self._last else None
-
-        return change
+            return None
+        self._last = (begun or self._ask())()
+        return _between(before, self._last, turn) if self._last else None
 
     def _ask(self) -> Callable[[], _Look | None]:
         """A checkout that git cannot read is no reason to stop a run."""
         try:
-            # `in_checkout` takes no optional lock, so the index is never refreshed.
-            output = self._repository.in_checkout.begin(*_STATUS, "--untracked-files=all")
+            output = self._git.begin(*_STATUS, "--untracked-files=all")
         except OperationalError:
             return lambda: None
 
