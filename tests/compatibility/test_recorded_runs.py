@@ -113,4 +113,4 @@ def test_the_bundles_hold_every_type_of_event_of_each_format(blank):
         types[log[0]["format"]] |= {event["type"] for event in log}
     assert types[1] == set(RELEASE_1["events"])
     assert types[FORMAT] == {event.__struct_config__.tag for event in get_args(AnyEvent)}
-    assert {number: len(found) for number, found in types.items()} == {1: 24, 2: 44}
+    assert {number: len(found) for number, found in types.items()} == {1: 24, 2: 45}

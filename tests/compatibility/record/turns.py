@@ -44,7 +44,9 @@ def edited(user):
     user.wait_for(lambda: user.status()["status"] == "interrupted")
     user.sh("sleep 3")  # so that this edit cannot be taken for the dead critic's
     user.write({"after.txt": "", "app.txt": "mine\n"}, tree)
+    user.write({"elsewhere.txt": "In the user's own checkout\n"})
     stop_in(user, "2.1")
+    (user.path / "elsewhere.txt").unlink()
     user.write(dict.fromkeys("cdef", ""), tree)
     stop_in(user, "3.1", by=signal.SIGINT)
     stop_in(user, "3.1", "--discard")
