@@ -1,5 +1,7 @@
 """A change to the user's own checkout during a turn is reported, and blocks nothing."""
 
+import os
+
 from tests.support.quests import READER, scan
 
 
@@ -50,3 +52,21 @@ def test_jobs_report_a_change_once_and_never_our_own_files(project):
     scan(project, "stray", front="export: out.jsonl", items=items)
     assert project.sh("turning resume --jobs 2 > run.log 2>&1").code == 0
     assert [event["files"] for event in project.events("checkout_changed")] == [["app.txt"]]
+
+
+def test_staging_is_reported_and_a_file_that_was_only_touched_is_read_once(project):
+    reads = project.notes / "reads"
+    project.commit({".gitattributes": "big.txt filter=counted\n", "big.txt": "a\n"})
+    project.write({"mine.txt": "b\n"})
+    project.agent("stager", f"git -C {project.path} update-index --add mine.txt")
+    project.agent("counter", f"grep -c '' {reads} >> {project.notes}/counts")
+    project.git(
+        "config", "filter.counted.clean", f'[ "$PWD" != {project.path} ] || echo >> {reads}; cat'
+    )
+    project.start("counter, counter, counter, stager, fixer")
+    os.utime(project.path / "big.txt", (0, 0))
+    reads.write_text("")
+    project.turning("resume")
+    assert len(set((project.notes / "counts").read_text().split()) - {"0"}) == 1
+    changes = project.events("checkout_changed")
+    assert [(event["turn"], event["files"]) for event in changes] == [(4, ["mine.txt"])]

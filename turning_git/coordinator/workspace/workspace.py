@@ -106,23 +106,21 @@ class Workspace:
 
     async def run_agent(self, agent: Agent, generate: Callable[[], T]) -> T:
         """Until the next `inspect`, the agent programs' settings here are the base's."""
-        if not agent.has_tools:
-            return await in_background(self.runner.supervisor, generate)
-        self.users_checkout.begin_turn(self.state.seq)
-        for note in self._swap.put_obeyed_in_place(self.code, may_edit=agent.access != "read"):
-            self.journal.reporter.warn(note)
-        reply = await in_background(self.runner.supervisor, generate)
-        self.users_checkout.look_ahead()
-        return reply
+        if agent.has_tools:
+            self.users_checkout.begin_turn(self.state.seq)
+            for note in self._swap.put_obeyed_in_place(self.code, may_edit=agent.access != "read"):
+                self.journal.reporter.warn(note)
+        return await in_background(self.runner.supervisor, generate)
 
     def inspect(self) -> Inspection:
         """Repair whatever was disturbed, then take the files as they stand."""
         journal = self.journal
         journal.flush()  # or the branches would seem to have been moved
+        look_ahead = self.users_checkout.look_ahead if self.state.in_flight else None
         with self.worktree.repairer.repairing(journal.state.work, journal.tags) as repairs:
             repairs.notes += self._swap.put_back()
             repairs.notes += self.worktree.reveal_hidden_files()
-            snapshot = self.worktree.snapshot()
+            snapshot = self.worktree.snapshot(look_ahead)
             unshown = self.worktree.unshown(self.work, snapshot.tree)
         if journal.run_directory and journal.run_directory.is_disturbed():
             journal.restore_run_directory()

@@ -7,7 +7,7 @@ can reach.
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -24,6 +24,9 @@ _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 _STAGED = ("diff-index", "-z", "--cached", "--ignore-submodules=none", "--ita-invisible-in-index")
 _MOST_UNRECORDED = 40
 _PLACEHOLDER = ".turning-placeholder"
+
+Meanwhile = Callable[[], None] | None
+"""Starts other work once the search for changes is over, since what follows leaves cores idle."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +78,15 @@ class Snapshots:
             shutil.copy2(index, self._index)
         self.tree = self._git.text("write-tree")
 
-    def take(self, forced: Iterable[str] = ()) -> Snapshot:
+    def take(self, forced: Iterable[str] = (), meanwhile: Meanwhile = None) -> Snapshot:
         """`forced` names files to take although they are ignored."""
         known = Tree(self._objects, self.tree if forced else None)
         extra = [(p, True) for p in forced if not (known.get(p) or self.is_left_out(p))]
+        changed = self._changed()
+        if meanwhile:
+            meanwhile()
         present, gone, obstacles = [], [], {}
-        for path, is_new in [*self._changed(), *extra]:
+        for path, is_new in [*changed, *extra]:
             if problem := self._obstacle(path, is_new):
                 obstacles[path] = problem
             elif self._is_file(path):

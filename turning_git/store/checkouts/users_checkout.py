@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from turning_git.errors import OperationalError
@@ -11,7 +14,7 @@ from turning_git.record.events import CheckoutChanged
 from turning_git.store.durable import draft_of
 from turning_git.store.git import split_paths
 from turning_git.store.repository import RunRefs
-from turning_git.system.files import open_to_write
+from turning_git.system.files import file_stamp, open_to_write
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -31,9 +34,11 @@ class UsersCheckout:
 
     def __init__(self, refs: RunRefs, included: Collection[str], export: str | None) -> None:
         self._repository = refs.repository
-        # `in_checkout` takes no optional lock, so the index is never refreshed. With its threads,
-        # git would hold up the snapshot and the flush, beside which it runs.
-        self._git = refs.repository.in_checkout.configured("core.preloadIndex=false")
+        self._copy = refs.private / "users-index"
+        self._copied: tuple[int, ...] | None = ()
+        # With its threads, git would hold up the snapshot and the flush, beside which it runs.
+        git = refs.repository.in_checkout.configured("core.preloadIndex=false")
+        self._git = git.using(self._copy)
         self._saved = refs.private / "users-checkout.json"
         # Git does not look at ignored files, but these are known to matter.
         self._included = sorted(included, key=lambda path: path.count("/"))[:_MOST_INCLUDED]
@@ -59,7 +64,7 @@ class UsersCheckout:
 
     def look_ahead(self) -> None:
         """Have git begin the look that `changes_in` will need, beside our own work."""
-        self._begun = self._ask()
+        self._begun = self._ask() if self._last else None
 
     def changes_in(self, turn: int) -> CheckoutChanged | None:
         """Since the last look, in whichever job's turn that was."""
@@ -72,8 +77,9 @@ class UsersCheckout:
     def _ask(self) -> Callable[[], _Look | None]:
         """A checkout that git cannot read is no reason to stop a run."""
         try:
+            self._copy_index()
             output = self._git.begin(*_STATUS, "--untracked-files=all")
-        except OperationalError:
+        except (OperationalError, OSError):
             return lambda: None
 
         def look() -> _Look | None:
@@ -82,6 +88,26 @@ class UsersCheckout:
             return None
 
         return look
+
+    @cached_property
+    def _index(self) -> Path:
+        return self._repository.git_path("index")
+
+    def _copy_index(self) -> None:
+        """The user's is not ours to refresh, and git reads each file that a stale index doubts.
+
+        After a clone, that is every file of the last second, on every look.
+        """
+        stamp = file_stamp(self._index)
+        if stamp == self._copied:
+            return
+        self._copy.with_suffix(".lock").unlink(missing_ok=True)
+        if stamp:
+            shutil.copy2(self._index, draft_of(self._copy)).replace(self._copy)
+            self._git.attempt("update-index", "-q", "--unmerged", "--refresh")
+        else:
+            self._copy.unlink(missing_ok=True)
+        self._copied = stamp
 
     def _look(self, rows: list[str]) -> _Look:
         headers, files = {}, dict.fromkeys(self._included, "")

@@ -15,7 +15,7 @@ from turning_git.store.checkouts.info import WorktreeInfo
 from turning_git.store.checkouts.left_out import CommitComparison, Unshown
 from turning_git.store.checkouts.own_commits import OwnCommits
 from turning_git.store.checkouts.repair import Repairer
-from turning_git.store.checkouts.snapshots import Snapshot, Snapshots
+from turning_git.store.checkouts.snapshots import Meanwhile, Snapshot, Snapshots
 from turning_git.store.durable import overwrite_sector
 from turning_git.store.git import GitError, join_paths, split_paths
 from turning_git.store.history import without_record
@@ -90,19 +90,19 @@ class Worktree:
             self._snapshots.put_back(code, stale)
         self._note(SyncState(seq, code, code))
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, meanwhile: Meanwhile = None) -> Snapshot:
         """Git leaves the objects loose and unreachable, so copy them before a gc can prune them."""
         before = self._snapshots.tree
         for _ in range(_SNAPSHOT_RETRIES):
             with suppress(MissingObject, GitError):
-                return self._take_and_copy(before)
+                return self._take_and_copy(before, meanwhile)
             self._objects.drop_carried()
             self._snapshots.begin(before)
-        return self._take_and_copy(before)
+        return self._take_and_copy(before, meanwhile)
 
-    def _take_and_copy(self, before: str) -> Snapshot:
+    def _take_and_copy(self, before: str, meanwhile: Meanwhile) -> Snapshot:
         self.log.packs.write()  # git must have the tree that it compares with
-        snapshot = self._snapshots.take(self._forced())
+        snapshot = self._snapshots.take(self._forced(), meanwhile)
         if snapshot.tree != before:
             carry_new_objects(self._objects, before, snapshot.tree)
             if not self._objects.load_carried(_MOST_BYTES_LOADED):
@@ -238,12 +238,12 @@ class JobWorktree(Worktree):
         self.repairer = main.repairer  # branches and tags belong to the whole repository
         self._commit = commit
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, meanwhile: Meanwhile = None) -> Snapshot:
         checkout = self.checkout
         checkout.path.mkdir(parents=True, exist_ok=True)
         checkout.abandon_operations()
         self.follow(self._commit)
-        return super().snapshot()
+        return super().snapshot(meanwhile)
 
     def follow(self, commit: str) -> None:
         self._commit = commit
@@ -258,8 +258,8 @@ class MemberWorktree(JobWorktree):
         super().__init__(main, checkout, info, commit)
         self.run_directory = checkout.path / RUN_DIR
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, meanwhile: Meanwhile = None) -> Snapshot:
         if not self.path.is_dir():  # or all its files would be recorded as deleted
             hint = "`turning resume` rebuilds it from the log"
             raise OperationalError(f"the worktree has disappeared: {self.path}", hint=hint)
-        return super().snapshot()
+        return super().snapshot(meanwhile)
