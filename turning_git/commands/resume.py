@@ -9,7 +9,6 @@ from turning_git.coordinator import recovery
 from turning_git.coordinator.activity import ActivityRecorder
 from turning_git.coordinator.context import RunContext
 from turning_git.coordinator.event_loop import run_event_loop
-from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.coordinator.loop import run_to_end
 from turning_git.coordinator.notify import notify
 from turning_git.coordinator.orders.delivery import serve
@@ -19,6 +18,7 @@ from turning_git.coordinator.sharing import claim_if_shared
 from turning_git.coordinator.writer.journal import Journal
 from turning_git.coordinator.writer.lock import open_journal, take_lock
 from turning_git.errors import Refused
+from turning_git.modes.job_limits import require_jobs_fit
 from turning_git.record.events import LimitsChanged
 from turning_git.store.lock import RunLock
 from turning_git.store.repository import RunRefs

@@ -12,21 +12,10 @@ from turning_git.coordinator.recovery import record_hand_edits
 from turning_git.coordinator.workspace import job_workspaces
 from turning_git.coordinator.workspace.checks import SetupFailed
 from turning_git.coordinator.workspace.workspace import Workspace
-from turning_git.errors import TurningError
-from turning_git.language.tree import Team, groups_in
 from turning_git.record.events import Stop
-from turning_git.record.mode import Mode
 from turning_git.system.processes.supervisor import allow_open_files
 
-MOST_JOBS = 128
 _OWN_FILES, _FILES_PER_JOB = 64, 16
-
-
-def require_jobs_fit(mode: Mode, team: Team, jobs: int) -> None:
-    if not 1 <= jobs <= MOST_JOBS:
-        raise TurningError(f"--jobs cannot be {jobs}", hint=f"give 1 to {MOST_JOBS}")
-    if jobs > 1 and not groups_in(team):
-        mode.require_independent_turns()
 
 
 def allow_files_for(jobs: int) -> None:

@@ -43,11 +43,11 @@ class TeamMode:
 
     def assignment(self, state: State, turn: int) -> Assignment:
         leaf = state.schedule.slot_at(turn).leaf
-        names = {None, *names_of(state.team, leaf)}
         rules = tuple(
             rule
             for rule in state.definition.rules
-            if rule.when == "turn" and (rule.turn_of and rule.turn_of.lower()) in names
+            if rule.when == "turn"
+            and (not rule.turn_of or rule.turn_of.lower() in names_of(state.team, leaf))
         )
         return Assignment(turn, leaf.address, state.definition.agents[leaf.address], rules)
 

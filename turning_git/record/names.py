@@ -11,6 +11,7 @@ from turning_git.record.events import USER
 GROUPS = ("all", "team", USER)
 _MENTION = re.compile(r"(?<![\w@/.])@(\w[\w./-]*)")
 _CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
+_ADDRESS = re.compile(r"root(/[0-9]+)*/?")
 _MOST_LISTED = 40
 
 
@@ -35,11 +36,15 @@ class Names:
             hint=f"{nearest(key, valid[:500])}valid names: {', '.join(valid[:_MOST_LISTED])}",
         )
 
+    def is_name_of(self, name: str, address: str) -> bool:
+        """Whether it stands for that address alone."""
+        return self._table.get(_key(name)) == [address]
+
     def mentioned(self, body: str) -> list[str]:
         """Whom a body names with an `@`. Other words behind one, such as decorators, are text."""
         found = (
             self._table.get(_key(word.rstrip("./-")), [])
-            for word in _MENTION.findall(_CODE.sub("", body))
+            for word in (_MENTION.findall(_CODE.sub("", body)) if "@" in body else ())
         )
         return [places[0] for places in found if len(places) == 1]
 
@@ -66,6 +71,6 @@ class Names:
 
 def _key(name: str) -> str:
     key = name.strip().removeprefix("@").lower()
-    if re.fullmatch(r"root(/[0-9]+)*/?", key):
+    if _ADDRESS.fullmatch(key):
         return "/".join(part.zfill(2) for part in key.rstrip("/").split("/"))
     return key

@@ -74,8 +74,7 @@ class Log:
         changed = {}
         for path, data in files.items():
             blob = self.objects.add("blob", data, path.rpartition("/")[2])
-            if self._root.get(f"{RUN_DIR}/{path}") != Entry(FILE, blob):
-                self._root.set(f"{RUN_DIR}/{path}", Entry(FILE, blob))
+            if self._root.set(f"{RUN_DIR}/{path}", Entry(FILE, blob)):
                 changed[path] = blob
             self._staged_bytes += len(data)
             if path in self._recent:

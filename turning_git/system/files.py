@@ -51,8 +51,11 @@ def naming(file: object) -> Iterator[None]:
 
 class _NamedFile(io.FileIO):
     def write(self, data: Any) -> int:
-        with naming(self.name):
+        try:  # as `naming` does, in a fraction of its time
             return super().write(data)
+        except OSError as error:
+            error.filename = error.filename or str(self.name)
+            raise
 
 
 def open_to_write(path: Path | str, mode: str = "wb") -> IO[bytes]:

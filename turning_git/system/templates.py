@@ -16,6 +16,9 @@ def enclosing_checkout(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
+TURN_TEMPLATE = "turn.md"
+
+
 def template(name: str, checkout: Path | None) -> str:
     own = checkout / ".turning" / "templates" / name if checkout else None
     return read_text(own if own and own.is_file() else TEMPLATES / name)

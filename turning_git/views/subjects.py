@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial, singledispatch
 
-from turning_git.errors import TurningError
 from turning_git.language.tree import Leaf, find
 from turning_git.record import events as e
 from turning_git.record.rules import Verdict
@@ -40,9 +38,8 @@ def called(state: State, address: str) -> str:
     """The name that `--to` takes for it, such as `critic`, or its address if others share that."""
     node = find(state.team, address)
     name = node and (node.label or (node.model if isinstance(node, Leaf) else None))
-    with suppress(TurningError):
-        if name and state.names.resolve(name) == address:
-            return one_line(name, 60)
+    if name and state.names.is_name_of(name, address):
+        return one_line(name, 60)
     return one_line(address)
 
 

@@ -7,20 +7,18 @@ from msgspec.structs import replace
 from turning_git.commands.start.agents import AgentChooser
 from turning_git.commands.start.gate import gate_of, require_known_labels
 from turning_git.commands.start.options import Options, budget_with, sandbox_of
-from turning_git.coordinator.attempt import interpreter
-from turning_git.coordinator.attempt.interpreter import TURN_TEMPLATE
 from turning_git.coordinator.budget import require_within_turn_limit
-from turning_git.coordinator.jobs import require_jobs_fit
 from turning_git.errors import TurningError
 from turning_git.language.parser import parse_with_goal
 from turning_git.language.tree import Team, groups_in, leaves_of, team_around
+from turning_git.modes.job_limits import require_jobs_fit
 from turning_git.modes.reviews.review import FINDINGS, template_of
 from turning_git.modes.reviews.selection import reviews_in
 from turning_git.modes.team import TeamMode
 from turning_git.record.definition import Budget, Definition
 from turning_git.system.files import read_text
 from turning_git.system.settings import Settings
-from turning_git.system.templates import template
+from turning_git.system.templates import TURN_TEMPLATE, template
 from turning_git.views.prompts.render import compiled
 from turning_git.views.prompts.team import TEAM_TEMPLATE
 
@@ -80,7 +78,10 @@ def define(expression: str, options: Options, settings: Settings, checkout: Path
 def frozen(options: Options, settings: Settings, checkout: Path, *prompts: str) -> Definition:
     """The part of a definition that is the same in every mode."""
     templates = {name: template(name, checkout) for name in (TURN_TEMPLATE, *prompts)}
-    interpreter.load(templates[TURN_TEMPLATE])
+    if templates[TURN_TEMPLATE] != template(TURN_TEMPLATE, None):
+        from turning_git.coordinator.attempt import interpreter  # slow: it imports every step
+
+        interpreter.load(templates[TURN_TEMPLATE])
     for prompt in prompts:
         compiled(prompt, templates[prompt])
     include = checkout / ".worktreeinclude"

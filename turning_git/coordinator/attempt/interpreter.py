@@ -9,8 +9,8 @@ from turning_git.coordinator.attempt import vocabulary
 from turning_git.coordinator.attempt.attempt import Attempt
 from turning_git.coordinator.attempt.results import StepResult
 from turning_git.errors import TurningError, nearest
+from turning_git.system.templates import TURN_TEMPLATE
 
-TURN_TEMPLATE = "turn.md"
 _END = "end"
 _MOST_VISITS = 200
 _ITEM = re.compile(r"\s*[-*+]\s+(?:(do|then)|if\s+([^:]+?))\s*:\s*(.+)")

@@ -23,7 +23,8 @@ class ExportFile:
     """The file is derived, so it is written afresh on opening. An edited one is moved aside."""
 
     def __init__(self, journal: Journal, path: Path) -> None:
-        self._journal = journal
+        # Not the journal, which holds this: such a cycle would keep every item in memory.
+        self._state, self._reporter = journal.state, journal.reporter
         self._file = WrittenFile(journal.refs, path)
         self._csv = path.suffix.lower() == ".csv"
         self._last_turn = 0
@@ -43,7 +44,7 @@ class ExportFile:
                 follower._rewrite()
 
     def __call__(self, events: list[Event]) -> None:
-        state = self._journal.state
+        state = self._state
         ended = [e for e in events if isinstance(e, AttemptRecorded) and e.state != "TODO"]
         for event in ended:
             self._is_in_order &= event.turn > self._last_turn
@@ -57,13 +58,13 @@ class ExportFile:
             self._file.append("".join(lines).encode())
 
     def _rewrite(self) -> None:
-        state = self._journal.state
+        state = self._state
         data = "".join(exported(result_rows([state]), csv=self._csv)).encode()
         self._last_turn, self._is_in_order = max(state.outcomes, default=0), True
         if self._file.has_edits(data):
             if self._file.was_last_given(data):
                 return  # There is no news yet, so the edits can stay where they are.
-            self._journal.reporter.warn(
+            self._reporter.warn(
                 f"somebody has edited {state.mode.export}; their version is now "
                 f"{self._file.move_aside().name}, beside the new export"
             )

@@ -103,7 +103,9 @@ class UsersCheckout:
             return
         self._copy.with_suffix(".lock").unlink(missing_ok=True)
         if stamp:
-            shutil.copy2(self._index, draft_of(self._copy)).replace(self._copy)
+            draft = draft_of(self._copy)
+            shutil.copy2(self._index, draft)
+            draft.replace(self._copy)
             self._git.attempt("update-index", "-q", "--unmerged", "--refresh")
         else:
             self._copy.unlink(missing_ok=True)

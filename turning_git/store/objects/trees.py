@@ -48,20 +48,24 @@ class Tree:
         is_file = entry is not None and entry.mode not in (DIRECTORY, SUBMODULE)
         return self._objects.read(entry.oid) if entry and is_file else None
 
-    def set(self, path: str, entry: Entry | None) -> None:
-        """None removes the path, and any folders that this leaves empty."""
+    def set(self, path: str, entry: Entry | None) -> bool:
+        """None removes the path, and any folders that this leaves empty.
+
+        Returns whether the path now has another file than before.
+        """
         name, _, rest = path.partition("/")
         self._oid = None
         key = os.fsencode(name)
         if rest:
             if entry:
                 self._put(key, None)  # a file gives way to a folder of its name
-            self._folder(name).set(rest, entry)
-            return
+            return self._folder(name).set(rest, entry)
+        before = self._rows.get(key)
         self._folders.pop(key + b"/", None)
         is_folder = entry is not None and entry.mode == DIRECTORY
         self._put(key, None if is_folder else entry)
         self._put(key + b"/", entry if is_folder else None)
+        return self._rows.get(key) != before
 
     def apply(self, changes: Iterable[Difference]) -> "Tree":
         """Removals go first, since a file may give way to a folder of the same name."""
