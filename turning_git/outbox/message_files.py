@@ -162,8 +162,8 @@ def _draft(typed: dict[str, Any], title: str = "", text: str = "") -> Draft:
         due=_single(fields, "due"),
         needs_reply=_flag(fields, "needs_reply"),
         artifacts=tuple(p for paths in _several(fields, "artifacts") for p in paths.split(", ")),
-        data=json.loads(json.dumps(data)),
-        extra=json.loads(json.dumps(extra)),
+        data=data and json.loads(json.dumps(data)),
+        extra=extra and json.loads(json.dumps(extra)),
     )
 
 

@@ -70,6 +70,8 @@ class Redactor:
         return set(_MARK.findall(text)) - self._names
 
     def _within(self, value: Any) -> Any:
+        if not value:  # as most fields are
+            return value
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, list | tuple):
