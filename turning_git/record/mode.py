@@ -1,8 +1,9 @@
 """What differs between a team and a quest. `modes` has the answers, and `State.mode` gives them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
 
 from turning_git.record.agents import Agent
 from turning_git.record.events import AttemptRecorded, Event, Joined, LooseEnd, Standing
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from turning_git.record.state import State
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(Struct, frozen=True):
     turn: int
     address: str
     agent: Agent
@@ -28,16 +28,14 @@ class Assignment:
         return self.item.id if self.item else None
 
 
-@dataclass(frozen=True)
-class Examination:
+class Examination(Struct, frozen=True):
     """What a mode's own rules make of an attempt's messages."""
 
     checks: tuple[Check, ...] = ()
     part: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Publication:
+class Publication(Struct, frozen=True):
     sender: str
     name: str
     data: bytes

@@ -1,15 +1,15 @@
 """A run's turns: those of its team, and among them those that were added to resolve conflicts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from turning_git.language import schedule
 from turning_git.language.schedule import Slot
 from turning_git.language.tree import Node, Team, is_within
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(Struct, frozen=True):
     team: Team
     added: Mapping[int, str]
     """Who takes each added turn, earliest first."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from msgspec import Struct
+
 from turning_git.language.tree import Team, ancestors, is_within
 from turning_git.record import events as e
 from turning_git.record.agents import Usage
@@ -32,8 +34,7 @@ Status = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     """A judged attempt, as the team hears of it."""
 
     event: e.AttemptRecorded
@@ -91,8 +92,7 @@ class Progress:
         return self.tries - self.earlier_tries
 
 
-@dataclass(frozen=True, slots=True)
-class Edits:
+class Edits(Struct, frozen=True):
     """What became of an item's edits."""
 
     before: str
@@ -102,8 +102,7 @@ class Edits:
     """The file of the record that has them, if they were set aside."""
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct):
     state: e.Standing
     tries: int
     """Since it was last reopened."""
@@ -119,11 +118,10 @@ class Outcome:
     edits: Edits | None = None
 
 
-@dataclass(slots=True)
-class Session:
+class Session(Struct):
     id: str | None = None
     home: str | None = None
-    meter: Usage = field(default_factory=Usage)
+    meter: Usage = Usage()
     cursor: int = 0
     """The `seq` up to which this session has been told the news."""
     last_acted: int = 0
@@ -133,12 +131,11 @@ class Session:
     """It has only a summary of what it was told, and has had no cold envelope since."""
     began: int = 0
     """The `seq` of the last `attempt_started` with `new_session`."""
-    exchanges: list[tuple[int, int]] = field(default_factory=list)
+    exchanges: list[tuple[int, int]] = []
     """The turn and try of each judged attempt in this session."""
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewPart:
+class ReviewPart(Struct, frozen=True):
     """A reviewer's turn that passed."""
 
     turn: int
@@ -150,23 +147,20 @@ class ReviewPart:
         return self.messages[0]
 
 
-@dataclass(slots=True)
-class OpenRequest:
+class OpenRequest(Struct):
     message: e.Message
     owner: str
     code_changed: bool = False
     """Whether anybody but its sender has changed the code since."""
 
 
-@dataclass(slots=True)
-class Revision:
+class Revision(Struct):
     event: e.RunRevised
     is_met: bool = False
     """Whether anything has come of it."""
 
 
-@dataclass(slots=True)
-class Fleet:
+class Fleet(Struct):
     """Of a run that is shared through a remote. Any stop ends both the queueing and the claim."""
 
     temporal: str | None = None

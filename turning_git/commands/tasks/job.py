@@ -33,7 +33,8 @@ from turning_git.gates.parser.gate_file import rules_from_flags
 from turning_git.record.definition import Budget
 from turning_git.record.events import LimitsChanged, RunLanded
 from turning_git.record.format.task_trailer import TaskTrailer
-from turning_git.store.checkouts.ahead import AHEAD, CheckoutAhead
+from turning_git.store.checkouts.ahead import CheckoutAhead
+from turning_git.store.checkouts.info import AHEAD
 from turning_git.store.repository import RunRefs
 from turning_git.store.task_branch import TaskBranch
 from turning_git.system.settings import load_settings

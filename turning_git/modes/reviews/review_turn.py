@@ -1,8 +1,9 @@
 """A turn's place in a review, and what a protocol must provide."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from turning_git.language.tree import Team, parent_of, position_of, team_around
 from turning_git.record.events import Message
@@ -12,8 +13,7 @@ from turning_git.record.state import Result, State
 ReadCode = Callable[[str], str | None]
 
 
-@dataclass(frozen=True)
-class ReviewTurn:
+class ReviewTurn(Struct, frozen=True):
     team: Team
     address: str
     turn: int
@@ -45,8 +45,7 @@ class ReviewTurn:
         return self.is_last_member and self.round == self.team.rounds
 
 
-@dataclass(frozen=True)
-class Sent:
+class Sent(Struct, frozen=True):
     """A turn's messages, oldest first. A retry need only send again what was wrong."""
 
     all: list[Message]
@@ -65,8 +64,7 @@ class Sent:
         return cls(messages[::-1], [m for m in reversed(messages) if m.seq > judged_at])
 
 
-@dataclass(frozen=True)
-class Examined:
+class Examined(Struct, frozen=True):
     faults: dict[str, list[Fact]]
     """Every rule that applied, with its facts if it fired."""
     part: list[Message]

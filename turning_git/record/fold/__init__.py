@@ -13,7 +13,12 @@ from turning_git.record.definition import Definition
 
 # Each of these registers the effects of its events.
 from turning_git.record.fold import amendments, attempts, branches, groups, items, messages, stops  # noqa: F401
-from turning_git.record.fold.shared import carry_critiques, passing_on_base, take_effect
+from turning_git.record.fold.shared import (
+    carry_critiques,
+    informed_by,
+    passing_on_base,
+    take_effect,
+)
 from turning_git.record.format import layout
 from turning_git.record.groups import MemberState
 from turning_git.record.mode import Mode
@@ -55,10 +60,12 @@ def apply(state: State, event: e.Event) -> None:
     if event.seq != state.seq + 1:
         raise e.DamagedRecord(f"event {event.seq} follows event {state.seq}")
     state.seq, state.last_at = event.seq, event.at
-    state = state.whole_run.seen_by(event.concerns)
-    for informed in state.with_members() if event.actor == e.USER else [state]:
-        if isinstance(informed, MemberState):
-            informed.seen.append(event.seq)
+    state = state.whole_run
+    if state.group:
+        state = state.seen_by(event.concerns)
+        for informed in informed_by(event, state):
+            if isinstance(informed, MemberState):
+                informed.seen.append(event.seq)
     if isinstance(event, e.CodeEvent):
         if isinstance(event, e.AttemptInterrupted):
             state.code_before_interruption = state.code_before_interruption or state.code

@@ -1,14 +1,9 @@
 """The effects of messages and artifacts."""
 
-from collections.abc import Iterable
-
 from turning_git.record import events as e
-from turning_git.record.fold.shared import take_effect
+from turning_git.record.fold.shared import informed_by, take_effect
 from turning_git.record.format.artifacts import spelling
-from turning_git.record.state import (
-    OpenRequest,
-    State,
-)
+from turning_git.record.state import OpenRequest, State
 
 _MOST_UNHEARD = 100
 
@@ -23,7 +18,7 @@ def _message(event: e.Message, state: State) -> None:
     reassigns = event.kind == "steer" and event.owner and event.reply_to in state.open_requests
     if event.kind == "steer" and not reassigns:
         state.steers.append(event)
-    for informed in _informed(event, state):
+    for informed in informed_by(event, state):
         if not reassigns:
             _hear(event, informed)
         elif event.owner and event.reply_to in informed.requests:
@@ -46,11 +41,6 @@ def _hear(event: e.Message, state: State) -> None:
         state.decisions.append(event)
 
 
-def _informed(event: e.Event, state: State) -> Iterable[State]:
-    """The user reaches all the members of a group at once."""
-    return state.with_members() if event.actor == e.USER else [state]
-
-
 @take_effect.register
 def _artifact(event: e.Artifact, state: State) -> None:
     _post(event, state)
@@ -71,7 +61,7 @@ def _rejected(event: e.MessageRejected, state: State) -> None:
 
 
 def _post(event: e.Message | e.MessageRejected | e.Artifact, state: State) -> None:
-    for informed in _informed(event, state):
+    for informed in informed_by(event, state):
         informed.news.append(event)
     if event.claim:
         state.last_news_turn = state.turns_done + 1

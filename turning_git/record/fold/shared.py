@@ -40,3 +40,8 @@ def carry_critiques(before: str, after: str, state: State) -> None:
         if report.critique and report.critique.tree == before:
             critique = replace(report.critique, tree=after)
             state.objections[address] = replace(report, critique=critique)
+
+
+def informed_by(event: e.Event, state: State) -> Iterable[State]:
+    """The user reaches all the members of a group at once."""
+    return state.with_members() if state.group and event.actor == e.USER else (state,)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from turning_git.store.checkouts.checkout import Checkout
 
-AHEAD = "next-judge"
-"""Its purpose. The ending keeps it from the caches of the checkouts that agents work in."""
 _ATTRIBUTES = ":(glob)**/.gitattributes"
 
 

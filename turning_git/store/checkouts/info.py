@@ -14,13 +14,14 @@ from msgspec.structs import replace
 
 from turning_git.errors import TurningError
 from turning_git.record.format.layout import RUN_DIR
-from turning_git.store.checkouts.ahead import AHEAD
 from turning_git.store.checkouts.caches import cache_folder
 from turning_git.store.checkouts.checkout import Checkout, remove
 from turning_git.store.durable import replace_file
 from turning_git.store.repository import RunRefs
 from turning_git.system.settings import load_settings, path_setting, xdg_home
 
+AHEAD = "next-judge"
+"""The purpose of a `CheckoutAhead`. The ending keeps it from the caches of agents' checkouts."""
 _LINKS = ".turning/runs"
 
 

@@ -1,7 +1,8 @@
 """Which news an envelope holds, and how much of each."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from turning_git.language.tree import is_within, team_around
 from turning_git.record.board import reaches
@@ -16,8 +17,7 @@ _HISTORY = 24_000
 _FURTHEST_BACK = 2_000
 
 
-@dataclass(frozen=True)
-class Digest:
+class Digest(Struct, frozen=True):
     earlier: list[str]
     new: list[str]
     has_gap: bool
