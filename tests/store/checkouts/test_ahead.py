@@ -3,8 +3,9 @@
 from contextlib import closing
 
 from turning_git.coordinator.runs import find_run
-from turning_git.store.checkouts.ahead import AHEAD, CheckoutAhead
+from turning_git.store.checkouts.ahead import CheckoutAhead
 from turning_git.store.checkouts.checkout import Checkout
+from turning_git.store.checkouts.info import AHEAD
 
 
 def test_it_holds_the_commit_and_nothing_else(project, tmp_path):
