@@ -11,6 +11,8 @@ from tests.support.faults import THOROUGH
 pytestmark = pytest.mark.slow
 
 SHARDS = 3
+# An event has eight steps, so this stride falls on each of them in turn.
+FULL_DISK_STRIDE = 1 if THOROUGH else 7
 GROUP_STRIDE = 1 if THOROUGH else 80
 
 
@@ -27,9 +29,12 @@ def sweep(*arguments):
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))
-@pytest.mark.parametrize("fault", ["kill", "full"])
-def test_a_fault_at_every_durable_step_and_again_in_recovery(tmp_path, fault, shard):
-    assert sweep(fault, tmp_path, "--shard", shard, SHARDS) > 100
+def test_a_kill_at_every_durable_step_and_again_in_recovery(tmp_path, shard):
+    assert sweep("kill", tmp_path, "--shard", shard, SHARDS) > 100
+
+
+def test_a_full_disk_at_durable_steps_and_again_in_recovery(tmp_path):
+    assert sweep("full", tmp_path, "--shard", 0, FULL_DISK_STRIDE) > 100
 
 
 @pytest.mark.parametrize(("fault", "first"), [("kill", 70), ("full", 45)])
