@@ -119,14 +119,14 @@ def test_a_wrong_link_gets_a_message_and_a_way_home(visit, url):
 def test_any_two_versions_of_an_artifact_are_compared(project, visit):
     project.agent(
         "planner",
-        'mkdir -p "$TURNING_OUTBOX/artifacts"; seq $TURNING_TURN 9 | drop artifacts/plan.md',
+        'mkdir -p "$TURNING_OUTBOX/artifacts"; seq $TURNING_TURN 99 | drop artifacts/plan.md',
     )
-    project.turning("run", 't("Plan", 4, planner)', "--name", "plans", expect=None)
+    project.turning("run", 't("Plan", 60, planner)', "--name", "plans", expect=None)
     page = visit(save(project, "plans"))
-    page.locator("#artifacts").get_by_role("button", name="4 versions").click()
-    expect(changed_lines(page, "#sections")).to_have_text(["-3"])
+    page.locator("#artifacts").get_by_role("button", name="60 versions").click()
+    expect(changed_lines(page, "#sections")).to_have_text(["-59"])
     page.select_option("#against", label="v1")
-    expect(changed_lines(page, "#sections")).to_have_text(["-1", "-2", "-3"])
+    expect(changed_lines(page, "#sections")).to_have_text([f"-{n}" for n in range(1, 60)])
     page.select_option("#version", label="v2")
     page.select_option("#against", label="v4")
     page.reload()
@@ -217,7 +217,7 @@ def test_a_long_run_is_caught_up_with_and_shown_a_window_at_a_time(project, visi
 
 def test_an_open_question_is_one_click_away_in_a_long_run(project, visit, url):
     notes = [{"body": "Which port?", "kind": "question", "to": "user"}]
-    notes += [{"body": f"Note {number}"} for number in range(250)]
+    notes += [{"body": f"Note {number}"} for number in range(2000)]
     (project.notes / "asked.json").write_text(json.dumps(notes))
     project.agent("wonderer", 'drop notes.json < "$NOTES/asked.json"')
     project.turning("run", 't("Ask", wonderer)', "--name", "asked", expect=None)
