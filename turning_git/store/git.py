@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
@@ -260,6 +261,14 @@ def stays_locked(lock: Path) -> bool:
             return True
         sleep(_LOCK_POLL_SECONDS)
     return False
+
+
+def copy_index(index: Path, ours: Path) -> None:
+    """With its time, which tells git which files to doubt. A missing index is an empty one."""
+    ours.with_suffix(".lock").unlink(missing_ok=True)
+    ours.unlink(missing_ok=True)
+    if index.exists():
+        shutil.copy2(index, ours)
 
 
 def join_paths(paths: Iterable[str]) -> bytes:

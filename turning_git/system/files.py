@@ -51,11 +51,11 @@ def naming(file: object) -> Iterator[None]:
 
 class _NamedFile(io.FileIO):
     def write(self, data: Any) -> int:
-        try:  # as `naming` does, in a fraction of its time
+        try:
             return super().write(data)
-        except OSError as error:
-            error.filename = error.filename or str(self.name)
-            raise
+        except OSError:
+            with naming(self.name):  # around every write, it would slow each event
+                raise
 
 
 def open_to_write(path: Path | str, mode: str = "wb") -> IO[bytes]:

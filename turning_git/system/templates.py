@@ -9,14 +9,12 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 TEMPLATES = _ROOT / "templates"
 HOOKS = _ROOT / "hooks"
+TURN_TEMPLATE = "turn.md"
 
 
 def enclosing_checkout(start: Path) -> Path | None:
     """For commands that need no repository, and so should not start git."""
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
-
-
-TURN_TEMPLATE = "turn.md"
 
 
 def template(name: str, checkout: Path | None) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from turning_git.record.format.layout import LARGEST_FILE, RUN_DIR
 from turning_git.store.checkouts.checkout import remove
-from turning_git.store.git import Git, GitError, join_paths, split_paths
+from turning_git.store.git import Git, GitError, copy_index, join_paths, split_paths
 from turning_git.store.objects.database import Objects
 from turning_git.store.objects.trees import FILE, SUBMODULE, Difference, Entry, Tree, differences
 from turning_git.system.files import file_stamp
@@ -72,10 +72,7 @@ class Snapshots:
 
     def begin_from(self, index: Path) -> None:
         """Start from a copy of another index, with its file times and its sparse marks."""
-        self._index.with_suffix(".lock").unlink(missing_ok=True)
-        self._index.unlink(missing_ok=True)
-        if index.exists():
-            shutil.copy2(index, self._index)
+        copy_index(index, self._index)
         self.tree = self._git.text("write-tree")
 
     def take(self, forced: Iterable[str] = (), meanwhile: Meanwhile = None) -> Snapshot:

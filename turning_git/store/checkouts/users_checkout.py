@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from turning_git.errors import OperationalError
 from turning_git.record.events import CheckoutChanged
 from turning_git.store.durable import draft_of
-from turning_git.store.git import split_paths
+from turning_git.store.git import copy_index, split_paths
 from turning_git.store.repository import RunRefs
 from turning_git.system.files import file_stamp, open_to_write
 
@@ -77,7 +76,7 @@ class UsersCheckout:
     def _ask(self) -> Callable[[], _Look | None]:
         """A checkout that git cannot read is no reason to stop a run."""
         try:
-            self._copy_index()
+            self._renew_copy()
             output = self._git.begin(*_STATUS, "--untracked-files=all")
         except (OperationalError, OSError):
             return lambda: None
@@ -93,23 +92,16 @@ class UsersCheckout:
     def _index(self) -> Path:
         return self._repository.git_path("index")
 
-    def _copy_index(self) -> None:
+    def _renew_copy(self) -> None:
         """The user's is not ours to refresh, and git reads each file that a stale index doubts.
 
         After a clone, that is every file of the last second, on every look.
         """
         stamp = file_stamp(self._index)
-        if stamp == self._copied:
-            return
-        self._copy.with_suffix(".lock").unlink(missing_ok=True)
-        if stamp:
-            draft = draft_of(self._copy)
-            shutil.copy2(self._index, draft)
-            draft.replace(self._copy)
+        if stamp != self._copied:
+            copy_index(self._index, self._copy)
             self._git.attempt("update-index", "-q", "--unmerged", "--refresh")
-        else:
-            self._copy.unlink(missing_ok=True)
-        self._copied = stamp
+            self._copied = stamp
 
     def _look(self, rows: list[str]) -> _Look:
         headers, files = {}, dict.fromkeys(self._included, "")
